@@ -13,7 +13,7 @@ from benchmarks.commands import BenchmarkError, without_start_up
 from benchmarks.report import Row, alternate
 from benchmarks.servers import Node
 from benchmarks.workload import Documents, Workload, progress
-from spellout.engine.setup.commands import set_up
+from spellout.setup.commands import set_up
 
 BULK_DOCUMENTS = 500
 PLAIN, ANNOTATED = "plain", "annotated"

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from benchmarks.commands import spellout
 from benchmarks.report import Row, alternate
 from benchmarks.workload import Documents, Workload
-from spellout.annotation.annotator import Annotator
-from spellout.annotation.fields import STATUS_TRUNCATED, index_fields
+from spellout.indexed.fields import STATUS_TRUNCATED, index_fields
+from spellout.inference.annotator import Annotator
 from spellout.records import Document
 
 STEP = 4

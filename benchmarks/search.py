@@ -18,18 +18,18 @@ from typing import Any, NamedTuple
 from benchmarks.commands import BenchmarkError, spellout
 from benchmarks.search_judgments import Measures, Query, lead, measure, queries_for, summary
 from benchmarks.servers import Node, annotator, node
-from spellout.annotation.annotator import Annotator
-from spellout.annotation.entries import GlossaryEntry, glossary_entries
 from spellout.cli.console import ConsoleProgress
 from spellout.engine.bulk import Action, stream_bulk
-from spellout.engine.query import MEANINGS, search_query
-from spellout.engine.query_words import spellings
 from spellout.engine.scan import search
 from spellout.errors import SpelloutError
 from spellout.evaluation.labelled import read_labels
 from spellout.evaluation.results import rate
-from spellout.knowledge.glossary_export import MIN_RULE_SHARE
+from spellout.glossary.entries import GlossaryEntry, glossary_entries
+from spellout.glossary.export import MIN_RULE_SHARE
+from spellout.inference.annotator import Annotator
 from spellout.records import DEFAULT_FIELDS, Document
+from spellout.search.query import MEANINGS, search_query
+from spellout.search.query_words import spellings
 
 # The most hits that an engine returns for one request.
 MAX_DOCUMENTS = 10_000

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from spellout.annotation.annotator import Annotator
-    from spellout.engine.query import search_query
     from spellout.errors import EngineError, InputError, InstallError, ModelError, SpelloutError
+    from spellout.inference.annotator import Annotator
     from spellout.learning.api import learn
     from spellout.learning.learn import Summary
     from spellout.records import Annotation, Candidate, Definition, Document, Explanation, Mention
+    from spellout.search.query import search_query
 
 __all__ = [
     "Annotation",
@@ -31,8 +31,8 @@ __all__ = [
 
 # A name is imported at its first use: learning takes seconds to import, and every command imports this file.
 _NAMES_BY_MODULE = {
-    "annotation.annotator": ("Annotator",),
-    "engine.query": ("search_query",),
+    "inference.annotator": ("Annotator",),
+    "search.query": ("search_query",),
     "errors": ("EngineError", "InputError", "InstallError", "ModelError", "SpelloutError"),
     "learning.api": ("learn",),
     "learning.learn": ("Summary",),

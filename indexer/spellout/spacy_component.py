@@ -20,7 +20,7 @@ class AcronymResolver:
     """Puts each acronym in `doc.spans["spellout"]`, labelled with its meaning."""
 
     def __init__(self, model: str | None = None, min_confidence: float | None = None) -> None:
-        from spellout.annotation.annotator import Annotator
+        from spellout.inference.annotator import Annotator
 
         self._options = (model, min_confidence)
         self._annotator = Annotator.load(model, min_confidence=min_confidence)

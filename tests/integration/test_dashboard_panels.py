@@ -3,9 +3,9 @@
 import pytest
 from typer.testing import CliRunner
 
-from spellout.annotation.annotator import Annotator
 from spellout.cli.main import app
 from spellout.errors import InputError
+from spellout.inference.annotator import Annotator
 from tests.support.saved_objects import MISSING, aggregations, dashboards, of_type, parse
 
 DOCUMENTS = {

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from spellout.knowledge.decisions import DECISIONS_FILE, Decision, read_decisions, record_decisions
+from spellout.model.decisions import DECISIONS_FILE, Decision, read_decisions, record_decisions
 from spellout.service.page import MAX_TEXT_CHARACTERS
 from tests.support.service import Service
 

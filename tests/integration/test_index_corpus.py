@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from spellout.annotation.annotator import Annotator
 from spellout.corpus.base import ContextRequest, Pair, PairCount
+from spellout.corpus.index_corpus import IndexCorpus
 from spellout.engine.connection import connect
-from spellout.engine.corpus import IndexCorpus
 from spellout.errors import EngineError, InputError
+from spellout.inference.annotator import Annotator
 from spellout.progress import SILENT
 from tests.support.cluster import Cluster
 from tests.support.documents import create, load

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout.annotation.annotator import Annotator
-from spellout.annotation.fields import index_fields
 from spellout.corpus.source import document_from_source
 from spellout.engine.connection import connect
-from spellout.engine.setup.commands import set_up
+from spellout.indexed.fields import index_fields
+from spellout.inference.annotator import Annotator
 from spellout.records import MAX_FIELD_CHARACTERS
+from spellout.setup.commands import set_up
 from tests.support.documents import write
 from tests.support.service import wait_until
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 import trustme
 
-from spellout.engine.setup.pipelines import definition
-from spellout.engine.setup.record import Record
 from spellout.local.server import TOKEN_SETTING
 from spellout.resources import bundled
+from spellout.setup.pipelines import definition
+from spellout.setup.record import Record
 from tests.support.fake_annotator import FakeAnnotator, answer_for, answer_well, result_for
 from tests.support.nodes import Node
 from tests.support.service import wait_until

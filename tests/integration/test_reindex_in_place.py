@@ -4,17 +4,17 @@ import pytest
 
 from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
-from spellout.engine.reindex import in_place
-from spellout.engine.reindex import job as jobs
-from spellout.engine.reindex.agreement import OtherModelError
-from spellout.engine.reindex.in_place import reindex
-from spellout.engine.reindex.job import Job
-from spellout.engine.reindex.watch import keep_annotated
 from spellout.engine.scan import Slice
-from spellout.engine.setup.commands import pause, resume, set_up
-from spellout.engine.setup.nodes import annotator_model
 from spellout.errors import EngineError, InputError
-from spellout.knowledge.decisions import Decision, record_decisions
+from spellout.model.decisions import Decision, record_decisions
+from spellout.reindex import in_place
+from spellout.reindex import job as jobs
+from spellout.reindex.agreement import OtherModelError
+from spellout.reindex.in_place import reindex
+from spellout.reindex.job import Job
+from spellout.reindex.watch import keep_annotated
+from spellout.setup.commands import pause, resume, set_up
+from spellout.setup.nodes import annotator_model
 from tests.support.documents import create, load, stored, write
 from tests.support.reindexing import (
     GOALS,
@@ -273,7 +273,7 @@ def test_an_index_without_its_whole_source_is_refused(node, index_name, job, sou
 def test_it_stops_rather_than_fight_an_annotator_with_another_model(
     node, index_name, model, job, monkeypatch
 ):
-    monkeypatch.setattr("spellout.engine.reindex.agreement.WHILE_IT_RELOADS", Backoff(retries=0))
+    monkeypatch.setattr("spellout.reindex.agreement.WHILE_IT_RELOADS", Backoff(retries=0))
     unannotated_index(node, index_name, plugin=True)
     record_decisions(model, [NO_KPI])
 
@@ -322,7 +322,7 @@ def test_it_heals_what_was_written_while_the_annotator_was_down(node, index_name
 
 
 def test_watch_follows_new_documents_new_models_and_a_rollover(node, index_name, model, job, monkeypatch):
-    monkeypatch.setattr("spellout.engine.reindex.watch.POLL_SECONDS", 0)
+    monkeypatch.setattr("spellout.reindex.watch.POLL_SECONDS", 0)
     create(node, f"{index_name}-000001", aliases={index_name: {"is_write_index": True}})
     load(node, index_name, PAGES | {"picture": {"size": 1}})
     set_up(connect(node.url), index_name, plugin=False)

@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from spellout.engine.connection import connect
-from spellout.engine.reindex import ledger
-from spellout.engine.reindex.job import Job
-from spellout.engine.reindex.move import move
 from spellout.engine.scan import Slice
 from spellout.errors import EngineError, InputError
+from spellout.reindex import ledger
+from spellout.reindex.job import Job
+from spellout.reindex.move import move
 from tests.support.cluster import retouched
 from tests.support.documents import create, load, stored, write
 from tests.support.moving import Wiki, fail

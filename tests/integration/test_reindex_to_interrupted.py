@@ -10,9 +10,9 @@ from spellout.cli import connecting
 from spellout.cli.main import app
 from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
-from spellout.engine.reindex import move as moving
 from spellout.engine.scan import Slice
 from spellout.errors import EngineError
+from spellout.reindex import move as moving
 from tests.support.cluster import Cluster, retouched
 from tests.support.documents import load, stored, write
 from tests.support.moving import Wiki, before_sending, before_the_switch, fail

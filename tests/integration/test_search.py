@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from spellout.engine.query import search_query
+from spellout.search.query import search_query
 from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
 
 DOCUMENTS = {

@@ -18,8 +18,8 @@ import pytest
 import trustme
 
 from spellout.corpus.file_corpus import FileCorpus
-from spellout.knowledge.decisions import DECISIONS_FILE, Decision, record_decisions
 from spellout.learning.learn import learn
+from spellout.model.decisions import DECISIONS_FILE, Decision, record_decisions
 from tests.support.service import Service, wait_until
 
 PROBE = "The QZR is due."

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout.annotation.annotator import Annotator
-from spellout.annotation.fields import index_fields
+from spellout.indexed.fields import index_fields
+from spellout.inference.annotator import Annotator
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.service.annotating import INLINE_BYTES, MAX_DOCUMENTS, MAX_REQUEST_BYTES
 from tests.support.service import Service

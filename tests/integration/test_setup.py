@@ -6,8 +6,8 @@ import re
 import pytest
 
 from spellout.engine.connection import connect
-from spellout.engine.setup import commands, installed_fields
 from spellout.errors import EngineError
+from spellout.setup import commands, installed_fields
 from tests.support.cluster import PATCH_NOTE, Cluster, retouched
 
 SERVICE_PACK = ["SP: service pack"]

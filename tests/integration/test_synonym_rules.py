@@ -2,7 +2,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.glossary import app
-from spellout.knowledge.decisions import Decision, record_decisions
+from spellout.model.decisions import Decision, record_decisions
 
 AWKWARD = {
     "ZQA": "profit, loss",

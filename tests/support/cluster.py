@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.engine.connection import connect
-from spellout.engine.setup import commands
 from spellout.errors import SpelloutError
+from spellout.setup import commands
 
 PATCH_NOTE = {"title": "Tonight", "body": "Install the latest SP on the server and reboot."}
 SITE_NOTE = {"title": "Files", "body": "Upload it to the SP document library on the team site."}

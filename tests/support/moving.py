@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from spellout.engine.connection import connect
 from spellout.engine.errors import UnreachableError
-from spellout.engine.reindex.job import Job
-from spellout.engine.reindex.move import move
+from spellout.reindex.job import Job
+from spellout.reindex.move import move
 from tests.support.reindexing import (
     PAGES,
     unannotated_index,

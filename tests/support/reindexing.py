@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from spellout.engine.connection import connect
-from spellout.engine.setup.commands import set_up
 from spellout.progress import Progress
+from spellout.setup.commands import set_up
 from tests.support.documents import create, load, stored, write
 
 PATCHING = {"title": "Patching", "body": "Install the latest SP and reboot the server."}

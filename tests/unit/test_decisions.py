@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spellout.errors import InputError
-from spellout.knowledge.decisions import Decision, read_decisions, record_decisions
+from spellout.model.decisions import Decision, read_decisions, record_decisions
 
 HEADER = "acronym,meaning,state,description,url,format\n"
 

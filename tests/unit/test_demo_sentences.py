@@ -1,7 +1,7 @@
 import pytest
 
 from spellout.demo.sentences import with_one_sentence
-from spellout.engine.hits import Hit
+from spellout.search.hits import Hit
 
 HIT = Hit("1", "wiki", 1.0, "Patching", "the SP now", (4, 6), [])
 

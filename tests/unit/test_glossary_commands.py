@@ -4,12 +4,12 @@ import shutil
 import pytest
 from typer.testing import CliRunner
 
-from spellout.annotation.annotator import Annotator
 from spellout.cli.glossary import app
 from spellout.corpus.file_corpus import FileCorpus
 from spellout.errors import InputError
-from spellout.knowledge.decisions import Decision, read_decisions, record_decisions
+from spellout.inference.annotator import Annotator
 from spellout.learning.learn import learn
+from spellout.model.decisions import Decision, read_decisions, record_decisions
 from tests.support.wiki import WIKI, write_rows
 
 PATCHING = "Install the latest SP and reboot after the update."

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from spellout.errors import InputError
-from spellout.knowledge.decisions import Decision
-from spellout.knowledge.glossary_files import read_glossary
+from spellout.glossary.files import read_glossary
+from spellout.model.decisions import Decision
 
 PUBLISHED = Path(__file__).parents[3] / "shared" / "data" / "glossaries"
 PAIRS = {"SP": "service pack", "P&L": "profit, and loss"}

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from benchmarks.growing import grown
-from spellout.annotation.annotator import Annotator
 from spellout.corpus.files import read_documents
+from spellout.inference.annotator import Annotator
 
 WIKI = Path(__file__).parents[2] / "examples/wiki"
 

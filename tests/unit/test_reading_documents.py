@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from spellout.annotation.annotator import Annotator
 from spellout.cli.reading import Unreadable
 from spellout.corpus import opening
 from spellout.corpus.files import noting_repeats, read_documents, read_sources
 from spellout.corpus.table_rows import csv_rows
 from spellout.errors import InputError
+from spellout.inference.annotator import Annotator
 
 ROWS = [
     {"id": "1", "title": "Patching", "body": "Install the SP, then reboot."},

@@ -1,6 +1,6 @@
 """The order of the review queue and of lookup results."""
 
-from spellout.annotation.entries import GlossaryEntry
+from spellout.glossary.entries import GlossaryEntry
 from spellout.service.review import Review
 
 

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spellout.cli.search import harmless
-from spellout.engine.hits import Match, read_hit
-from spellout.engine.query import search_query
-from spellout.engine.query_words import read_query
 from spellout.errors import InputError
+from spellout.search.hits import Match, read_hit
+from spellout.search.query import search_query
+from spellout.search.query_words import read_query
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None)
 

@@ -6,8 +6,8 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from spellout.annotation.annotator import Annotator
 from spellout.errors import ModelError
+from spellout.inference.annotator import Annotator
 from spellout.records import Definition
 
 TEXTS = [

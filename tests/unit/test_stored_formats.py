@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from spellout import Annotator, Document
-from spellout.annotation.fields import index_fields, same_annotation
-from spellout.engine.setup.record import Record
-from spellout.knowledge.decisions import Decision, read_decisions
-from spellout.knowledge.public import read_public
+from spellout.indexed.fields import index_fields, same_annotation
+from spellout.learning.public.meanings import read_public
+from spellout.model.decisions import Decision, read_decisions
+from spellout.setup.record import Record
 
 ROOT = Path(__file__).resolve().parents[2]
 STORED = ROOT / "tests/stored/format-1"

@@ -33,9 +33,9 @@ def annotate(
 
     Needs no engine. Without a model it uses what each document defines, and the starter glossary.
     """
-    from spellout.annotation.annotator import Annotator
-    from spellout.annotation.parallel import Workers
     from spellout.corpus.files import read_documents
+    from spellout.inference.annotator import Annotator
+    from spellout.inference.parallel import Workers
 
     unreadable = Unreadable()
     documents = read_documents(docs, options.field_names(fields) or DEFAULT_FIELDS, on_unreadable=unreadable)
@@ -59,7 +59,7 @@ def explain(
     """Show each acronym's meaning, its candidates and the evidence for them."""
     import orjson
 
-    from spellout.annotation.annotator import Annotator
+    from spellout.inference.annotator import Annotator
 
     explanations = Annotator.load(options.model_to_read(model), min_confidence=min_confidence).explain(text)
     if json:

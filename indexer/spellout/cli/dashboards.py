@@ -96,11 +96,11 @@ def install(
 def _dashboard(
     index: str, time_field: str | None, by: list[str], split: list[str], model: Path | None, url: str | None
 ) -> "Dashboard":
-    from spellout.annotation.annotator import Annotator
-    from spellout.annotation.entries import glossary_entries
     from spellout.dashboards.choices import chartable_field, most_ambiguous
     from spellout.dashboards.description import describe
     from spellout.engine.connection import connect
+    from spellout.glossary.entries import glossary_entries
+    from spellout.inference.annotator import Annotator
 
     if url and (time_field or by):
         engine = connect(url)

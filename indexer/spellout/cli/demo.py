@@ -13,7 +13,7 @@ from spellout.errors import EngineError
 if TYPE_CHECKING:
     from spellout.demo.searches import Comparison
     from spellout.demo.stage import Stage
-    from spellout.engine.hits import Hit
+    from spellout.search.hits import Hit
 
 app = typer.Typer()
 

@@ -13,8 +13,8 @@ from spellout.cli import options
 from spellout.errors import InputError
 
 if TYPE_CHECKING:
-    from spellout.annotation.entries import GlossaryEntry
-    from spellout.knowledge.decisions import Decision
+    from spellout.glossary.entries import GlossaryEntry
+    from spellout.model.decisions import Decision
 
 app = typer.Typer(help="See what acronyms are taken to mean, and correct it.", no_args_is_help=True)
 
@@ -59,7 +59,7 @@ def approve(
     model: options.Model = None,
 ) -> None:
     """Make a meaning the answer, except where a document defines or clearly points to another."""
-    from spellout.knowledge.decisions import Decision
+    from spellout.model.decisions import Decision
 
     acronym, known = _known(model, acronym)
     if meaning is None:
@@ -80,7 +80,7 @@ def reject(
     model: options.Model = None,
 ) -> None:
     """Never give this meaning, even where a document defines it."""
-    from spellout.knowledge.decisions import Decision
+    from spellout.model.decisions import Decision
 
     acronym, known = _known(model, acronym)
     _decide(model, Decision(acronym, meaning, "rejected"), known)
@@ -98,7 +98,7 @@ def add(
     model: options.Model = None,
 ) -> None:
     """Add a meaning of your own, as approved."""
-    from spellout.knowledge.decisions import Decision
+    from spellout.model.decisions import Decision
     from spellout.text.acronyms import dictionary_form
 
     state: Literal["draft", "approved"] = "draft" if draft else "approved"
@@ -118,8 +118,8 @@ def import_file(
 ) -> None:
     """Add the entries of a glossary file. A row with no state is approved. Skipped rows are reported."""
     from spellout.corpus.tables import listing
-    from spellout.knowledge.decisions import DECISIONS_FILE, read_decisions, record_decisions
-    from spellout.knowledge.glossary_files import read_glossary, revivals
+    from spellout.glossary.files import read_glossary, revivals
+    from spellout.model.decisions import DECISIONS_FILE, read_decisions, record_decisions
 
     def skipped(sentence: str) -> None:
         print(f"Skipped {sentence}", file=sys.stderr)
@@ -153,8 +153,8 @@ def export(
     model: options.Model = None,
 ) -> None:
     """Write the glossary to standard output. `import` reads the CSV and the JSON back."""
-    from spellout.knowledge.decisions import read_decisions, write_csv
-    from spellout.knowledge.glossary_export import CSV_COLUMNS, synonym_rules, with_decisions
+    from spellout.glossary.export import CSV_COLUMNS, synonym_rules, with_decisions
+    from spellout.model.decisions import read_decisions, write_csv
     from spellout.text.language import load_language
 
     folder = options.model_to_read(model)
@@ -171,8 +171,8 @@ def export(
 
 
 def _entries(folder: Path | None, acronym: str | None, everything: bool) -> "list[GlossaryEntry]":
-    from spellout.annotation.annotator import Annotator
-    from spellout.annotation.entries import glossary_entries
+    from spellout.glossary.entries import glossary_entries
+    from spellout.inference.annotator import Annotator
     from spellout.text.acronyms import dictionary_form
 
     annotator = Annotator.load(folder)
@@ -200,7 +200,7 @@ def _known(model: Path | None, acronym: str) -> "tuple[str, list[GlossaryEntry]]
 
 
 def _decide(model: Path | None, decision: "Decision", known: "list[GlossaryEntry] | None" = None) -> None:
-    from spellout.knowledge.decisions import DECISIONS_FILE, record_decisions
+    from spellout.model.decisions import DECISIONS_FILE, record_decisions
     from spellout.text.spellings import meaning_key
 
     folder = model or options.DEFAULT_MODEL

@@ -75,7 +75,7 @@ def corpus_for(
 
         return FileCorpus(docs or (), names, unreadable)
     from spellout.cli.connecting import engine_for
-    from spellout.engine.corpus import IndexCorpus
+    from spellout.corpus.index_corpus import IndexCorpus
 
     limit = _parsed_query(query)
     corpus = IndexCorpus(engine_for(url), index, names, limit, scan_limit=scan_limit)
@@ -94,7 +94,7 @@ def settings_for(
     context: ContextChoice,
     progress: Progress,
 ) -> "Settings":
-    from spellout.knowledge.glossary_files import read_glossary
+    from spellout.glossary.files import read_glossary
     from spellout.learning.learn import Settings
 
     return Settings(

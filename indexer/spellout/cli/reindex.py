@@ -10,8 +10,8 @@ from spellout.cli.console import ConsoleProgress
 from spellout.errors import EngineError, InputError
 
 if TYPE_CHECKING:
-    from spellout.engine.reindex.job import Tally
-    from spellout.engine.reindex.move import Move
+    from spellout.reindex.job import Tally
+    from spellout.reindex.move import Move
 
 app = typer.Typer()
 
@@ -57,11 +57,11 @@ def reindex(
     Writes only what changes, loses no concurrent edit, and can be stopped and run again at any moment.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.engine.reindex import in_place
-    from spellout.engine.reindex.job import Job
-    from spellout.engine.reindex.move import move
-    from spellout.engine.reindex.watch import keep_annotated
     from spellout.engine.scan import WHOLE, Slice
+    from spellout.reindex import in_place
+    from spellout.reindex.job import Job
+    from spellout.reindex.move import move
+    from spellout.reindex.watch import keep_annotated
 
     own_part = Slice.parse(part)
     if watch and (to is not None or dry_run):

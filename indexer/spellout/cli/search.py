@@ -14,7 +14,7 @@ from spellout.cli.console import ConsoleProgress
 from spellout.errors import EngineError
 
 if TYPE_CHECKING:
-    from spellout.engine.hits import Hit, Match
+    from spellout.search.hits import Hit, Match
 
 app = typer.Typer()
 
@@ -36,7 +36,7 @@ def index_files(
     """
     from spellout.cli.connecting import engine_for
     from spellout.cli.reading import Unreadable
-    from spellout.engine.indexing import index_documents
+    from spellout.reindex.indexing import index_documents
 
     progress, unreadable = ConsoleProgress(), Unreadable()
     loaded = index_documents(
@@ -79,7 +79,7 @@ def search(
 ) -> None:
     """Search by words and by meanings: "service pack" finds SP, and "KPI" finds its long form."""
     from spellout.cli.connecting import engine_for
-    from spellout.engine.search import search
+    from spellout.search.searching import search
 
     hits = search(engine_for(url), index, query, exact=exact, size=size, fields=options.field_names(fields))
     if as_json:

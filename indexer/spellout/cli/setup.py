@@ -10,8 +10,8 @@ from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
 
 if TYPE_CHECKING:
-    from spellout.engine.setup.plan import Change
-    from spellout.engine.status import Counts, Status
+    from spellout.setup.plan import Change
+    from spellout.status import Counts, Status
 
 app = typer.Typer()
 
@@ -43,7 +43,7 @@ def setup(
     and without --fields keeps the fields of the last run. `spellout reindex` annotates existing documents.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.engine.setup.commands import set_up
+    from spellout.setup.commands import set_up
 
     names, progress = options.field_names(fields), ConsoleProgress()
     changes = set_up(engine_for(url), index, names, plugin=not no_plugin, dry_run=dry_run, progress=progress)
@@ -63,7 +63,7 @@ def teardown(index: options.Index, dry_run: DryRun = False, url: options.Url = N
     The mapped spellout fields and their values remain, since no engine can unmap a field.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.engine.setup.commands import tear_down
+    from spellout.setup.commands import tear_down
 
     changes = tear_down(engine_for(url), index, dry_run=dry_run, progress=ConsoleProgress())
     _report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)
@@ -77,7 +77,7 @@ def pause(index: options.Index, url: options.Url = None) -> None:
     '*' pauses the whole cluster.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.engine.setup import commands
+    from spellout.setup import commands
 
     _report(commands.pause(engine_for(url), index, progress=ConsoleProgress()), f"{index} is already paused.")
 
@@ -86,7 +86,7 @@ def pause(index: options.Index, url: options.Url = None) -> None:
 def resume(index: options.Index, url: options.Url = None) -> None:
     """Put the processor back after `pause`, once every node has the plugin."""
     from spellout.cli.connecting import engine_for
-    from spellout.engine.setup import commands
+    from spellout.setup import commands
 
     changes = commands.resume(engine_for(url), index)
     _report(changes, f"{index} is not paused.")
@@ -106,12 +106,12 @@ def status(
 ) -> None:
     """Show the engine, plugin, annotator, model and document counts, and how to fix each problem."""
     from spellout.cli.connecting import engine_for
-    from spellout.engine.status import read_status
+    from spellout.status import read_status
 
     engine = engine_for(url)
     local_model = None
     if folder := options.model_to_read(model):
-        from spellout.annotation.annotator import Annotator
+        from spellout.inference.annotator import Annotator
 
         local_model = Annotator.load(folder).model_id
     found = read_status(engine, index, local_model=local_model)

@@ -11,7 +11,7 @@ from gensim.models import doc2vec
 
 from spellout.context.encoders import unit_rows
 from spellout.errors import InputError
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 from spellout.text.words import BREAK, split_words
 
 CHARACTERS = 2000

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from spellout.errors import InstallError
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 
 
 class Encoder(Protocol):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.mining.arrays import Floats, Ints, Mask
+from spellout.model.arrays import Floats, Ints, Mask
 
 LIKENESSES = ("nearest_context", "nearest_contexts", "mean_context", "name_context")
 _NEAREST = 3

@@ -9,7 +9,7 @@ from tokenizers import Tokenizer, Truncation
 
 from spellout.context.encoders import unit_rows
 from spellout.errors import InputError
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 
 _MAX_TOKENS = 128
 _NETWORK, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"

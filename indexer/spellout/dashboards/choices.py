@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from spellout.annotation.entries import GlossaryEntry
 from spellout.engine.connection import Engine, path
 from spellout.errors import InputError
+from spellout.glossary.entries import GlossaryEntry
 
 DATE_TYPES = {"date", "date_nanos"}
 

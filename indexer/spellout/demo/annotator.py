@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 
 from spellout.demo.ports import HOST
 from spellout.engine.connection import Engine
-from spellout.engine.setup.nodes import annotator_model
 from spellout.errors import InstallError
 from spellout.progress import Progress
+from spellout.setup.nodes import annotator_model
 
 START_SECONDS = 120
 # Time enough for a running annotator to notice a new model in its folder.

@@ -8,16 +8,16 @@ from itertools import islice
 from elasticsearch.dsl import Search
 from elasticsearch.dsl.query import Bool, Query
 
-from spellout.annotation.entries import glossary_entries
 from spellout.corpus.source import document_from_source
 from spellout.demo.sentences import with_one_sentence
 from spellout.demo.stage import INDEX, Stage
 from spellout.engine import scan
 from spellout.engine.connection import Json
-from spellout.engine.hits import Hit, read_hit
-from spellout.engine.query import search_query
-from spellout.engine.query_words import read_query
 from spellout.errors import InputError
+from spellout.glossary.entries import glossary_entries
+from spellout.search.hits import Hit, read_hit
+from spellout.search.query import search_query
+from spellout.search.query_words import read_query
 
 WIKI_SEARCHES = ("service pack", "SharePoint", "purchase order", "product owner", "KPI")
 HITS_SHOWN = 3

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from spellout.engine.hits import Hit
+from spellout.search.hits import Hit
 
 CHARACTERS_BEFORE = 45
 CHARACTERS_AFTER = 75

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from spellout.annotation.annotator import Annotator
 from spellout.corpus.file_corpus import FileCorpus
 from spellout.corpus.files import OnUnreadable
 from spellout.demo.annotator import annotator_port, is_served, serving
 from spellout.demo.ports import HOST, free_port, is_free
 from spellout.engine.connection import Engine, connect, path
-from spellout.engine.indexing import Loaded, index_documents
-from spellout.engine.setup.commands import set_up
-from spellout.engine.setup.targets import find_indices
 from spellout.errors import InputError
+from spellout.inference.annotator import Annotator
 from spellout.learning.learn import learn
 from spellout.local import node
 from spellout.local.home import spellout_home
 from spellout.progress import Progress
+from spellout.reindex.indexing import Loaded, index_documents
+from spellout.setup.commands import set_up
+from spellout.setup.targets import find_indices
 
 INDEX = "spellout-demo"
 MODEL_FOLDER = "demo-model"

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import lightgbm
 import numpy as np
 
-from spellout.annotation.resolver import Resolver
 from spellout.evaluation.asking import Asked
 from spellout.evaluation.scores import Guess
-from spellout.mining.arrays import Floats, Ints, Mask
-from spellout.ranking.crossfit import Exercises
+from spellout.inference.resolver import Resolver
+from spellout.learning.crossfit import Exercises
+from spellout.learning.training import train_ranker
+from spellout.model.arrays import Floats, Ints, Mask
 from spellout.ranking.features import Table, at
 from spellout.ranking.judge import Judge, best_rows
 from spellout.ranking.scorer import Scorer, matrix
-from spellout.ranking.training import train_ranker
 
 # Each ranker has the features of those before it, and these.
 RANKERS = {

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from spellout.annotation.resolver import Resolver
-from spellout.annotation.survey import Survey
 from spellout.evaluation.cases import SLACK_CHARACTERS, Case, Probe
 from spellout.evaluation.scores import Guess
+from spellout.inference.resolver import Resolver
+from spellout.inference.survey import Survey
 from spellout.progress import SILENT, Progress
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from spellout.evaluation.asking import Asked
 from spellout.evaluation.scores import Guess
-from spellout.mining.lexicon import Lexicon
+from spellout.model.lexicon import Lexicon
 
 
 def defined_meanings(lexicon: Lexicon, acronym: str | None) -> list[str]:

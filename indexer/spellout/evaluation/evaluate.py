@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from importlib.util import find_spec
 
-from spellout.annotation.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
 from spellout.errors import InputError
 from spellout.evaluation import baselines
 from spellout.evaluation.ablations import ablations
@@ -12,8 +11,9 @@ from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
 from spellout.evaluation.results import SPELLOUT, Mistake, Results, Row
 from spellout.evaluation.scores import Guess, calibration, cutoffs, is_right, score
+from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
 from spellout.learning.learn import Fitted, Settings, fit
-from spellout.mining.lexicon import Lexicon
+from spellout.model.lexicon import Lexicon
 from spellout.progress import SILENT, Progress
 
 MISTAKES_SHOWN = 12

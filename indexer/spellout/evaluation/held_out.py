@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
-from spellout.annotation.fields import digest
-from spellout.annotation.survey import FieldSurvey, Survey
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.file_corpus import count_in
 from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.scores import same_meaning
+from spellout.indexed.fields import digest
+from spellout.inference.survey import FieldSurvey, Survey
 from spellout.progress import SILENT, Progress
 from spellout.records import Document
 from spellout.text.definitions import DefinitionSpan

@@ -14,7 +14,7 @@ from spellout.evaluation.asking import Asked
 from spellout.evaluation.results import ContextMap
 from spellout.evaluation.scores import Guess
 from spellout.learning.learn import Fitted
-from spellout.mining.lexicon import Lexicon
+from spellout.model.lexicon import Lexicon
 
 # Doc2Vec takes most of an evaluation's time, in proportion to this.
 MAX_CONTEXTS = 2000

@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 
 from spellout.evaluation.results import SPELLOUT, Results
 from spellout.evaluation.scores import Bin, interval
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 
 INK, FAINT, LINE, ACCENT, RIVAL = "#1b2321", "#5d6966", "#e4e3db", "#0d7568", "#c2711d"
 _STYLE = {

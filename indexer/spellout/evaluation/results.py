@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from spellout.evaluation.scores import Bin, Cutoff, Scores
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 
 FORMAT = 1
 SPELLOUT = "spellout"

@@ -12,7 +12,7 @@ from spellout.context.choice import DEFAULT_ENCODER, ContextChoice, ContextKind
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.file_corpus import FileCorpus, count_in
 from spellout.errors import InputError
-from spellout.knowledge.glossary_files import read_glossary
+from spellout.glossary.files import read_glossary
 from spellout.learning import learn as learning
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS, Document, checked

@@ -8,16 +8,16 @@ from spellout.context.choice import ContextChoice
 from spellout.context.encoders import Encoder, needing_extra
 from spellout.context.gathering import NO_PAGE, Passages, passages_of_meanings
 from spellout.context.memory import LIKENESSES, Memory
-from spellout.mining.arrays import Floats
-from spellout.mining.miner import Mined
+from spellout.learning.crossfit import FOLDS, Exercises, folds_of_pages
+from spellout.learning.examples import read_example
+from spellout.learning.mining.miner import Mined
+from spellout.learning.training import train_judge
+from spellout.model.arrays import Floats
 from spellout.model.model import Model
 from spellout.progress import Progress
-from spellout.ranking.crossfit import FOLDS, Exercises, folds_of_pages
-from spellout.ranking.examples import read_example
 from spellout.ranking.judge import Judge
 from spellout.ranking.scorer import Scorer
 from spellout.ranking.second_opinion import SecondOpinion, evidence, passage_of
-from spellout.ranking.training import train_judge
 
 MOST_EXAMPLES = 5000
 _TEXTS_AT_ONCE = 100

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from spellout.context.encoders import load_encoder
 from spellout.context.memory import Memory
-from spellout.mining.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
-from spellout.mining.vocabulary import Vocabulary
+from spellout.model.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
 from spellout.model.model import Model
+from spellout.model.vocabulary import Vocabulary
 from spellout.ranking.judge import Judge
 from spellout.ranking.scorer import Scorer, Trees
 from spellout.ranking.second_opinion import SecondOpinion

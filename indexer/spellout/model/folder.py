@@ -21,7 +21,7 @@ import orjson
 
 from spellout.atomic import replacing, sync
 from spellout.errors import ModelError
-from spellout.knowledge.decisions import DECISIONS_FILE
+from spellout.model.decisions import DECISIONS_FILE
 from spellout.model.files import read_model, write_model
 from spellout.model.model import Model, starter_model
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from spellout.mining.lexicon import Lexicon
+from spellout.model.lexicon import Lexicon
 from spellout.ranking.judge import Judge
 from spellout.ranking.second_opinion import SecondOpinion
 
@@ -18,9 +18,9 @@ class Model:
 @cache
 def starter_model() -> Model:
     """What spellout knows before it has read any document."""
-    from spellout.knowledge.starter import starter_meanings
-    from spellout.mining.miner import mine
-    from spellout.mining.sample import Sample
+    from spellout.learning.mining.miner import mine
+    from spellout.learning.mining.sample import Sample
+    from spellout.learning.public.starter import starter_meanings
     from spellout.text.language import Language
 
     return Model(mine(None, Sample(), Language(), starter_meanings()).lexicon(), Judge())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spellout.mining.arrays import Floats, Ints
+from spellout.model.arrays import Floats, Ints
 from spellout.ranking.features import Columns, Table, at, lead
 from spellout.ranking.scorer import Scorer
 

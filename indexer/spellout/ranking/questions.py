@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spellout.mining.stream import Place
+from spellout.learning.mining.stream import Place
 
 # Further mentions of an acronym add cost and little evidence.
 MAX_PLACES = 8

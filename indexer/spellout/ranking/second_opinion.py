@@ -8,7 +8,7 @@ import numpy as np
 from spellout.context.encoders import Encoder
 from spellout.context.memory import Memory
 from spellout.context.passages import among_words, most_words
-from spellout.mining.arrays import Floats
+from spellout.model.arrays import Floats
 from spellout.ranking.features import Columns, Table
 from spellout.ranking.judge import Judge, Verdicts
 from spellout.ranking.questions import Question, Reading

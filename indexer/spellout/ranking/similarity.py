@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.mining.arrays import Floats, Ints, run_starts
-from spellout.mining.lexicon import TermTable
+from spellout.model.arrays import Floats, Ints, run_starts
+from spellout.model.lexicon import TermTable
 
 _BAGS_AT_ONCE = 32
 _scratch = threading.local()

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import minimize
 
-from spellout.mining.arrays import Floats
-from spellout.ranking.crossfit import Exercises
+from spellout.learning.crossfit import Exercises
+from spellout.model.arrays import Floats
 from spellout.ranking.scorer import Scorer, matrix
 
 # How many examples' worth of trust the starting weights get.

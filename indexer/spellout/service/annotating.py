@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from spellout.annotation.fields import index_fields
+from spellout.indexed.fields import index_fields
 from spellout.records import Document
 from spellout.service.access import Access
 from spellout.service.live_model import LiveModel

@@ -8,8 +8,8 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from spellout.annotation.annotator import Annotator
 from spellout.errors import ModelError, SpelloutError
+from spellout.inference.annotator import Annotator
 from spellout.model.folder import STARTER_ID, fingerprint
 
 POLL_SECONDS = 0.5

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from spellout.annotation.fields import STATUS_OK
+from spellout.indexed.fields import STATUS_OK
 from spellout.service.live_model import LiveModel
 
 # Where it is set, prometheus_client keeps counts in files that any worker can add up.

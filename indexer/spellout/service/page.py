@@ -11,10 +11,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from spellout.annotation.annotator import Annotator
-from spellout.annotation.entries import glossary_entries, unresolved_acronyms
 from spellout.errors import SpelloutError
-from spellout.knowledge.decisions import Decision, record_decisions
+from spellout.glossary.entries import glossary_entries, unresolved_acronyms
+from spellout.inference.annotator import Annotator
+from spellout.model.decisions import Decision, record_decisions
 from spellout.service.access import Access
 from spellout.service.live_model import LiveModel
 from spellout.service.review import Review

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from spellout.annotation.entries import GlossaryEntry
-from spellout.knowledge.decisions import Decision
+from spellout.glossary.entries import GlossaryEntry
+from spellout.model.decisions import Decision
 from spellout.text.acronyms import dictionary_form
 
 

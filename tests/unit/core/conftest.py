@@ -4,8 +4,8 @@ from functools import cache
 import pytest
 
 import spellout
-from spellout.knowledge.public import PublicMeaning, write_public
 from spellout.learning import learn as learning
+from spellout.learning.public.meanings import PublicMeaning, write_public
 from tests.support.wiki import write_rows
 from tests.unit.core.corpora import RIVALS, company_rows
 

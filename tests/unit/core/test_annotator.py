@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spellout import Annotator, Definition, Document, InputError, Mention
-from spellout.annotation.fields import index_fields
+from spellout.indexed.fields import index_fields
 from spellout.records import MAX_FIELD_CHARACTERS
 from tests.unit.core.corpora import RIVALS, TOPICS, documents, meaning_in, sentence
 

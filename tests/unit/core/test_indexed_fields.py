@@ -4,7 +4,7 @@ from itertools import islice, product
 import pytest
 
 from spellout import Annotator, Document
-from spellout.annotation.fields import MAX_STARTS, MAX_VALUES, digest, index_fields, same_annotation
+from spellout.indexed.fields import MAX_STARTS, MAX_VALUES, digest, index_fields, same_annotation
 from spellout.records import MAX_FIELD_CHARACTERS
 from tests.unit.core.corpora import learned
 

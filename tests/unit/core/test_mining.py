@@ -3,8 +3,8 @@
 import pytest
 
 import spellout
-from spellout.annotation.entries import glossary_entries
-from spellout.knowledge.public import PublicMeaning, write_public
+from spellout.glossary.entries import glossary_entries
+from spellout.learning.public.meanings import PublicMeaning, write_public
 from tests.unit.core.corpora import documents, filler, learned, meaning_in, meanings_of, mined
 
 QF_PAGES = [

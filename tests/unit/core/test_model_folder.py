@@ -11,8 +11,8 @@ import pytest
 import spellout
 from spellout import Annotator, ModelError
 from spellout.atomic import replacing
-from spellout.knowledge.decisions import Decision, record_decisions
 from spellout.model import folder as model_folder
+from spellout.model.decisions import Decision, record_decisions
 from tests.unit.core.corpora import documents, meaning_in
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import spellout
-from spellout.knowledge.public import PublicMeaning, write_public
+from spellout.learning import training
+from spellout.learning.crossfit import cross_fit
+from spellout.learning.examples import collect_examples, read_example
+from spellout.learning.public.meanings import PublicMeaning, write_public
 from spellout.model.folder import load
 from spellout.progress import SILENT
-from spellout.ranking import training
-from spellout.ranking.crossfit import cross_fit
-from spellout.ranking.examples import collect_examples, read_example
 from spellout.ranking.judge import Judge
 from spellout.ranking.scorer import DEPTH, Trees
 from tests.unit.core.corpora import RIVALS, company_rows, meaning_in, mined, sentence

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from spellout import Document
-from spellout.annotation.resolver import Resolver
 from spellout.evaluation import baselines
 from spellout.evaluation.ablations import RANKERS, ablations
 from spellout.evaluation.asking import ask
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.nearest import NearestContext, best_to_plot, gather_contexts
 from spellout.evaluation.scores import score
+from spellout.inference.resolver import Resolver
 from spellout.model.model import Model
 from spellout.ranking.judge import Judge
 from tests.unit.core.corpora import filler, learned, meanings_of

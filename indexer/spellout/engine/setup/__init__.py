@@ -1,5 +1,0 @@
-"""Attaches spellout to indices that others own, and takes it off again."""
-
-from spellout.engine.setup.targets import installed_fields
-
-__all__ = ["installed_fields"]

@@ -1,0 +1,1 @@
+"""The glossary as people read, import and export it."""

@@ -1,0 +1,1 @@
+"""The `spellout` object that is stored with each document."""

@@ -1,0 +1,80 @@
+"""Hybrid candidate generation: definitions, matching initials, public knowledge and the user's glossary."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from spellout.learning.mining.initials import phrases_by_initials
+from spellout.learning.mining.names import names_by_initials
+from spellout.learning.mining.stream import WordStream
+from spellout.learning.public.meanings import PublicMeaning
+from spellout.model.decisions import Decision
+from spellout.model.lexicon import MIN_PAGES_WITH_BOTH
+from spellout.progress import Progress
+from spellout.text.language import Language
+from spellout.text.spellings import meaning_key, spelling_of
+
+
+@dataclass(slots=True)
+class Proposal:
+    """One spelling of a possible meaning, and who proposes it."""
+
+    acronym: str
+    spelling: str
+    written: Counter[str] = field(default_factory=Counter)
+    definitions: int = 0
+    is_common_name: bool = False
+    public: PublicMeaning | None = None
+    listed: Decision | None = None
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether anything but its initials speaks for it."""
+        return bool(self.definitions or self.public or self.listed)
+
+
+def propose(
+    stream: WordStream,
+    language: Language,
+    public: Iterable[PublicMeaning],
+    glossary: Iterable[Decision],
+    progress: Progress,
+) -> list[Proposal]:
+    proposals: dict[tuple[str, str], Proposal] = {}
+
+    def proposal(acronym: str, phrase: str) -> Proposal:
+        pair = acronym, spelling_of(phrase)
+        if pair not in proposals:
+            proposals[pair] = Proposal(*pair)
+        return proposals[pair]
+
+    for page in stream.pages:
+        for acronym, written in dict.fromkeys((d.acronym, d.written) for d in page.definitions):
+            defined = proposal(acronym, written)
+            defined.definitions += 1
+            defined.written[written] += 1
+    for pair, forms in phrases_by_initials(stream, language, progress).items():
+        if forms.total() >= MIN_PAGES_WITH_BOTH and pair not in proposals:
+            proposal(*pair).written = forms
+    for acronym, name in names_by_initials(stream, language) if stream.pages else ():
+        named = proposal(acronym, name)
+        named.is_common_name = True
+        named.written[name] += 0
+    for meaning in public:
+        for phrase in (meaning.meaning, *meaning.variants):
+            known = proposal(meaning.acronym, phrase)
+            known.public = known.public or meaning
+            known.written[phrase] += 0
+    rejected = set()
+    for entry in glossary:
+        if entry.state == "approved":
+            listed = proposal(entry.acronym, entry.meaning)
+            listed.listed = listed.listed or entry
+            listed.written[entry.meaning] += 0
+        elif entry.state == "rejected":
+            rejected.add((entry.acronym, meaning_key(entry.meaning)))
+    return [
+        kept
+        for (acronym, spelling), kept in sorted(proposals.items())
+        if spelling and not rejected & {(acronym, ""), (acronym, meaning_key(spelling))}
+    ]

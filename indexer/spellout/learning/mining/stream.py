@@ -1,0 +1,127 @@
+"""The sample as one array of word numbers, so that mining is array work."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from spellout.learning.mining.sample import Passage
+from spellout.model.arrays import Ints, Mask
+from spellout.text.phrase_finder import PhraseFinder
+from spellout.text.words import BREAK, append_words
+
+# Words on each side of a mention or phrase that are its context: Li et al.'s window of 30.
+REACH = 15
+_WORDS_PER_SEARCH = 500_000
+
+Place = tuple[int, int]
+
+
+@dataclass(slots=True)
+class Defined:
+    acronym: str
+    written: str
+    construct: Place
+    short: Place
+
+
+@dataclass(slots=True)
+class Page:
+    """One passage. Places are ranges in the whole stream."""
+
+    id: str
+    key: int
+    is_excerpt: bool
+    start: int
+    end: int
+    mentions: dict[str, list[Place]] = field(default_factory=dict)
+    definitions: list[Defined] = field(default_factory=list)
+
+
+@dataclass
+class Occurrences:
+    """Every match of some phrases, in parallel arrays."""
+
+    phrase: Ints
+    page: Ints
+    start: Ints
+    end: Ints
+
+
+class WordStream:
+    """All pages end to end, with enough breaks between them that no window spans two."""
+
+    def __init__(self, passages: Iterable[Passage]) -> None:
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        gap = np.full(REACH, numbers[BREAK], np.int32)
+        pieces, length = [gap], REACH
+        self.pages: list[Page] = []
+        for passage in passages:
+            page, words = _page(passage, length)
+            self.pages.append(page)
+            pieces += (np.fromiter(map(numbers.__getitem__, words), np.int32, len(words)), gap)
+            length = page.end + REACH
+        self.numbers: Ints = np.concatenate(pieces)
+        self.written = np.array(list(numbers), dtype=object)
+        self.lower = np.array([word.lower() for word in numbers], dtype=object)
+        self.is_capitalised: Mask = np.array([word[0].isupper() for word in numbers])
+        self._page_starts = np.array([page.start for page in self.pages], np.int64)
+
+    @cached_property
+    def times_written(self) -> Counter[str]:
+        return Counter(dict(zip(self.written, np.bincount(self.numbers).tolist(), strict=True)))
+
+    def words(self, start: int, end: int) -> list[str]:
+        words: list[str] = self.lower[self.numbers[start:end]].tolist()
+        return words
+
+    def as_written(self, start: int, end: int) -> str:
+        return " ".join(self.written[self.numbers[start:end]])
+
+    def is_among(self, words: frozenset[str]) -> Mask:
+        """For each word number, whether it is one of `words` or a break."""
+        return np.array([word in words or word == BREAK for word in self.lower])
+
+    def find(self, spellings: Sequence[str]) -> Occurrences:
+        found = [np.empty((0, 3), np.int64)]
+        if self.pages:
+            finder = PhraseFinder(spellings)
+            widths = np.array([len(word.encode()) + 1 for word in self.lower])
+            _, firsts = np.unique(self._page_starts // _WORDS_PER_SEARCH, return_index=True)
+            starts = self._page_starts[firsts].tolist()
+            for start, end in zip(starts, [*starts[1:], len(self.numbers)], strict=True):
+                matches = np.array(finder.find(self.words(start, end)), np.int64).reshape(-1, 3)
+                space_after = np.cumsum(widths[self.numbers[start:end]])
+                matches[:, 1:] = start + np.searchsorted(space_after, matches[:, 1:], side="right")
+                found.append(matches)
+        phrase, first, last = np.concatenate(found).T
+        return Occurrences(phrase, self.pages_at(first), first, last)
+
+    def pages_at(self, positions: Ints) -> Ints:
+        return self._page_starts.searchsorted(positions, "right") - 1
+
+
+def _page(passage: Passage, start: int) -> tuple[Page, list[str]]:
+    offsets = {offset for span in passage.spans for offset in (span.start, span.end)}
+    definitions = [part for whole in passage.definitions for part in whole.parts or (whole,)]
+    offsets.update(o for d in definitions for o in (d.start, d.end, d.short_start, d.short_end))
+    words: list[str] = []
+    places = append_words(words, passage.text, offsets, lower=False)
+
+    def place(first: int, last: int) -> Place:
+        return start + places[first], start + places[last]
+
+    page = Page(passage.id, passage.key, passage.is_excerpt, start, start + len(words))
+    for span in passage.spans:
+        page.mentions.setdefault(span.acronym, []).append(place(span.start, span.end))
+    for d in definitions:
+        # Short forms that only a definition reveals, such as "ms", are never looked up.
+        if d.acronym in page.mentions:
+            written = " ".join(passage.text[d.long_start : d.long_end].split())
+            page.definitions.append(
+                Defined(d.acronym, written, place(d.start, d.end), place(d.short_start, d.short_end))
+            )
+    return page, words

@@ -1,0 +1,113 @@
+"""Builds a file of public meanings from dumps, in two passes: evidence, then the chosen meanings' pages."""
+
+import multiprocessing
+import signal
+import sqlite3
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from spellout.errors import InputError, SpelloutError
+from spellout.learning.public.meanings import check_replaceable, write_public
+from spellout.learning.public.wikipedia.dumps import dump_language, read_batches
+from spellout.learning.public.wikipedia.evidence import gather
+from spellout.learning.public.wikipedia.ledger import Ledger
+from spellout.learning.public.wikipedia.senses import choose_senses
+from spellout.learning.public.wikipedia.weights import context_weights
+from spellout.learning.public.wikipedia.wikitext import CREDIT, Page, prose
+from spellout.progress import SILENT, Progress
+from spellout.text.language import Language, load_language
+
+T = TypeVar("T")
+
+_MEGABYTE = 1_000_000
+
+
+def build(dumps: Sequence[Path], output: Path, *, workers: int, progress: Progress = SILENT) -> int:
+    """Returns how many meanings it wrote. Its scratch space is beside `output`, as /tmp may be memory."""
+    dumps = list({path.resolve(): path for path in dumps}.values())
+    languages = [dump_language(path) for path in dumps]
+    check_replaceable(output)
+    stop_words = frozenset().union(*(_stop_words(code, progress) for code in sorted(set(languages))))
+    try:
+        with (
+            TemporaryDirectory(prefix=".spellout-build-", dir=output.parent) as scratch,
+            closing(Ledger(Path(scratch, "ledger.sqlite"))) as ledger,
+        ):
+            _fill(ledger, dumps, stop_words, workers, progress)
+            meanings = progress.track(ledger.meanings(stop_words), "Writing meanings")
+            return write_public(output, meanings, credit=CREDIT)
+    except sqlite3.OperationalError as error:
+        raise SpelloutError(
+            f"Cannot keep the build's tallies beside {output} ({error}); give an --output with more room."
+        ) from error
+    except BrokenExecutor as error:
+        raise SpelloutError("A worker died, perhaps for want of memory; try fewer --workers.") from error
+
+
+def _stop_words(code: str, progress: Progress) -> frozenset[str]:
+    try:
+        return load_language(code.partition("-")[0]).stop_words
+    except InputError:
+        progress.note(f"Note: spaCy has no stop words for {code!r}, so common words stay in the contexts.")
+        return Language().stop_words
+
+
+def _fill(
+    ledger: Ledger, dumps: Sequence[Path], stop_words: frozenset[str], workers: int, progress: Progress
+) -> None:
+    # Spawned, because forking while the readers' threads run can deadlock. Ctrl-C is the parent's to handle.
+    spawn = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        batches = _read(dumps, workers, "Finding meanings (MB)", progress)
+        for evidence in _map_lazily(pool, gather, batches, 2 * workers):
+            ledger.add_evidence(evidence)
+
+        senses = 0
+        for acronym, claims, anchors in progress.track(ledger.acronyms(), "Choosing meanings"):
+            chosen = choose_senses(acronym, claims, anchors)
+            ledger.add_senses(chosen)
+            senses += len(chosen)
+        if not senses:
+            raise InputError(
+                "These dumps explain no acronym; give pages-articles dumps, which hold the text."
+            )
+
+        wanted = (
+            [page for page in pages if ledger.has_sense_for(page.title)]
+            for pages in _read(dumps, workers, "Reading their pages (MB)", progress)
+        )
+        for contexts in _map_lazily(pool, partial(_contexts, stop_words), filter(None, wanted), 2 * workers):
+            ledger.add_contexts(contexts)
+
+
+def _read(dumps: Sequence[Path], threads: int, description: str, progress: Progress) -> Iterator[list[Page]]:
+    total = sum(path.stat().st_size for path in dumps)
+    with progress.step(description, total // _MEGABYTE) as advance:
+        unreported = 0
+        for batch in read_batches(dumps, threads):
+            yield batch.pages
+            megabytes, unreported = divmod(unreported + batch.bytes_read, _MEGABYTE)
+            advance(megabytes)
+
+
+def _map_lazily(
+    pool: Executor, work: Callable[[list[Page]], T], batches: Iterable[list[Page]], ahead: int
+) -> Iterator[T]:
+    """Executor.map would read the whole dump into its queue."""
+    running: deque[Future[T]] = deque()
+    for pages in batches:
+        running.append(pool.submit(work, pages))
+        if len(running) > ahead:
+            yield running.popleft().result()
+    for future in running:
+        yield future.result()
+
+
+def _contexts(stop_words: frozenset[str], pages: list[Page]) -> dict[str, dict[str, float]]:
+    return {page.title: context_weights(prose(page), stop_words) for page in pages}

@@ -1,0 +1,100 @@
+"""Training the ranker (LambdaMART), then the confidence estimator and final selector (MART)."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from spellout.context.memory import LIKENESSES
+from spellout.learning.crossfit import Exercises
+from spellout.model.arrays import Floats, Mask
+from spellout.ranking.features import Columns, at
+from spellout.ranking.judge import Judge, best_rows
+from spellout.ranking.scorer import DEPTH, Scorer, Trees, matrix
+from spellout.ranking.weights import fit_weights
+
+# With fewer questions than this a model's trees would learn noise, and its weights serve alone.
+MIN_QUESTIONS = 150
+ROUNDS = 40
+_SETTINGS = {
+    "learning_rate": 0.1,
+    "max_depth": DEPTH,
+    "num_leaves": 2**DEPTH,
+    "min_data_in_leaf": 30,
+    "lambda_l2": 5.0,
+    "use_missing": False,
+    # One thread adds up in one order, so the same documents give the same trees on any machine.
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "seed": 0,
+    "verbosity": -1,
+}
+# More of these never speaks against a candidate. Saying so keeps small training sets from misleading.
+_RISING = frozenset(
+    """marginal_popularity conditional_popularity public_popularity definition_share definitions coverage
+    affinity prior left_neighbor right_neighbor context_similarity full_name_percentage document_similarity
+    name_in_document spelled_out spelled_out_name lift context_root document_root context_lead document_lead
+    score score_lead over_unknown log_odds""".split()  # noqa: SIM905
+) | {name + ending for name in LIKENESSES for ending in ("", "_gap")}
+
+
+def train_judge(exercises: Exercises, start: Judge) -> Judge:
+    """Half the documents train the ranker; the other half train the two models that judge it."""
+    judge = replace(start, ranker=train_ranker(exercises.select(exercises.for_ranker), start.ranker))
+    others = exercises.select(~exercises.for_ranker)
+    if not others.examples:
+        return judge
+    table = others.table
+    scores = judge.ranker.score(table.columns)
+    standing = judge.standing(table, scores)
+    top = best_rows(table, scores)
+    judge.estimator = _train_classifier(
+        judge.estimator, at(standing, top), others.is_right[top], others.weights
+    )
+    public = best_rows(table, table.columns["public_popularity"])
+    has_public = table.columns["public_popularity"][public] > 0
+    public, weights = public[has_public], others.weights[has_public]
+    judge.selector = _train_classifier(judge.selector, at(standing, public), others.is_right[public], weights)
+    return judge
+
+
+def train_ranker(exercises: Exercises, start: Scorer, features: Collection[str] | None = None) -> Scorer:
+    """Trees over `features` (by default all) that correct `start`, from the questions with a real choice."""
+    question, count = exercises.table.question, len(exercises.examples)
+    is_choice = (np.bincount(question, minlength=count) > 1) & (
+        np.bincount(question, exercises.is_right, count) > 0
+    )
+    if is_choice.sum() < MIN_QUESTIONS:
+        return start
+    start = fit_weights(exercises, start, _RISING)
+    choices = exercises.select(is_choice)
+    table = choices.table
+    columns = {name: values for name, values in table.columns.items() if features is None or name in features}
+    data = {
+        "label": choices.is_right,
+        "weight": choices.weights[table.question],
+        "group": np.bincount(table.question),
+    }
+    return _boost(start, columns, {"objective": "lambdarank", "lambdarank_norm": False}, data)
+
+
+def _train_classifier(start: Scorer, columns: Columns, labels: Mask, weights: Floats) -> Scorer:
+    if len(labels) < MIN_QUESTIONS or labels.all() or not labels.any():
+        return start
+    return _boost(start, columns, {"objective": "binary"}, {"label": labels, "weight": weights})
+
+
+def _boost(start: Scorer, columns: Columns, objective: Mapping[str, Any], data: Mapping[str, Any]) -> Scorer:
+    features = list(columns)
+    settings = {**_SETTINGS, **objective, "monotone_constraints": [int(name in _RISING) for name in features]}
+    dataset = lightgbm.Dataset(
+        matrix(columns, features),
+        feature_name=features,
+        init_score=start.linear(columns),
+        params=settings,
+        **data,
+    )
+    return replace(start, trees=Trees.from_lightgbm(lightgbm.train(settings, dataset, ROUNDS).dump_model()))

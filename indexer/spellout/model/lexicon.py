@@ -1,0 +1,110 @@
+"""What mining yields: every acronym's meanings, with their counts and contexts."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from spellout.model.arrays import Floats, Ints, Mask
+from spellout.model.vocabulary import Vocabulary
+from spellout.records import Source
+from spellout.text.spellings import meaning_key, spelling_of
+
+MIN_PAGES_WITH_BOTH = 2
+MIN_LIFT = 5
+
+
+class Sense(NamedTuple):
+    """One meaning of one acronym. `spellings` is its table of variants, as they are looked for in text."""
+
+    acronym: str
+    meaning: str
+    source: Source
+    common_variants: tuple[str, ...]
+    spellings: tuple[str, ...]
+
+
+class Facts(NamedTuple):
+    """One array for each fact, with a value for each sense. Counts are of documents, but `occurrences`."""
+
+    definitions: Floats
+    occurrences: Floats
+    with_meaning: Floats
+    with_acronym: Floats
+    with_both: Floats
+    with_both_by_chance: Floats
+    capitalised_share: Floats
+    public_popularity: Floats
+    is_listed: Floats
+    # How much of the time the acronym's letters are an ordinary word of this corpus, from 0 to 1.
+    word_likeness: Floats
+
+    @property
+    def is_guess(self) -> Mask:
+        """Nothing but its initials speaks for it."""
+        return np.asarray(self.definitions + self.public_popularity + self.is_listed == 0)
+
+    @property
+    def is_attested(self) -> Mask:
+        """Someone vouches for it, or documents hold it with its acronym more often than by chance."""
+        enough = np.maximum(MIN_PAGES_WITH_BOTH, MIN_LIFT * self.with_both_by_chance)
+        return np.asarray(~self.is_guess | (self.with_both >= enough))
+
+    def select(self, senses: Ints) -> "Facts":
+        return Facts(*(column[senses] for column in self))
+
+
+class TermTable(NamedTuple):
+    """A row of weighted terms for each sense, padded with weight 0."""
+
+    terms: Ints
+    weights: Floats
+
+
+class Contexts(NamedTuple):
+    window: TermTable
+    topic: TermTable
+    left: TermTable
+    right: TermTable
+    name: TermTable
+
+
+@dataclass
+class Lexicon:
+    """Senses are in order of acronym. `usage` counts the documents of every acronym seen, known or not."""
+
+    senses: list[Sense]
+    facts: Facts
+    contexts: Contexts
+    vocabulary: Vocabulary
+    usage: Mapping[str, int]
+    ordinary_words: frozenset[str]
+
+    @cached_property
+    def senses_of(self) -> dict[str, range]:
+        ranges: dict[str, range] = {}
+        for number, sense in enumerate(self.senses):
+            first = ranges[sense.acronym].start if sense.acronym in ranges else number
+            ranges[sense.acronym] = range(first, number + 1)
+        return ranges
+
+    @cached_property
+    def acronym_numbers(self) -> Ints:
+        return np.repeat(np.arange(len(self.senses_of)), [len(senses) for senses in self.senses_of.values()])
+
+    def sense_for(self, acronym: str, phrase: str) -> int | None:
+        """The sense that has `phrase` among its spellings, but for case, spacing and plurals."""
+        spelling, key = spelling_of(phrase), meaning_key(phrase)
+        senses = self.senses_of.get(acronym, ())
+        exact = (n for n in senses if spelling in self.senses[n].spellings)
+        loose = (n for n in senses if key in map(meaning_key, self.senses[n].spellings))
+        return next(chain(exact, loose), None)
+
+    def context_words(self, sense: int, among: Container[int] | None = None) -> list[str]:
+        """The words found around a meaning, most telling first; only those `among` some terms if given."""
+        terms, weights = (column[sense] for column in self.contexts.window)
+        best_first = terms[np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]].tolist()
+        return [self.vocabulary.terms[term] for term in best_first if among is None or term in among]

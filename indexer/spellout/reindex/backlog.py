@@ -1,0 +1,25 @@
+"""Queries for the documents that still wait for an annotation."""
+
+from collections.abc import Mapping, Sequence
+
+from spellout.engine.connection import Json
+from spellout.indexed.fields import STATUS_PENDING
+
+PENDING: Json = {"term": {"spellout.status": STATUS_PENDING}}
+
+
+def unannotated(text_fields: Sequence[str], nested_in: Mapping[str, str]) -> Json:
+    """Documents with no status that have one of the fields; with no fields given, all that have no status."""
+
+    def has(field: str) -> Json:
+        exists = {"exists": {"field": field}}
+        if nest := nested_in.get(field):
+            return {"nested": {"path": nest, "query": exists, "ignore_unmapped": True}}
+        return exists
+
+    has_text = {"bool": {"should": [has(field) for field in text_fields]}}
+    return {"bool": {"filter": has_text, "must_not": {"exists": {"field": "spellout.status"}}}}
+
+
+def pending_or(query: Json) -> Json:
+    return {"bool": {"should": [PENDING, query]}}

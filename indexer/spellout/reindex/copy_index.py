@@ -1,0 +1,180 @@
+"""The index that `--to` fills: made like its source, and marked as ours until the aliases move to it."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from spellout.engine.connection import Engine, Json, path
+from spellout.engine.errors import AccessError, RequestError
+from spellout.errors import EngineError, InputError
+from spellout.reindex.claim import MARK, Claim
+from spellout.setup.pipelines import NO_PIPELINE
+from spellout.setup.targets import covers
+
+MARK_FORMAT = 1
+
+# Settings that describe one index's own life, and that the engine refuses or misreads on another.
+_NOT_COPIED = (
+    "index.uuid",
+    "index.creation_date",
+    "index.provided_name",
+    "index.version.",
+    "index.history.",
+    "index.blocks.",
+    "index.verified_",
+    "index.resize.",
+    "index.shrink.",
+    "index.routing.allocation.initial_recovery.",
+    "index.remote_store.",
+    "index.xpack.ccr.",
+    "archived.",
+)
+_WHILE_FILLING = {
+    # Said outright, since a template may name pipelines. The documents have been through them once.
+    "index.default_pipeline": NO_PIPELINE,
+    "index.final_pipeline": NO_PIPELINE,
+    # A remembered deletion would refuse a document that came back with a lower version.
+    "index.gc_deletes": "-1",
+}
+_LIFECYCLE_POLICY = "index.lifecycle.name"
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Kept in the copy's _meta.
+
+    `pausing`: the source's write block is ours. `sealed_at`: how many writes the copy had taken when we
+    finished with it; any more are somebody else's, and filling it again would undo them.
+    """
+
+    source: str
+    source_uuid: str
+    pausing: bool = False
+    sealed_at: int | None = None
+
+    def to_json(self) -> Json:
+        return {"format": MARK_FORMAT} | {name: getattr(self, name) for name in self.__slots__}
+
+
+def describe_index(engine: Engine, name: str) -> Json:
+    """Aliases, mappings and flat settings. Empty if no index has exactly this name."""
+    about: Json = engine.find(path(name), params={"flat_settings": True}).get(name, {})
+    return about
+
+
+@dataclass(frozen=True, slots=True)
+class CopyIndex:
+    engine: Engine
+    name: str
+    claim: Claim
+
+    def read_mark(self) -> Mark | None:
+        stored = describe_index(self.engine, self.name).get("mappings", {}).get("_meta", {}).get(MARK)
+        if stored is None:
+            return None
+        if stored.pop("format", None) != MARK_FORMAT:
+            raise EngineError(f"A newer spellout began the copy {self.name}; finish it with that one.")
+        return Mark(**stored)
+
+    def write_mark(self, mark: Mark | None) -> None:
+        meta = describe_index(self.engine, self.name)["mappings"].get("_meta", {})
+        meta = {key: value for key, value in meta.items() if key != MARK}
+        self._put(self.name, "_mapping", {"_meta": meta | ({MARK: mark.to_json()} if mark else {})})
+
+    def open(self, source: str) -> Mark:
+        """Creates the copy, or checks that our earlier copy of the same source may be filled again."""
+        original = describe_index(self.engine, source)
+        self._refuse_to_break_rollover(source, original["settings"])
+        mark = Mark(source, original["settings"]["index.uuid"])
+        if not self.engine.find(path(self.name, "_settings", "index.uuid")):
+            self._create(original, mark)
+        found = self.read_mark()
+        if found is None or found.source_uuid != mark.source_uuid:
+            raise InputError(
+                f"{self.name} exists and is not spellout's copy of {source}; give --to a new name."
+            )
+        about = describe_index(self.engine, self.name)
+        if about["mappings"].get("_source") != original["mappings"].get("_source"):
+            raise InputError(f"An index template prunes the _source of {self.name}; give --to another name.")
+        was_written_to = found.sealed_at not in (None, self._writes_taken())
+        if was_written_to or self.claim.users_aliases():
+            raise InputError(
+                f"{self.name} is in use (it has an alias, or writes of its own), and copying again "
+                "could undo those writes; give --to a new name."
+            )
+        return mark
+
+    def begin(self, mark: Mark) -> None:
+        """Takes the pipelines off, for filling."""
+        self._put_as_owner("_settings", _WHILE_FILLING)
+        self.follow_mapping(mark)
+
+    def follow_mapping(self, mark: Mark) -> None:
+        """Fields that the source has gained must get the same types, not guessed ones."""
+        self._put_as_owner("_mapping", _marked(describe_index(self.engine, mark.source)["mappings"], mark))
+
+    def finish(self, mark: Mark) -> None:
+        """Attaches the source's pipelines, so that the copy is ready for writers."""
+        self.claim.require()
+        self.write_mark(Mark(mark.source, mark.source_uuid, mark.pausing, self._writes_taken()))
+        settings = describe_index(self.engine, mark.source)["settings"]
+        policy = {key: settings[key] for key in settings.keys() & {_LIFECYCLE_POLICY}}
+        self._put_as_owner("_settings", {key: settings.get(key) for key in _WHILE_FILLING} | policy)
+
+    def _create(self, original: Json, mark: Mark) -> None:
+        self._refuse_template_aliases()
+        settings = {
+            key: value
+            for key, value in original["settings"].items()
+            if not key.startswith((*_NOT_COPIED, _LIFECYCLE_POLICY))
+        }
+        body = {"settings": settings | _WHILE_FILLING, "mappings": _marked(original["mappings"], mark)}
+        try:
+            self.engine.request("PUT", path(self.name), body=body)
+        except RequestError as error:
+            # Another slice was first.
+            if error.error_type != "resource_already_exists_exception":
+                raise
+
+    def _refuse_to_break_rollover(self, source: str, settings: Json) -> None:
+        """The copy inherits the setting, which lifecycle policies and state management name differently."""
+        rolls_over = any(key.endswith(".rollover_alias") and alias for key, alias in settings.items())
+        if rolls_over and not re.fullmatch(r".*-[0-9]+", self.name):
+            raise InputError(
+                f"{source} has a rollover alias, and rollover cannot count on from {self.name}; "
+                f"give --to a name that ends in a dash and digits, like {self.name}-000001."
+            )
+
+    def _refuse_template_aliases(self) -> None:
+        """In a live alias, a half-filled copy would double the hits and could take or fail the writes."""
+        with suppress(AccessError):
+            simulated = self.engine.request("POST", path("_index_template", "_simulate_index", self.name))
+            legacy = self.engine.find("/_template").values()
+            applied = (
+                [simulated["template"]]
+                if simulated.get("template")
+                else [each for each in legacy if any(covers(p, self.name) for p in each["index_patterns"])]
+            )
+            if aliases := sorted(alias for template in applied for alias in template.get("aliases", ())):
+                raise InputError(
+                    f"An index template would put {self.name} in the alias {aliases[0]} while it is "
+                    "half full; give --to a name that the template does not match."
+                )
+
+    def _writes_taken(self) -> int:
+        params = {"level": "shards", "filter_path": "indices.*.shards.*.seq_no.max_seq_no"}
+        stats = self.engine.request("GET", path(self.name, "_stats", "docs"), params=params)
+        shards = stats["indices"][self.name]["shards"].values()
+        return sum(max(each["seq_no"]["max_seq_no"] for each in replicas) + 1 for replicas in shards)
+
+    def _put_as_owner(self, part: str, body: Json) -> None:
+        self.claim.require()
+        self._put(self.claim.alias, part, body)
+
+    def _put(self, name: str, part: str, body: Json) -> None:
+        if not self.engine.request("PUT", path(name, part), body=body)["acknowledged"]:
+            raise EngineError(f"Not every node took a change to {self.name} in time; run the command again.")
+
+
+def _marked(mappings: Json, mark: Mark) -> Json:
+    return mappings | {"_meta": mappings.get("_meta", {}) | {MARK: mark.to_json()}}

@@ -1,0 +1,154 @@
+"""Makes a copy hold exactly the documents of its source, annotated, with their routing and versions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from spellout.engine.bulk import Action
+from spellout.engine.connection import Json, path
+from spellout.engine.overlap import overlapped
+from spellout.engine.scan import WHOLE, count, scan, up_to_date
+from spellout.errors import EngineError
+from spellout.indexed.fields import same_annotation
+from spellout.progress import Advance
+from spellout.reindex.claim import Claim
+from spellout.reindex.job import Job, Tally
+from spellout.reindex.ledger import Changes, Key, Ledger, find_changes, pieces
+from spellout.reindex.sources import Source
+
+SEQ_NOS_PER_REQUEST = 10_000
+
+
+@dataclass(slots=True)
+class Mirror:
+    job: Job
+    source: Source
+    claim: Claim
+    ledger: Ledger
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def copy(self) -> str:
+        return self.claim.index
+
+    def fill(self) -> None:
+        """Reads the whole source. Of what an earlier run copied, only what differs is written again."""
+        self._refresh(self.source.name, self.copy)
+        resumed = self._count(self.copy) > 0
+        total = -(-self._count(self.source.name) // self.job.part.count)
+        with self.job.progress.step(f"Copying to {self.copy}", total) as advance:
+            if self.job.part != WHOLE:
+                self._copy(None, None, resumed, advance)
+                return
+            for shard in range(self.source.shards):
+                self._copy(shard, None, resumed, advance)
+        if resumed:
+            # A document just written with another routing must not be seen, and deleted, under its old one.
+            self._refresh(self.copy)
+            held = self._held(None, {"_source": False})
+            keys = map(Key.of, self.job.progress.track(held, "Looking for deletions"))
+            self.tally.deleted += self._delete(key for key in keys if key not in self.ledger)
+
+    def catch_up(self) -> int:
+        """Applies what changed in the source since it was read, and says how much that was."""
+        changes = self._changes()
+        gone: list[Key] = []
+        for shard in changes:
+            # An edit is a deletion and an addition: its routing may differ, and its version may be lower.
+            keys = [self.ledger.remove(shard.shard, seq_no) for seq_no in shard.vanished]
+            # An earlier round may have seen only the addition, which this deletion would undo.
+            shard.appeared += [each for key in keys for each in self.ledger.seq_nos_of(shard.shard, key.id)]
+            gone += keys
+        with self.job.progress.step("Catching up", sum(len(shard.appeared) for shard in changes)) as advance:
+            self._delete(gone)
+            for shard in changes:
+                for seq_nos in pieces(shard.appeared, SEQ_NOS_PER_REQUEST):
+                    self._copy(shard.shard, {"terms": {"_seq_no": seq_nos}}, False, advance)
+        self.tally.deleted += sum(key not in self.ledger for key in gone)
+        self._refresh(self.copy)
+        return sum(map(len, changes))
+
+    def verify(self) -> None:
+        """For a source that nobody can write to."""
+        missed = sum(map(len, self._changes()))
+        theirs, ours = (self._count(index) for index in (self.source.name, self.copy))
+        if missed or self.tally.failed or theirs != ours:
+            raise EngineError(
+                f"{self.copy} ({ours:,} documents) does not match {self.source.name} ({theirs:,}), "
+                "so no alias was moved; see that nothing else writes to the copy, and run the command again."
+            )
+
+    def _changes(self) -> list[Changes]:
+        self._refresh(self.source.name)
+        engine, name = self.job.engine, self.source.name
+        return [find_changes(engine, name, shard, self.ledger) for shard in range(self.source.shards)]
+
+    def _copy(self, shard: int | None, query: Json | None, compare: bool, advance: Advance) -> None:
+        pages = self.job.pages(self.source, query, self._whole_documents, shard)
+        for hits, done in overlapped(lambda hits: (hits, self._write(hits, compare)), pages):
+            if shard is not None:
+                self.ledger.add(shard, hits)
+            self.tally.add(done)
+            advance(done.read)
+
+    @property
+    def _whole_documents(self) -> Json:
+        engine = self.job.engine
+        hides_vectors = engine.kind == "elasticsearch" and engine.version >= (9, 2)
+        source = {"exclude_vectors": False} if hides_vectors else True
+        return {"_source": source, "version": True, "seq_no_primary_term": True}
+
+    def _write(self, hits: Sequence[Json], compare: bool) -> Tally:
+        held = {}
+        if compare:
+            same_ids = {"ids": {"values": [hit["_id"] for hit in hits]}}
+            found = self._held(same_ids, self._whole_documents)
+            held = {Key.of(hit): hit for hit in found}
+        additions, outdated = [], []
+        for hit, fresh in zip(hits, self.job.annotations(self.source, hits), strict=True):
+            key = Key.of(hit)
+            if key in held:
+                if _is_current(held[key], hit, fresh):
+                    continue
+                outdated.append(key)
+            metadata = key.metadata(self.copy) | {"version": hit["_version"], "version_type": "external_gte"}
+            additions.append(
+                Action("index", metadata, hit["_source"] | ({"spellout": fresh} if fresh else {}))
+            )
+        self._delete(outdated)
+        tally = Tally(read=len(hits))
+        for outcome in self.claim.write(additions):
+            if outcome.error is None:
+                tally.written += 1
+            else:
+                self.job.report_failure(outcome, tally)
+        return tally
+
+    def _delete(self, keys: Iterable[Key]) -> int:
+        deleted = 0
+        for outcome in self.claim.write(Action("delete", key.metadata(self.copy)) for key in keys):
+            if outcome.error:
+                raise EngineError(
+                    f"Deleting from {self.copy} failed ({outcome.error}); run the command again."
+                )
+            deleted += 1
+        return deleted
+
+    def _held(self, query: Json | None, options: Json) -> Iterator[Json]:
+        engine = self.job.engine
+        return scan(engine, self.copy, query, options=options, preference=up_to_date(engine))
+
+    def _count(self, index: str) -> int:
+        return count(self.job.engine, index, preference=up_to_date(self.job.engine))
+
+    def _refresh(self, *indices: str) -> None:
+        for index in indices:
+            if self.job.engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]:
+                raise EngineError(f"A shard of {index} could not be refreshed; run the command again.")
+
+
+def _is_current(held: Json, hit: Json, fresh: Json | None) -> bool:
+    return (
+        held["_version"] == hit["_version"]
+        and {**held["_source"], "spellout": None} == {**hit["_source"], "spellout": None}
+        and (fresh is None or same_annotation(held["_source"].get("spellout"), fresh))
+    )

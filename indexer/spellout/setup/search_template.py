@@ -1,0 +1,40 @@
+"""The stored search template of a target. It is a convenience: setup goes on where it cannot be stored."""
+
+import json
+from collections.abc import Sequence
+
+from spellout.engine.connection import Engine, path
+from spellout.engine.errors import AccessError
+from spellout.search.query_words import WORDS_REQUIRED
+from spellout.setup.blueprints import blueprint, own_name
+from spellout.setup.nodes import survey_nodes
+from spellout.setup.plan import Plan
+
+
+def store_search_template(engine: Engine, plan: Plan, target: str, fields: Sequence[str]) -> None:
+    source = json.dumps(blueprint("search_template", fields=list(fields), words_required=WORDS_REQUIRED))
+    try:
+        if not survey_nodes(engine).has_mustache or _stored_source(engine, target) == source:
+            return
+    except AccessError:
+        plan.notes.append("No search template is stored: these credentials may not manage scripts.")
+        return
+    script = {"script": {"lang": "mustache", "source": source}}
+    plan.add(f"Store the search template {own_name(target)}", "PUT", _path(target), script)
+
+
+def delete_search_template(engine: Engine, plan: Plan, target: str) -> None:
+    try:
+        if _stored_source(engine, target):
+            plan.add(f"Delete the search template {own_name(target)}", "DELETE", _path(target))
+    except AccessError:
+        plan.notes.append("Any search template is kept: these credentials may not manage scripts.")
+
+
+def _stored_source(engine: Engine, target: str) -> str | None:
+    source: str | None = engine.find(_path(target)).get("script", {}).get("source")
+    return source
+
+
+def _path(target: str) -> str:
+    return path("_scripts", own_name(target))

@@ -1,0 +1,120 @@
+"""The indices behind a name, and the names that their successors will have."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from spellout.engine.connection import Engine, Json, path
+from spellout.setup.blueprints import is_ours
+from spellout.setup.record import Record
+
+_SETTINGS = ("uuid", "blocks", "final_pipeline", "provided_name", "verified_before_close", "xpack.ccr")
+_PARTS = ("aliases", "data_stream", "mappings._meta", "mappings.properties.spellout")
+_FILTER = ",".join(f"*.{part}" for part in (*_PARTS, *(f"settings.index.{name}" for name in _SETTINGS)))
+
+
+@dataclass(frozen=True, slots=True)
+class Index:
+    """`settings` and `mappings` hold only the parts that concern spellout."""
+
+    name: str
+    settings: Json = field(default_factory=dict)
+    mappings: Json = field(default_factory=dict)
+    aliases: Json = field(default_factory=dict)
+    data_stream: str | None = None
+
+    @property
+    def record(self) -> Record | None:
+        return Record.in_mappings(self.mappings)
+
+    @property
+    def final_pipeline(self) -> str | None:
+        return self.settings.get("final_pipeline")
+
+    @property
+    def own_pipeline(self) -> str | None:
+        return self.final_pipeline if is_ours(self.final_pipeline) else None
+
+    @property
+    def blocks(self) -> set[str]:
+        return {name for name, on in self.settings.get("blocks", {}).items() if on == "true"} - {"read"}
+
+    @property
+    def closed(self) -> bool:
+        return self.settings.get("verified_before_close") == "true"
+
+    @property
+    def why_not_writable(self) -> str | None:
+        if self.closed:
+            return "closed"
+        if self.settings.get("xpack", {}).get("ccr", {}).get("following_index") == "true":
+            return "read-only (it follows another cluster)"
+        return f"read-only (index.blocks.{min(self.blocks)})" if self.blocks else None
+
+
+def find_indices(engine: Engine, target: str) -> list[Index]:
+    """By name. Wildcards leave out the indices that begin with a dot, other than those of data streams."""
+    found = engine.request(
+        "GET", path(target), params={"expand_wildcards": "open,closed", "filter_path": _FILTER}
+    )
+    return [
+        Index(
+            name,
+            about["settings"]["index"],
+            about.get("mappings", {}),
+            about.get("aliases", {}),
+            about.get("data_stream"),
+        )
+        for name, about in sorted(found.items())
+        if not name.startswith(".") or "data_stream" in about or "*" not in target or target.startswith(".")
+    ]
+
+
+def installed_fields(engine: Engine, index: str) -> tuple[str, ...] | None:
+    """The text fields that setup recorded in any index behind the name, or None if it has not run there."""
+    return recorded_fields(each.record for each in find_indices(engine, index)) or None
+
+
+def recorded_fields(records: Iterable[Record | None]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for record in records if record for name in record.fields))
+
+
+def write_index(target: str, indices: Sequence[Index]) -> Index:
+    """Where a write to an index, alias or data stream goes."""
+    marked = (index for index in indices if index.aliases.get(target, {}).get("is_write_index"))
+    return next(marked, indices[-1])
+
+
+def future_names(target: str, indices: Sequence[Index]) -> list[str]:
+    """Patterns for the indices that a rollover or a new day will add to the target."""
+    parts = target.split(",")
+    names = [part for part in parts if "*" in part and not part.startswith(("*", "-"))]
+    for index in indices:
+        if index.data_stream:
+            if not target.startswith(".ds-"):
+                names.append(index.data_stream)
+        elif any(covers(part, alias) for part in parts for alias in index.aliases):
+            # Rollover counts on from the number at the end of the name, padded with zeros to six digits.
+            template = re.sub(r"\{.*\}", "*", index.settings.get("provided_name", index.name).strip("<>"))
+            if counted := re.fullmatch(r"([^*].*)-\d+", template):
+                names.append(f"{counted[1]}-0*")
+    return list(dict.fromkeys(names))
+
+
+def covers(pattern: str, name: str) -> bool:
+    """Whether the pattern matches the name; if the name is a pattern too, all that it matches."""
+    return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), name) is not None
+
+
+def overlaps(first: str, second: str) -> bool:
+    """Whether some name matches both patterns."""
+    if "*" not in first or "*" not in second:
+        return covers(first, second) or covers(second, first)
+    # Whatever either asks for between its stars fits into a star of the other.
+    heads = sorted((each.partition("*")[0] for each in (first, second)), key=len)
+    tails = sorted((each.rpartition("*")[2] for each in (first, second)), key=len)
+    return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])
+
+
+def is_single_name(target: str) -> bool:
+    return "*" not in target and "," not in target

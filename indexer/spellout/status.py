@@ -1,0 +1,168 @@
+"""How spellout stands in a cluster, and the command that mends each thing that is wrong. It only reads."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from spellout.engine import scan
+from spellout.engine.connection import Engine, Json
+from spellout.engine.field_kinds import describe_fields
+from spellout.indexed.fields import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED
+from spellout.reindex import backlog
+from spellout.reindex.claim import MARK
+from spellout.setup import pipelines
+from spellout.setup.attaching import plan_setup
+from spellout.setup.nodes import Nodes, annotator_model, listed, survey_nodes
+from spellout.setup.targets import Index, find_indices, recorded_fields
+
+MODELS_LISTED = 5
+
+Mode = Literal["pipeline", "paused", "no plugin", "not set up"]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """`fix` is a command to run."""
+
+    what: str
+    fix: str
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """`unannotated` have text but no spellout fields. `models` gives the documents that each last wrote."""
+
+    total: int
+    ok: int
+    truncated: int
+    pending: int
+    unannotated: int
+    models: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class TargetStatus:
+    name: str
+    mode: Mode
+    fields: tuple[str, ...]
+    counts: Counts | None
+    problems: list[Problem]
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """`annotator_model` is None where the plugin is missing or reaches no annotator."""
+
+    nodes: Nodes
+    annotator_model: str | None
+    targets: list[TargetStatus]
+    problems: list[Problem]
+
+
+def read_status(engine: Engine, target: str | None = None, *, local_model: str | None = None) -> Status:
+    """Without a target, of all that is set up. `local_model` is the id that ought to be served."""
+    nodes = survey_nodes(engine)
+    served = None if nodes.without_plugin else annotator_model(engine)
+    behind = {target: find_indices(engine, target)} if target else _set_up_targets(engine)
+    in_use = any(index.own_pipeline for indices in behind.values() for index in indices)
+    stored = pipelines.own_pipelines(engine) if in_use else {}
+    targets = [_target_status(engine, name, indices, stored) for name, indices in behind.items()]
+    problems = [problem for each in targets for problem in each.problems]
+    if any(each.mode in ("pipeline", "paused") for each in targets):
+        problems[:0] = _cluster_problems(nodes, served, local_model)
+    return Status(nodes, served, targets, problems)
+
+
+def _set_up_targets(engine: Engine) -> dict[str, list[Index]]:
+    targets = defaultdict(list)
+    for index in find_indices(engine, "*"):
+        if index.record or index.own_pipeline:
+            targets[index.data_stream or index.name].append(index)
+    return dict(sorted(targets.items()))
+
+
+def _cluster_problems(nodes: Nodes, served: str | None, local_model: str | None) -> Iterator[Problem]:
+    if lacking := nodes.without_plugin:
+        what = f"The plugin is missing on {listed(lacking)}, where writes to an index that is not paused fail"
+        yield Problem(what, "spellout plugin build --engine-home DIR")
+    elif served is None:
+        what = (
+            "The plugin gets no answer from the annotator (see the node's log), so new documents are pending"
+        )
+        yield Problem(what, "spellout serve")
+    elif local_model not in (None, served):
+        yield Problem("The annotator serves another model than the one here", "spellout serve --model DIR")
+
+
+def _target_status(
+    engine: Engine, name: str, indices: Sequence[Index], stored: dict[str, Json]
+) -> TargetStatus:
+    quoted = shlex.quote(name)
+    records = [pipelines.effective_record(index, stored) for index in indices]
+    if not (fields := recorded_fields(records)):
+        problem = Problem(f"{name} is not set up", f"spellout setup {quoted}")
+        return TargetStatus(name, "not set up", (), None, [problem])
+    attached = [stored[index.own_pipeline] for index in indices if index.own_pipeline in stored]
+    mode: Mode = "pipeline" if any(record.plugin for record in records if record) else "no plugin"
+    problems = list(_blocks_of_ours(engine, indices))
+    if changes := plan_setup(engine, name, indices).changes:
+        what = f"The setup of {name} is incomplete (to do: {listed([each.summary for each in changes])})"
+        problems.append(
+            Problem(what, f"spellout setup {quoted}{' --no-plugin' if mode == 'no plugin' else ''}")
+        )
+    if any(map(pipelines.is_paused, attached)):
+        mode = "paused"
+        problems.append(Problem(f"{name} is paused", f"spellout resume {quoted}"))
+    writable = [index.name for index in indices if not index.why_not_writable]
+    closed = all(index.closed for index in indices)
+    counts, behind = (None, 0) if closed else _count(engine, name, fields, writable)
+    if behind:
+        what = f"{name} has documents that are pending or unannotated ({behind:,})"
+        problems.append(
+            Problem(what, f"spellout reindex {quoted}{' --watch' if mode == 'no plugin' else ''}")
+        )
+    return TargetStatus(name, mode, fields, counts, problems)
+
+
+def _blocks_of_ours(engine: Engine, indices: Sequence[Index]) -> Iterator[Problem]:
+    """What `reindex --to` leaves if it is killed while writes are paused: the copy's mark says so."""
+    blocked = {
+        index.settings["uuid"]: index for index in indices if "write" in index.blocks and index.aliases
+    }
+    for copy in find_indices(engine, "*") if blocked else ():
+        mark = copy.mappings.get("_meta", {}).get(MARK, {})
+        if mark.get("pausing") and (source := blocked.get(mark.get("source_uuid"))):
+            yield Problem(
+                f"{source.name} refuses writes, because a copy to {copy.name} is ending or was cut off",
+                shlex.join(["spellout", "reindex", source.name, "--to", copy.name, "--pause-writes"]),
+            )
+
+
+def _count(engine: Engine, name: str, fields: Sequence[str], writable: Sequence[str]) -> tuple[Counts, int]:
+    """One request of aggregations. Also gives the number of documents that `reindex` can mend."""
+    unannotated = backlog.unannotated(fields, describe_fields(engine, name, fields).nested_in)
+    mendable = [backlog.pending_or(unannotated), {"terms": {"_index": list(writable)}}]
+    aggregations = {
+        "statuses": {"terms": {"field": "spellout.status"}},
+        "models": {"terms": {"field": "spellout.model", "size": MODELS_LISTED}},
+        "unannotated": {"filter": unannotated},
+        "mendable": {"filter": {"bool": {"filter": mendable}}},
+    }
+    request = {"size": 0, "track_total_hits": True, "aggs": aggregations}
+    answer = scan.search(engine, name, request, {"ignore_unavailable": True})
+    found = answer["aggregations"]
+    statuses, models = (
+        {bucket["key"]: bucket["doc_count"] for bucket in found[each]["buckets"]}
+        for each in ("statuses", "models")
+    )
+    counts = Counts(
+        total=answer["hits"]["total"]["value"],
+        ok=statuses.get(STATUS_OK, 0),
+        truncated=statuses.get(STATUS_TRUNCATED, 0),
+        pending=statuses.get(STATUS_PENDING, 0),
+        unannotated=found["unannotated"]["doc_count"],
+        models=models,
+    )
+    return counts, found["mendable"]["doc_count"]
