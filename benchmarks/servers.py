@@ -60,7 +60,7 @@ class Node(Server):
         """A pipeline that gives up on its annotator is very fast."""
         self.engine.request("POST", f"/{index}/_refresh")
         total = count(self.engine, index, None)
-        done = count(self.engine, index, {"term": {"spellout.status": "spellout_ok"}})
+        done = count(self.engine, index, {"term": {"spellout.status": "~spellout_ok"}})
         if not 0 < done == total:
             raise BenchmarkError(f"Only {done:,} of the {total:,} documents in {index} are spellout_ok.")
 

@@ -15,10 +15,15 @@ Source = Literal["document", "glossary", "corpus", "public"]
 
 @dataclass(slots=True)
 class Document:
-    """An id, and text by field name."""
+    """An id, and text by field name.
+
+    `section` names its space, channel or publisher, and `thread` its ticket, meeting or parent page.
+    """
 
     id: str
     fields: Mapping[str, str]
+    section: str | None = None
+    thread: str | None = None
 
 
 def checked(document: Document) -> Document:

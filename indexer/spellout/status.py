@@ -9,7 +9,7 @@ from typing import Literal
 from spellout.engine import scan
 from spellout.engine.connection import Engine, Json
 from spellout.engine.field_kinds import describe_fields
-from spellout.indexed.fields import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED
+from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED
 from spellout.reindex import backlog
 from spellout.reindex.claim import MARK
 from spellout.setup import pipelines

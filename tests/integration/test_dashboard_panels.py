@@ -67,8 +67,8 @@ def test_every_panel_counts_the_right_documents(node, index, wiki_model, program
         },
         "Top acronyms by team.keyword": {"ops": {"SP": 2} | once, "web": {"SP": 1, "S&P": 1}},
         "How acronyms split: the 500 most used meanings, by acronym": meanings,
-        "Coverage by status (missing: not annotated)": {"spellout_ok": 4, MISSING: 1},
-        "Coverage by model": {Annotator.load(wiki_model).model_id: 4, MISSING: 1},
+        "Coverage by status (missing: not annotated)": {"~spellout_ok": 4, MISSING: 1},
+        "Coverage by model": {f"~{Annotator.load(wiki_model).model_id}": 4, MISSING: 1},
     }
 
 

@@ -129,7 +129,7 @@ def test_paths_and_arrays_are_read_as_the_library_reads_them(node, in_process):
     check()
 
 
-@pytest.mark.parametrize(("extra", "status"), [(0, "spellout_ok"), (5000, "spellout_truncated")])
+@pytest.mark.parametrize(("extra", "status"), [(0, "~spellout_ok"), (5000, "~spellout_truncated")])
 def test_a_field_is_annotated_up_to_the_limit(node, index, in_process, extra, status):
     # The emoji are one character to Python and two to Java.
     body = (PATCH["body"] + " 😀" * 1000).ljust(MAX_FIELD_CHARACTERS) + " KPI " * extra
@@ -191,8 +191,8 @@ def test_no_write_is_lost_when_the_annotator_is_killed_during_a_load(node, index
         (source["body"], source["spellout"]["status"], *source["spellout"]["pairs"]) for source in stored
     }
     assert outcomes == {
-        (PATCH["body"], "spellout_ok", "SP: service pack"),
-        (PATCH["body"], "spellout_pending"),
+        (PATCH["body"], "~spellout_ok", "SP: service pack"),
+        (PATCH["body"], "~spellout_pending"),
     }
 
 
@@ -206,5 +206,5 @@ def test_the_first_write_after_the_annotator_returns_is_annotated(node, index, a
         annotator_service.start()
     node.call("PUT", f"/{index}/_doc/new", PATCH)
     assert meaning(node, index, "service pack") == {"new"}
-    assert node.sources(index, ["edited"])["edited"]["spellout"]["status"] == "spellout_pending"
+    assert node.sources(index, ["edited"])["edited"]["spellout"]["status"] == "~spellout_pending"
     assert "no connection can be made" in node.log

@@ -21,7 +21,7 @@ TOKEN = "a-token-for-this-test"
 TIMEOUT_SECONDS = 3
 PENDING = {
     **{name: [] for name in ("meanings", "acronyms", "pairs", "unresolved", "mentions")},
-    "status": "spellout_pending",
+    "status": "~spellout_pending",
     "model": None,
     "digest": None,
 }
@@ -121,7 +121,7 @@ NONSENSE = {
     "too few results": answering(results=[]),
     "too many results": answering(results=[result_for({"body": "text"})] * 2),
     "null result": answering(results=[None]),
-    "missing keys": answering(results=[{"status": "spellout_ok"}]),
+    "missing keys": answering(results=[{"status": "~spellout_ok"}]),
     "unknown key": giving(extra=1),
     "object for a keyword": giving(acronyms=[{"a": 1}]),
     "term too long for Lucene": giving(acronyms=["€" * 11_000]),
@@ -212,7 +212,7 @@ def test_the_timeout_covers_the_wait_in_the_queue(guarded, annotator):
     annotator.behaviour = lambda exchange: (time.sleep(1), answer_well(exchange))
     stored = load(guarded, 10_000)
     assert all(result in (PENDING, result_for({"body": id})) for id, result in stored.items())
-    assert {result["status"] for result in stored.values()} == {"spellout_ok", "spellout_pending"}
+    assert {result["status"] for result in stored.values()} == {"~spellout_ok", "~spellout_pending"}
 
 
 def test_an_overloaded_annotator_is_left_alone_and_its_reason_logged(guarded, annotator):

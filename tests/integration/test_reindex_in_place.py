@@ -317,7 +317,7 @@ def test_it_heals_what_was_written_while_the_annotator_was_down(node, index_name
         annotator_service.start()
         wait_until(lambda: annotator_model(connect(node.url)))
 
-    assert statuses == {"spellout_pending"}
+    assert statuses == {"~spellout_pending"}
     assert pairs(node, index_name) == PAIRS
 
 
@@ -333,7 +333,7 @@ def test_watch_follows_new_documents_new_models_and_a_rollover(node, index_name,
     assert next(rounds).read == 0
 
     node.call("POST", f"/{index_name}/_rollover")
-    load(node, index_name, {"new": SHARING, "late": GOALS | {"spellout": {"status": "spellout_pending"}}})
+    load(node, index_name, {"new": SHARING, "late": GOALS | {"spellout": {"status": "~spellout_pending"}}})
     assert next(rounds).written == 2
 
     record_decisions(model, [NO_KPI])

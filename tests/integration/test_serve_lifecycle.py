@@ -18,6 +18,7 @@ import pytest
 import trustme
 
 from spellout.corpus.file_corpus import FileCorpus
+from spellout.indexed.bookkeeping import unmarked
 from spellout.learning.learn import learn
 from spellout.model.decisions import DECISIONS_FILE, Decision, record_decisions
 from tests.support.service import Service, wait_until
@@ -61,7 +62,7 @@ def steady_traffic(service):
 
     def send():
         while not stop.wait(0.002):
-            (only,) = {result["model"] for result in service.annotate(PROBE, PROBE)}
+            (only,) = {unmarked(result["model"]) for result in service.annotate(PROBE, PROBE)}
             models[only] = None
 
     with ThreadPoolExecutor(1) as pool:

@@ -84,7 +84,7 @@ def test_a_lone_surrogate_counts_as_one_code_point(service):
 
 def test_an_over_long_field_is_annotated_up_to_the_limit(service):
     (result,) = service.annotate(PATCHING.ljust(MAX_FIELD_CHARACTERS) + " KPI")
-    assert (result["status"], result["pairs"]) == ("spellout_truncated", ["SP: service pack"])
+    assert (result["status"], result["pairs"]) == ("~spellout_truncated", ["SP: service pack"])
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def result_for(document):
         "pairs": [f"X: {meaning}"],
         "unresolved": [],
         "mentions": [mention],
-        "status": "spellout_ok",
+        "status": "~spellout_ok",
         "model": "fake",
         "digest": "0",
     }

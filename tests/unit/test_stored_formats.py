@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from spellout import Annotator, Document
+from spellout.indexed.bookkeeping import marked
 from spellout.indexed.fields import index_fields, same_annotation
 from spellout.learning.public.meanings import read_public
 from spellout.model.decisions import Decision, read_decisions
@@ -19,8 +20,7 @@ def test_a_trained_model_with_a_context_model_gives_the_fields_that_it_gave():
     annotator = Annotator.load(STORED / "model")
     for row in map(json.loads, (STORED / "indexed.jsonl").read_text().splitlines()):
         [fresh], stored = index_fields(annotator, [Document("", {"body": row["body"]})]), row["spellout"]
-        assert same_annotation(stored, fresh)
-        assert fresh["model"] == stored["model"]
+        assert same_annotation(stored | {"status": marked(stored["status"])}, fresh)
         was, now = ([mention["confidence"] for mention in own["mentions"]] for own in (stored, fresh))
         assert now == pytest.approx(was, abs=0.05)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import Any
 
+from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, marked
 from spellout.inference.annotator import Annotator
 from spellout.inference.answer import Answer
 from spellout.inference.resolver import Resolver
@@ -13,9 +14,6 @@ from spellout.inference.survey import Survey
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.spellings import both_numbers, spelling_of
 
-STATUS_OK = "spellout_ok"
-STATUS_PENDING = "spellout_pending"
-STATUS_TRUNCATED = "spellout_truncated"
 MAX_VARIANTS = 3
 # Enough for a highlighter's fragments. Offsets do not compress, so all of them would swell the index.
 MAX_STARTS = 5
@@ -78,7 +76,7 @@ def _fields(annotator: Annotator, survey: Survey, digest: str) -> dict[str, Any]
             for pair, name, sure, places in resolved[:MAX_VALUES]
         ],
         "status": STATUS_TRUNCATED if is_cut else STATUS_OK,
-        "model": annotator.model_id,
+        "model": marked(annotator.model_id),
         "digest": digest,
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from spellout.engine.connection import Json
-from spellout.indexed.fields import STATUS_PENDING
+from spellout.indexed.bookkeeping import STATUS_PENDING
 
 PENDING: Json = {"term": {"spellout.status": STATUS_PENDING}}
 

@@ -14,6 +14,7 @@ from spellout.engine.bulk import Outcome
 from spellout.engine.connection import Engine, Json
 from spellout.engine.scan import PAGE_SIZE, WHOLE, Slice, count, scan_pages, up_to_date
 from spellout.errors import EngineError, InputError
+from spellout.indexed.bookkeeping import marked
 from spellout.indexed.fields import index_fields
 from spellout.inference.annotator import Annotator
 from spellout.progress import SILENT, Progress
@@ -61,7 +62,7 @@ class Job:
     @property
     def annotated(self) -> Json:
         """The query for documents that this model has annotated."""
-        return {"term": {"spellout.model": self.annotator.model_id}}
+        return {"term": {"spellout.model": marked(self.annotator.model_id)}}
 
     def prepare(self, sources: Sequence[Source]) -> None:
         """The checks before any write."""

@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from spellout.indexed.fields import STATUS_OK
+from spellout.indexed.bookkeeping import STATUS_OK, unmarked
 from spellout.service.live_model import LiveModel
 
 # Where it is set, prometheus_client keeps counts in files that any worker can add up.
@@ -43,7 +43,7 @@ class Metrics:
             registry=own,
         )
         self._answered = self._requests.labels("200")
-        self._whole = self._documents.labels(STATUS_OK)
+        self._whole = self._documents.labels(unmarked(STATUS_OK))
         self._resolved = acronyms.labels("resolved")
         self._unresolved = acronyms.labels("unresolved")
 
@@ -61,7 +61,7 @@ class Metrics:
     def annotated(self, results: Sequence[Mapping[str, Any]]) -> None:
         unusual = [result["status"] for result in results if result["status"] != STATUS_OK]
         for status in unusual:
-            self._documents.labels(status).inc()
+            self._documents.labels(unmarked(status)).inc()
         self._whole.inc(len(results) - len(unusual))
         self._resolved.inc(sum(len(result["pairs"]) for result in results))
         self._unresolved.inc(sum(len(result["unresolved"]) for result in results))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from spellout.engine.connection import Engine
 from spellout.errors import EngineError
+from spellout.indexed.bookkeeping import unmarked
 from spellout.setup.pipelines import definition
 from spellout.setup.record import Record
 
@@ -77,7 +78,7 @@ def annotator_model(engine: Engine) -> str | None:
     trial = {"pipeline": definition(Record(("body",), True)), "docs": [{"_source": {"body": "spellout"}}]}
     (result,) = engine.request("POST", "/_ingest/pipeline/_simulate", body=trial)["docs"]
     model: str | None = result.get("doc", {}).get("_source", {}).get("spellout", {}).get("model")
-    return model
+    return model and unmarked(model)
 
 
 def listed(names: list[str]) -> str:

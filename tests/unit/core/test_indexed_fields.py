@@ -31,8 +31,8 @@ def test_every_field_of_a_document(annotator):
         "acronyms": ["SP", "ZZQX"],
         "pairs": ["SP: service pack"],
         "unresolved": ["ZZQX"],
-        "status": "spellout_ok",
-        "model": annotator.model_id,
+        "status": "~spellout_ok",
+        "model": f"~{annotator.model_id}",
     }
 
 
@@ -66,7 +66,7 @@ def test_common_variants_are_searchable_but_plurals_are_not_repeated(tmp_path):
 def test_no_document_can_swell_a_list_without_bound(annotator):
     acronyms = ("Q" + "".join(letters) for letters in product("GHJKLMNPQRTVWXZ", repeat=4))
     fields = fields_of(annotator, " and ".join(islice(acronyms, MAX_VALUES + 50)) + " the SLA" * MAX_VALUES)
-    assert fields["status"] == "spellout_truncated"
+    assert fields["status"] == "~spellout_truncated"
     assert len(fields["acronyms"]) == len(fields["unresolved"]) == MAX_VALUES
     assert len(fields["mentions"][0]["starts"]) == MAX_STARTS
 
@@ -85,5 +85,5 @@ def test_only_a_change_of_substance_needs_a_rewrite(annotator):
     stored = json.loads(json.dumps(fresh)) | {"model": "older"}
     stored["mentions"][0]["confidence"] = 0.123
     assert same_annotation(stored, fresh)
-    others = [None, {"status": "spellout_pending"}, stored | {"pairs": []}, stored | {"mentions": "odd"}]
+    others = [None, {"status": "~spellout_pending"}, stored | {"pairs": []}, stored | {"mentions": "odd"}]
     assert not any(same_annotation(other, fresh) for other in others)

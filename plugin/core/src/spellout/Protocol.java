@@ -33,7 +33,7 @@ final class Protocol {
         new Key("pairs", listOf(Protocol::isTerm)),
         new Key("unresolved", listOf(Protocol::isTerm)),
         new Key("mentions", listOf(mention -> fits(mention, MENTION))),
-        new Key("status", value -> "spellout_ok".equals(value) || "spellout_truncated".equals(value)),
+        new Key("status", value -> "~spellout_ok".equals(value) || "~spellout_truncated".equals(value)),
         new Key("model", Protocol::isTerm),
         new Key("digest", Protocol::isTerm));
 
@@ -64,7 +64,7 @@ final class Protocol {
         for (String list : List.of("meanings", "acronyms", "pairs", "unresolved", "mentions")) {
             result.put(list, new ArrayList<>());
         }
-        result.put("status", "spellout_pending");
+        result.put("status", "~spellout_pending");
         result.put("model", null);
         result.put("digest", null);
         return result;
