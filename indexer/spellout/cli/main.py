@@ -21,6 +21,8 @@ from spellout.cli import (
     search,
     serve,
     setup,
+    status,
+    teardown,
 )
 from spellout.errors import SpelloutError
 
@@ -31,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, learn, annotate, serve, setup, search, reindex, evaluate):
+for commands in (demo, learn, annotate, serve, setup, teardown, status, search, reindex, evaluate):
     app.add_typer(commands.app)
 app.add_typer(glossary.app, name="glossary")
 app.add_typer(public.app, name="public")

@@ -17,3 +17,9 @@ def marked(value: str) -> str:
 def unmarked(value: str) -> str:
     """Also takes the values of format 1, which have no mark."""
     return value.removeprefix(MARK)
+
+
+def is_own_object(value: object) -> bool:
+    """Whether a document's `spellout` value is one that we wrote, and not a field of the user's."""
+    status = value.get("status") if isinstance(value, dict) else None
+    return isinstance(status, str) and unmarked(status).startswith("spellout_")

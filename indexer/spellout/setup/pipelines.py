@@ -32,6 +32,7 @@ def pipeline_path(name: str) -> str:
 def definition(record: Record, *, paused: bool = False) -> Json:
     description = _DESCRIPTION + json.dumps(record.to_json())
     pipeline = blueprint("pipeline", description=description, fields=list(record.fields))
+    pipeline["processors"][0][PROCESSOR] |= record.options
     if paused:
         pipeline["processors"].clear()
     if record.previous_pipeline not in (None, NO_PIPELINE):

@@ -1,12 +1,12 @@
 """What setup writes down in the cluster, so that any machine can search, resume or tear down later."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from spellout.engine.connection import Json
 from spellout.errors import EngineError
 
 # Covers this record and the mapping that goes with it.
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,18 +19,31 @@ class Record:
     fields: tuple[str, ...]
     plugin: bool
     previous_pipeline: str | None = None
+    expand: bool = False
+    section_field: str | None = None
+    thread_field: str | None = None
+
+    @property
+    def options(self) -> Json:
+        """The processor's options other than `fields`, where they are set."""
+        return {name: value for name in _OPTIONS if (value := getattr(self, name))}
 
     def to_json(self) -> Json:
-        stored = {"format": FORMAT, "fields": list(self.fields), "plugin": self.plugin}
-        return stored | ({"previous_pipeline": self.previous_pipeline} if self.previous_pipeline else {})
+        """In the oldest format that holds it, so that an upgrade leaves what is set up as it is."""
+        stored = {"format": FORMAT if self.options else 1, "fields": list(self.fields), "plugin": self.plugin}
+        return stored | {name: value for name, value in asdict(self).items() if value and name not in stored}
 
     @classmethod
     def from_json(cls, stored: Json) -> "Record":
-        if not isinstance(stored, dict) or stored.get("format") != FORMAT:
+        if not isinstance(stored, dict) or stored.get("format") not in range(1, FORMAT + 1):
             raise EngineError("This index was set up by a newer spellout; upgrade spellout on this machine.")
-        return cls(tuple(stored["fields"]), stored["plugin"], stored.get("previous_pipeline"))
+        options = {name: stored[name] for name in _OPTIONS if name in stored}
+        return cls(tuple(stored["fields"]), stored["plugin"], stored.get("previous_pipeline"), **options)
 
     @classmethod
     def in_mappings(cls, mappings: Json) -> "Record | None":
         stored = mappings.get("_meta", {}).get("spellout")
         return None if stored is None else cls.from_json(stored)
+
+
+_OPTIONS = ("expand", "section_field", "thread_field")

@@ -8,14 +8,22 @@ from spellout.engine.connection import Engine, Json, path
 from spellout.setup.blueprints import is_ours
 from spellout.setup.record import Record
 
-_SETTINGS = ("uuid", "blocks", "final_pipeline", "provided_name", "verified_before_close", "xpack.ccr")
-_PARTS = ("aliases", "data_stream", "mappings._meta", "mappings.properties.spellout")
-_FILTER = ",".join(f"*.{part}" for part in (*_PARTS, *(f"settings.index.{name}" for name in _SETTINGS)))
+_MAPPINGS = (
+    "_meta",
+    "_source",
+    "dynamic",
+    "enabled",
+    "subobjects",
+    "properties.spellout*",
+    "runtime.spellout*",
+)
+_PARTS = ("aliases", "data_stream", "settings.index", *(f"mappings.{part}" for part in _MAPPINGS))
+_FILTER = ",".join(f"*.{part}" for part in _PARTS)
 
 
 @dataclass(frozen=True, slots=True)
 class Index:
-    """`settings` and `mappings` hold only the parts that concern spellout."""
+    """`settings` are those under `index`. `mappings` has only the parts that concern spellout."""
 
     name: str
     settings: Json = field(default_factory=dict)
