@@ -1,7 +1,6 @@
 """The one disambiguator, which every command, the service and the spaCy component use."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,10 +8,11 @@ from pathlib import Path
 from spellout.errors import InputError
 from spellout.indexed.spelled_out import SpelledOut
 from spellout.inference.explaining import explain
+from spellout.inference.identity import model_id
 from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
 from spellout.inference.survey import Survey
 from spellout.model import folder as model_folder
-from spellout.model.decisions import Decision, read_decisions
+from spellout.model.decisions import read_decisions
 from spellout.records import Annotation, Definition, Document, Explanation, Mention, checked
 
 
@@ -39,12 +39,22 @@ class Annotator:
         path = None if folder is None else Path(folder)
         learned_id, model = model_folder.load(path)
         decisions = read_decisions(path) if path else []
-        return cls(learned_id + _glossary_mark(decisions), Resolver(model, decisions, threshold))
+        return cls(model_id(learned_id, decisions, threshold), Resolver(model, decisions, threshold))
 
     @property
     def model_id(self) -> str:
-        """Changes with the learned model, and with each decision that can change an answer."""
+        """Changes with the learned model, the glossary, `min_confidence` and spellout's own rules."""
         return self._model_id
+
+    @property
+    def section_field(self) -> str | None:
+        """The field of a source that names its section, if the model was learned with one."""
+        return self._resolver.model.section_field
+
+    @property
+    def thread_field(self) -> str | None:
+        """The field of a source that names its thread, if the model was learned with one."""
+        return self._resolver.model.thread_field
 
     def annotate(self, text: str) -> Annotation:
         """One text, as the field "body" of a document with an empty id."""
@@ -83,10 +93,3 @@ def _annotation(survey: Survey) -> Annotation:
             for d in field.definitions
         ]
     return annotation
-
-
-def _glossary_mark(decisions: Sequence[Decision]) -> str:
-    effective = sorted(
-        (d.acronym, d.meaning, d.state, d.description) for d in decisions if d.state != "draft"
-    )
-    return "+" + hashlib.sha256(ascii(effective).encode()).hexdigest()[:6] if effective else ""

@@ -1,4 +1,4 @@
-"""One model as files: JSON for text, and NumPy arrays that workers map and share. No pickle."""
+"""One model as files: JSON for text, and NumPy arrays. No pickle."""
 
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ def write_model(model: Model, folder: Path) -> None:
             "usage": dict(lexicon.usage),
         },
         "judge": model.judge,
+        "fields": {"section_field": model.section_field, "thread_field": model.thread_field},
     }
     arrays = {"term_weights": lexicon.vocabulary.weights, **lexicon.facts._asdict()}
     if second := model.second_opinion:
@@ -49,7 +50,8 @@ def read_model(folder: Path) -> Model:
         return orjson.loads((folder / f"{name}.json").read_bytes())
 
     def array(name: str) -> NDArray[Any]:
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+        # Read, not mapped: a process dies when someone copies a file over one that it has mapped.
+        return np.asarray(np.load(folder / f"{name}.npy", allow_pickle=False))
 
     words = document("words")
     lexicon = Lexicon(
@@ -62,7 +64,8 @@ def read_model(folder: Path) -> Model:
         usage=words["usage"],
         ordinary_words=frozenset(words["ordinary"]),
     )
-    model = Model(lexicon, _judge(document("judge")))
+    fields = document("fields") if (folder / "fields.json").exists() else {}
+    model = Model(lexicon, _judge(document("judge")), **fields)
     if (folder / "second_opinion.json").exists():
         second = document("second_opinion")
         memory = Memory(array("memory_vectors"), array("memory_senses"))

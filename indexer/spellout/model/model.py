@@ -13,6 +13,8 @@ class Model:
     lexicon: Lexicon
     judge: Judge
     second_opinion: SecondOpinion | None = None
+    section_field: str | None = None
+    thread_field: str | None = None
 
 
 @cache

@@ -53,7 +53,8 @@ def test_the_fields_of_each_record(name, fields):
 
 def test_the_signatures():
     members = {name: getattr(Annotator, name) for name in dir(Annotator) if not name.startswith("_")}
-    assert isinstance(members.pop("model_id"), property)
+    for name in ("model_id", "section_field", "thread_field"):
+        assert isinstance(members.pop(name), property)
     assert {name: call_of(member) for name, member in members.items()} == {
         "load": "(folder=None, *, min_confidence=None)",
         "annotate": "(self, text)",
@@ -93,7 +94,7 @@ def test_files_and_documents_give_the_same_model_in_silence(wiki_model, tmp_path
     rows = write_rows(tmp_path / "wiki.jsonl", WIKI)
     pages = (Document(row["id"], {"title": row["title"], "body": row["body"]}) for row in reversed(WIKI))
     ids = {spellout.learn(source, tmp_path / "model").model_id for source in (str(rows), pages)}
-    assert ids == {Annotator.load(wiki_model).model_id}
+    assert ids == {Annotator.load(wiki_model).model_id.partition("+")[0]}
     assert capsys.readouterr() == ("", "")
 
 

@@ -74,6 +74,14 @@ def test_rollback_swaps_the_last_two_models(tmp_path):
     assert model_folder.roll_back(tmp_path) == third
 
 
+def test_an_open_annotator_is_unharmed_when_its_files_are_written_over(tmp_path):
+    learn_qf(tmp_path, "quartz filter")
+    annotator = Annotator.load(tmp_path)
+    for path in current(tmp_path).iterdir():
+        path.write_bytes(bytes(path.stat().st_size))
+    assert annotator.explain("Rinse the QF.")[0].candidates[0].shared_words == ["rinse"]
+
+
 def test_an_open_annotator_outlives_its_files(tmp_path):
     learn_qf(tmp_path, "quartz filter")
     annotator, files = Annotator.load(tmp_path), current(tmp_path)
@@ -93,7 +101,7 @@ def test_a_damaged_model_says_so_and_both_remedies_work(tmp_path, damage, ending
     assert model_folder.roll_back(tmp_path) == first
     with pytest.raises(ModelError, match="is damaged"):
         model_folder.roll_back(tmp_path)
-    assert learn_qf(tmp_path, "quota forecast") == Annotator.load(tmp_path).model_id == second
+    assert learn_qf(tmp_path, "quota forecast") == model_folder.load(tmp_path)[0] == second
 
 
 @pytest.mark.parametrize(
