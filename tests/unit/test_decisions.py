@@ -38,6 +38,33 @@ def test_the_later_of_an_approval_and_a_rejection_of_the_whole_acronym_holds(tmp
     assert read_decisions(tmp_path) == [approval]
 
 
+def test_only_rows_that_need_the_second_format_have_it(tmp_path):
+    decisions = [
+        Decision("ACC", "Air Combat Command", "approved", section="air force"),
+        Decision("AD", "advert", "approved"),
+        Decision("SP", "service pack", "approved", always=True),
+    ]
+    record_decisions(tmp_path, decisions)
+    assert (tmp_path / "glossary.csv").read_text().splitlines() == [
+        "acronym,meaning,state,description,url,format,always,section",
+        "ACC,Air Combat Command,approved,,,2,,air force",
+        "AD,advert,approved,,,1,,",
+        "SP,service pack,approved,,,2,yes,",
+    ]
+    assert read_decisions(tmp_path) == decisions
+
+
+def test_an_acronym_has_one_meaning_for_always_in_each_section(tmp_path):
+    for meaning, section in (("first", ""), ("second", "sales"), ("third", "")):
+        record_decisions(tmp_path, [Decision("SP", meaning, "approved", always=True, section=section)])
+    assert [decision.always for decision in read_decisions(tmp_path)] == [False, True, True]
+
+
+def test_a_header_alone_means_no_decisions(tmp_path):
+    (tmp_path / "glossary.csv").write_text(HEADER)
+    assert read_decisions(tmp_path) == []
+
+
 def test_writers_at_the_same_time_lose_nothing(tmp_path):
     decisions = [Decision(f"A{number:02}", "meaning", "approved") for number in range(16)]
     with ThreadPoolExecutor(4) as pool:
@@ -67,7 +94,10 @@ def test_the_format_may_be_saved_with_a_point(tmp_path):
     ("text", "message"),
     [
         (HEADER + "SP,service pack,aproved\n", "line 2: the state 'aproved'"),
-        (HEADER + "SP,service pack,approved,,,2\n", "line 2: this release reads format 1"),
+        (HEADER + "SP,service pack,approved,,,3\n", "line 2: this release reads formats 1 and 2"),
+        ("", "is empty"),
+        ("acronym,meaning,state,always\nSP,x,approved,often\n", "line 2: always is 'often'"),
+        ("acronym,meaning,state,always\nSP,x,approved,yes\nSP,y,approved,yes\n", "line 3: an earlier line"),
         (HEADER + "SP,x,approved\nSP,X,rejected\n", "line 3: an earlier line"),
         (HEADER + "<<<<<<< HEAD\nSP,x,approved\n", "line 2"),
         ("acronym,meaning,state,owner\nSP,x,approved,ops\n", "'ops' is in none of the columns"),

@@ -95,6 +95,7 @@ def test_an_export_restores_the_decisions_and_approves_nothing_else(model, tmp_p
         Decision("SP", "SharePoint", "draft"),
         Decision("SP", "service pack (old)", "approved", "Café, fixes", "https://example.com"),
         Decision("SLA", "", "rejected"),
+        Decision("KPI", "key performance indicator", "approved", always=True, section="sales"),
         Decision("ZQs", '=HYPERLINK("x")', "approved", "'+1"),
     ]
     record_decisions(model, decisions)

@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 app = typer.Typer(help="See what acronyms are taken to mean, and correct it.", no_args_is_help=True)
 
 Acronym = Annotated[str, typer.Argument(metavar="ACRONYM", help="Such as SP.")]
+Always = Annotated[
+    bool,
+    typer.Option("--always", help="Whatever the context: only a definition in the document beats it."),
+]
+Section = Annotated[
+    str, typer.Option(metavar="NAME", help="Only in documents with this value in `learn`'s --section-field.")
+]
 Everything = Annotated[
     bool, typer.Option("--all", help="Include guesses, and public meanings of acronyms that you never use.")
 ]
@@ -56,9 +63,11 @@ def approve(
     meaning: Annotated[
         str | None, typer.Argument(metavar="MEANING", help="May be left out if only one is known.")
     ] = None,
+    always: Always = False,
+    section: Section = "",
     model: options.Model = None,
 ) -> None:
-    """Make a meaning the answer, except where a document defines or clearly points to another."""
+    """Confirm a meaning. It is the answer where the context points to no rival."""
     from spellout.model.decisions import Decision
 
     acronym, known = _known(model, acronym)
@@ -68,7 +77,7 @@ def approve(
             choices = f"the meanings {', '.join(map(repr, standing))}" if standing else "no known meaning"
             raise InputError(f"{acronym} has {choices}; put the one to approve after the acronym, in quotes.")
         meaning = standing[0]
-    _decide(model, Decision(acronym, meaning, "approved"), known)
+    _decide(model, Decision(acronym, meaning, "approved", always=always, section=section), known)
 
 
 @app.command()
@@ -77,13 +86,14 @@ def reject(
     meaning: Annotated[
         str, typer.Argument(metavar="MEANING", help="Leave it out to give the acronym no meaning at all.")
     ] = "",
+    section: Section = "",
     model: options.Model = None,
 ) -> None:
     """Never give this meaning, even where a document defines it."""
     from spellout.model.decisions import Decision
 
     acronym, known = _known(model, acronym)
-    _decide(model, Decision(acronym, meaning, "rejected"), known)
+    _decide(model, Decision(acronym, meaning, "rejected", section=section), known)
 
 
 @app.command()
@@ -95,6 +105,8 @@ def add(
     ] = "",
     link: Annotated[str, typer.Option(metavar="URL", help="Where to read more.")] = "",
     draft: Annotated[bool, typer.Option("--draft", help="Record it for review, with no effect yet.")] = False,
+    always: Always = False,
+    section: Section = "",
     model: options.Model = None,
 ) -> None:
     """Add a meaning of your own, as approved."""
@@ -102,7 +114,9 @@ def add(
     from spellout.text.acronyms import dictionary_form
 
     state: Literal["draft", "approved"] = "draft" if draft else "approved"
-    _decide(model, Decision(dictionary_form(acronym.strip()), meaning, state, description, link))
+    _decide(
+        model, Decision(dictionary_form(acronym.strip()), meaning, state, description, link, always, section)
+    )
 
 
 @app.command("import")

@@ -1,17 +1,25 @@
 """The glossary for other programs: rows for CSV and JSON, and synonym rules."""
 
-import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
-from spellout.model.decisions import COLUMNS, FORMAT, Decision
+from spellout.model.decisions import FORMAT_1_COLUMNS, Decision
 
 # The fields of a glossary entry, by name.
 Entry = dict[str, Any]
 
-CSV_COLUMNS = (*COLUMNS, "source", "share", "documents", "definitions", "certainty")
+CSV_COLUMNS = (
+    *FORMAT_1_COLUMNS,
+    "source",
+    "share",
+    "documents",
+    "definitions",
+    "certainty",
+    "always",
+    "section",
+)
 # A rule applies to every use of the acronym, with no context to hold it back.
 MIN_RULE_CERTAINTY = 0.8
 MIN_RULE_SHARE = 0.9
@@ -19,11 +27,12 @@ MIN_RULE_SHARE = 0.9
 
 def with_decisions(entries: Iterable[Entry], decisions: Sequence[Decision]) -> list[Entry]:
     """Each decision exactly as recorded, among the undecided entries, so that an import restores them all."""
-    rows = {(entry["acronym"], entry["meaning"].casefold()): entry for entry in entries}
-    exported = {key: row | {"description": "", "url": ""} for key, row in rows.items() if _is_undecided(row)}
+    rows = {(entry["acronym"], entry["meaning"].casefold(), ""): entry for entry in entries}
+    blank = {"description": "", "url": "", "always": "", "section": "", "format": 1}
+    exported = {key: row | blank for key, row in rows.items() if _is_undecided(row)}
     for decision in decisions:
-        exported[decision.key] = rows.get(decision.key, {}) | dataclasses.asdict(decision)
-    return [exported[key] | {"format": int(FORMAT)} for key in sorted(exported)]
+        exported[decision.key] = rows.get(decision.key, {}) | decision.cells()
+    return [exported[key] for key in sorted(exported)]
 
 
 def synonym_rules(entries: Iterable[Entry], stop_words: Container[str]) -> Iterator[str]:

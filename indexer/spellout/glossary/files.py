@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spellout.errors import InputError
 from spellout.glossary.tables import OnSkipped, glossary_rows
-from spellout.model.decisions import FORMAT_SPELLINGS, Decision, State
+from spellout.model.decisions import FLAGS, FORMAT_SPELLINGS, Decision, State
 from spellout.text.acronyms import dictionary_form
 from spellout.text.alignment import abbreviates
 
@@ -39,7 +39,7 @@ def read_glossary(path: Path, on_skipped: OnSkipped) -> list[Decision]:
 
     A row with no state is approved, unless it only describes its acronym: that makes a draft.
     """
-    found: dict[tuple[str, str], Decision] = {}
+    found: dict[tuple[str, str, str], Decision] = {}
     undecided = 0
     for place, row in glossary_rows(path, on_skipped):
         state = row.get("state", "").strip().lower()
@@ -72,7 +72,7 @@ def revivals(recorded: Iterable[Decision], imported: Iterable[Decision]) -> set[
         earlier = states.get(decision.key)
         if earlier == decision.state or decision.state == "rejected":
             return False
-        return earlier in ("approved", "rejected") or (decision.acronym, "") in states
+        return earlier in ("approved", "rejected") or (decision.acronym, "", decision.section) in states
 
     return set(filter(undoes, imported))
 
@@ -99,6 +99,10 @@ def _decisions(row: dict[str, str], state: str) -> Iterator[Decision]:
         row.get(column, "") for column in ("acronym", "meaning", "description", "url")
     )
     decision = Decision(acronym, meaning, STATES[state], description, url).tidied()
+    if _is_ours(row):
+        # In somebody else's table, a Section column is a heading, not a value of the section field.
+        always = FLAGS.get(row.get("always", "").strip().lower(), False)
+        decision = dataclasses.replace(decision, always=always, section=row.get("section", "")).tidied()
     if _is_ours(row) or decision.fault():
         yield decision
         return

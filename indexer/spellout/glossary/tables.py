@@ -29,6 +29,8 @@ COLUMN_NAMES = {
     "description": "description definition info note comment explanation",
     "url": "url weburl link",
     "format": "format",
+    "always": "always",
+    "section": "section",
 }
 REMEDY = "name its columns acronym and meaning, or keep only those two"
 
@@ -186,7 +188,9 @@ def _json_rows(content: bytes, name: str, on_skipped: OnSkipped) -> list[Glossar
             continue
         for meaning in cells["meaning"] if isinstance(cells["meaning"], list) else [cells["meaning"]]:
             row = (cells | {"meaning": meaning}).items()
-            rows.append((place, {key: str(value) if type(value) in (str, int) else "" for key, value in row}))
+            rows.append(
+                (place, {key: str(value) if type(value) in (str, int, bool) else "" for key, value in row})
+            )
     if unknown and not rows:
         raise InputError(unknown[0])
     for message in unknown:
