@@ -71,8 +71,8 @@ def test_strict_mappings_dynamic_templates_and_meta_are_respected(cluster, node,
 
 def test_dotted_paths_and_arrays_are_fields_and_a_rerun_keeps_them(cluster, node, index_name):
     cluster.run("setup", index_name)
-    assert "--verify" in cluster.run("setup", index_name, "--fields", "page.parts.text").stderr
-    assert "--verify" not in cluster.run("setup", index_name).stderr
+    assert "What is indexed changes" in cluster.run("setup", index_name, "--fields", "page.parts.text").stderr
+    assert "What is indexed changes" not in cluster.run("setup", index_name).stderr
     assert installed_fields(connect(node.url), index_name) == ("page.parts.text",)
     assert cluster.pairs(index_name, {"page": {"parts": [{"text": "Hi"}, {"text": PATCH_NOTE["body"]}]}})
     assert cluster.pairs(index_name) is None
@@ -108,7 +108,7 @@ def test_pause_leaves_no_processor_and_resume_brings_it_back(cluster, node, inde
     assert stored["processors"] == []
     assert "stays paused" in cluster.run("setup", index_name).stderr
     assert cluster.write(index_name) == PATCH_NOTE
-    assert "--verify" in cluster.run("resume", index_name).stderr
+    assert "spellout reindex" in cluster.run("resume", index_name).stderr
     assert cluster.pairs(index_name) == SERVICE_PACK
     assert "not paused" in cluster.run("resume", index_name).stdout
 
@@ -181,13 +181,6 @@ def test_a_pipeline_stays_while_another_index_uses_it(cluster, node, index_name)
     assert cluster.pairs(f"{index_name}-b") == SERVICE_PACK
 
 
-@pytest.mark.parametrize("value", ["a word", {"notes": "mine"}])
-def test_a_field_of_the_users_named_spellout_stops_setup_before_any_change(cluster, index_name, value):
-    cluster.write(index_name, {"body": "text", "spellout": value})
-    assert "different field named spellout" in cluster.attempt("setup", index_name).error
-    assert cluster.stored(index_name) == []
-
-
 def test_a_mistyped_field_is_pointed_out(cluster, index_name):
     cluster.write(index_name)
     assert "no field 'bdy'" in cluster.run("setup", index_name, "--fields", "title,bdy").stderr
@@ -199,3 +192,33 @@ def test_no_plugin_maps_the_fields_and_takes_a_pipeline_off(cluster, node, index
     assert cluster.write(index_name) == PATCH_NOTE
     assert node.http.get(f"/_ingest/pipeline/*{index_name}*").status_code == 404
     assert installed_fields(connect(node.url), index_name) == ("title", "body")
+
+
+def test_expand_stays_until_it_is_turned_off_and_needs_the_plugin(cluster, node, index_name):
+    def options():
+        (ours,) = node.call("GET", f"/_ingest/pipeline/{cluster.final_pipeline(index_name)}").values()
+        return ours["processors"][-1]["spellout"]
+
+    assert "needs the plugin" in cluster.attempt("setup", index_name, "--expand", "--no-plugin").error
+    cluster.run("setup", index_name)
+    assert "spellout reindex" in cluster.run("setup", index_name, "--expand").stderr
+    cluster.run("setup", index_name, "--fields", "body")
+    assert options() == {"fields": ["body"], "expand": True}
+    cluster.run("setup", index_name, "--no-expand")
+    assert options() == {"fields": ["body"]}
+
+
+@pytest.mark.parametrize("by_template", [False, True])
+def test_the_users_analyser_on_our_meanings_is_kept(cluster, node, index_name, by_template):
+    meanings = {"type": "text", "analyzer": "whitespace"}
+    made = {"mappings": {"properties": {"spellout": {"properties": {"meanings": meanings}}}}}
+    if by_template:
+        template = {"index_patterns": [f"{index_name}-*"], "template": made}
+        node.call("PUT", f"/_index_template/{index_name}", template)
+    node.call("PUT", f"/{index_name}-1", None if by_template else made)
+    cluster.run("setup", f"{index_name}-*")
+    assert "already set up" in cluster.run("setup", f"{index_name}-*").stdout
+    for index in [f"{index_name}-1", f"{index_name}-2"][: 1 + by_template]:
+        assert cluster.pairs(index) == SERVICE_PACK
+        assert cluster.ids(index, {"match": {"spellout.meanings": "service"}})
+        assert not cluster.ids(index, {"match": {"spellout.meanings": "Service"}})

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from spellout.cli.main import app
 from spellout.engine.connection import connect
 from spellout.errors import SpelloutError
-from spellout.setup import commands
+from spellout.setup import applying
 
 PATCH_NOTE = {"title": "Tonight", "body": "Install the latest SP on the server and reboot."}
 SITE_NOTE = {"title": "Files", "body": "Upload it to the SP document library on the team site."}
@@ -41,7 +41,7 @@ class Cluster:
 
     def attempt(self, *arguments):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(commands, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
+            patch.setattr(applying, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
             result = CliRunner().invoke(app, [*map(str, arguments), *self.address])
         if result.exception and not isinstance(result.exception, SpelloutError):
             raise AssertionError(result.output) from result.exception

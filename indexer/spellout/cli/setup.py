@@ -21,25 +21,49 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Print the requests, and
 def setup(
     index: options.Index,
     fields: options.Fields = None,
+    expand: Annotated[
+        bool | None,
+        typer.Option(
+            "--expand/--no-expand",
+            help="Index the meanings in your own fields too, so that unchanged queries find them.",
+            show_default=False,
+        ),
+    ] = None,
     no_plugin: Annotated[
         bool,
         typer.Option(
             "--no-plugin", help="Add only the mapping; `index` and `reindex --watch` then annotate."
         ),
     ] = False,
+    skip_role_check: Annotated[
+        bool,
+        typer.Option(
+            "--skip-role-check", help="Do not check that roles which hide a text field hide spellout's too."
+        ),
+    ] = False,
     dry_run: DryRun = False,
+    model: options.Model = None,
     url: options.Url = None,
 ) -> None:
     """Add spellout's fields and pipeline to an index, creating it if it is missing.
 
-    Your own pipelines keep running, and indices that a rollover adds are covered. It is safe to run again,
-    and without --fields keeps the fields of the last run. `spellout reindex` annotates existing documents.
+    It changes all or nothing. Your own pipelines keep running, and indices that a rollover adds are covered.
+    Another run keeps the --fields and --expand of the last. `spellout reindex` annotates existing documents.
     """
     from spellout.cli.connecting import engine_for
     from spellout.setup.commands import set_up
 
     names, progress = options.field_names(fields), ConsoleProgress()
-    changes = set_up(engine_for(url), index, names, plugin=not no_plugin, dry_run=dry_run, progress=progress)
+    changes = set_up(
+        engine_for(url),
+        index,
+        names,
+        plugin=not no_plugin,
+        expand=expand,
+        check_roles=not skip_role_check,
+        dry_run=dry_run,
+        progress=progress,
+    )
     report(changes, f"{index} is already set up.", dry_run=dry_run)
     if changes and not dry_run:
         reindex = f"spellout reindex {shlex.quote(index)}"
@@ -71,7 +95,7 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     changes = commands.resume(engine_for(url), index)
     report(changes, f"{index} is not paused.")
     if changes:
-        command = f"spellout reindex {shlex.quote(index)} --verify"
+        command = f"spellout reindex {shlex.quote(index)}"
         ConsoleProgress().note(f"Run `{command}` to annotate what was written during the pause.")
 
 

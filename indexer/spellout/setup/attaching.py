@@ -1,59 +1,78 @@
 """Works out what `setup` has to change. It only reads; on a target that is set up the plan is empty."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.errors import EngineError
 from spellout.records import DEFAULT_FIELDS
 from spellout.setup import pipelines
-from spellout.setup.blueprints import blueprint, is_ours, own_name
-from spellout.setup.detaching import delete_template
-from spellout.setup.plan import Plan
+from spellout.setup.blueprints import is_ours, own_name
+from spellout.setup.mapping import completed, is_complete, mapped_object
+from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
+from spellout.setup.support import require_supported
 from spellout.setup.targets import Index, covers, future_names, overlaps, recorded_fields
 from spellout.setup.templates import Template, Templates, read_templates, same_effect
 
+# New values for some fields of a Record. The others stay as they were set up.
+Choices = Mapping[str, Any]
 
-def plan_setup(
-    engine: Engine,
-    target: str,
-    indices: Sequence[Index],
-    fields: Sequence[str] | None = None,
-    *,
-    plugin: bool | None = None,
-) -> Plan:
-    """`fields` and `plugin`, where they are None, stay as they were set up."""
-    # Without the plugin there may be no right to read pipelines, and there is no need to.
-    has_pipelines = plugin or any(index.own_pipeline for index in indices)
-    existing = pipelines.own_pipelines(engine) if has_pipelines else {}
-    records = [pipelines.effective_record(index, existing) for index in indices]
-    usual = Record(recorded_fields(records) or DEFAULT_FIELDS, any(each.plugin for each in records if each))
-    planner = _Planner(engine, target, tuple(fields or ()), plugin, usual, existing)
-    if names := future_names(target, indices):
-        planner.prepare_templates(read_templates(engine), names)
-    for index, record in zip(indices, records, strict=True):
+
+def plan_setup(engine: Engine, target: str, indices: Sequence[Index], choices: Choices | None = None) -> Plan:
+    planner = _planner(engine, target, indices, choices or {})
+    for index in indices:
         if reason := index.why_not_writable:
             planner.plan.notes.append(f"Skipped {index.name}: it is {reason}.")
         else:
-            planner.attach_to_index(index, record)
+            planner.attach_to_index(index)
     # Pipelines first: they are the likeliest to be refused, and until they are attached they change nothing.
     planner.plan.changes.sort(key=lambda change: not change.path.startswith("/_ingest/"))
     return planner.plan
+
+
+def plan_creation(engine: Engine, templates: Templates, name: str, choices: Choices) -> Plan:
+    """The index comes last and whole: once it may hold a document, it cannot be taken back."""
+    expected = templates.made_by(templates.stand_in(name), name)
+    require_supported(expected)
+    planner = _planner(engine, name, [expected], choices)
+    if expected.data_stream:
+        planner.plan.add(Change(f"Create the data stream {name}", "PUT", path("_data_stream", name)))
+    else:
+        planner.create(expected, has_template=any(template.covers(name) for template in templates.all))
+    return planner.plan
+
+
+def usual_record(records: Sequence[Record | None]) -> Record:
+    """What an index gets that is new among others: all their fields, and the newest one's options."""
+    known = [record for record in records if record] or [Record(DEFAULT_FIELDS, False)]
+    return replace(known[-1], fields=recorded_fields(known), plugin=any(each.plugin for each in known))
+
+
+def _planner(engine: Engine, target: str, indices: Sequence[Index], choices: Choices) -> "_Planner":
+    """One that has seen to the templates."""
+    # Without the plugin there may be no right to read pipelines, and there is no need to.
+    has_pipelines = choices.get("plugin") or any(index.own_pipeline for index in indices)
+    existing = pipelines.own_pipelines(engine) if has_pipelines else {}
+    usual = usual_record([pipelines.effective_record(index, existing) for index in indices])
+    planner = _Planner(engine, target, choices, usual, existing)
+    if names := future_names(target, indices):
+        planner.prepare_templates(read_templates(engine), names)
+    return planner
 
 
 @dataclass(slots=True)
 class _Planner:
     engine: Engine
     target: str
-    fields: tuple[str, ...]
-    plugin: bool | None
+    choices: Choices
     usual: Record
     pipelines: dict[str, Json]
     plan: Plan = field(default_factory=Plan)
 
-    def attach_to_index(self, index: Index, old: Record | None) -> None:
-        _refuse_foreign_field(index)
+    def attach_to_index(self, index: Index) -> None:
+        require_supported(index)
+        old = pipelines.effective_record(index, self.pipelines)
         previous = index.final_pipeline
         if index.own_pipeline:
             previous = old.previous_pipeline if old else None
@@ -62,15 +81,25 @@ class _Planner:
         # Attaching comes after the mapping, which a strict index needs. Detaching comes before it,
         # because the mapping's record may be all that remembers the previous pipeline.
         if not pipeline and index.own_pipeline:
-            self._set_final_pipeline(f"Detach the pipeline from {index.name}", index, previous)
-        if record != index.record or "spellout" not in index.mappings.get("properties", {}):
-            meta = index.mappings.get("_meta", {}) | {"spellout": record.to_json()}
-            mapping = {"_meta": meta, "properties": {"spellout": blueprint("mapping")}}
-            self.plan.add(
-                f"Map the spellout fields in {index.name}", "PUT", path(index.name, "_mapping"), mapping
-            )
+            self.plan.add(index.with_final_pipeline(f"Detach the pipeline from {index.name}", previous))
+        mapped = mapped_object(index.mappings)
+        if record != index.record or not is_complete(mapped):
+            summary = f"Map the spellout fields in {index.name}"
+            self.plan.add(index.with_record(summary, record, completed(mapped)))
         if pipeline and pipeline != index.final_pipeline:
-            self._set_final_pipeline(f"Attach the pipeline to {index.name}", index, pipeline)
+            self.plan.add(index.with_final_pipeline(f"Attach the pipeline to {index.name}", pipeline))
+
+    def create(self, expected: Index, *, has_template: bool) -> None:
+        record = self._wanted(None, expected.final_pipeline)
+        # As the engine maps strings by itself, except that a first title such as "2024-05-01" makes no date.
+        text = {"type": "text", "fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
+        properties = dict.fromkeys(() if has_template else record.fields, text)
+        properties["spellout"] = completed(mapped_object(expected.mappings))
+        meta = expected.mappings.get("_meta", {}) | {"spellout": record.to_json()}
+        body: Json = {"mappings": {"_meta": meta, "properties": properties}}
+        if pipeline := self._pipeline_for(expected.name, record, None, None):
+            body["settings"] = {"index.final_pipeline": pipeline}
+        self.plan.add(Change(f"Create the index {expected.name}", "PUT", path(expected.name), body))
 
     def prepare_templates(self, templates: Templates, wanted: Sequence[str]) -> None:
         names = templates.reach(wanted)
@@ -91,7 +120,7 @@ class _Planner:
             if obstacle := self._legacy_obstacle(templates, base, name):
                 self.plan.notes.append(f"New indices of {name} are not covered, since {obstacle}.")
                 if current:
-                    delete_template(self.plan, current)
+                    self.plan.add(*current.deleted())
                 return
             if rival := _rival(templates, base, name):
                 self.plan.notes.append(
@@ -105,14 +134,17 @@ class _Planner:
                     "run setup again whenever the original changes."
                 )
         old = current.record if current else None
-        record = self._wanted(old, templates.inherited_pipeline(base, name))
+        inherited = templates.made_by(base, name)
+        require_supported(inherited)
+        record = self._wanted(old, inherited.final_pipeline)
         pipeline = self._pipeline_for(base.name, record, current.own_pipeline if current else None, old)
-        template = base.with_spellout(record, pipeline)
+        template = base.with_spellout(record, pipeline, inherited)
         # First, since Elasticsearch refuses a legacy template that a composable one overlaps.
         if current and current.path != template.path:
-            delete_template(self.plan, current)
+            self.plan.add(*current.deleted())
+            current = None
         if not (current and same_effect(current, template)):
-            self.plan.add(summary, "PUT", template.path, template.request_body)
+            self.plan.add(template.stored(summary, current))
 
     def _legacy_obstacle(self, templates: Templates, stand_in: Template, name: str) -> str | None:
         """Why a legacy template of ours cannot be stored, and the remedy."""
@@ -149,9 +181,10 @@ class _Planner:
         return set(self.engine.find(path(expression, "_settings", "index.uuid"), params=params))
 
     def _wanted(self, old: Record | None, previous_pipeline: str | None) -> Record:
-        old = old or self.usual
-        plugin = old.plugin if self.plugin is None else self.plugin
-        return Record(self.fields or old.fields, plugin, previous_pipeline if plugin else None)
+        record = replace(old or self.usual, **self.choices)
+        if record.plugin:
+            return replace(record, previous_pipeline=previous_pipeline)
+        return replace(record, previous_pipeline=None, expand=False)
 
     def _pipeline_for(self, user: str, record: Record, current: str | None, old: Record | None) -> str | None:
         """Plans to store the pipeline that an index or template needs, and gives its name."""
@@ -162,13 +195,10 @@ class _Planner:
             if stored == pipelines.definition(record, paused=True):
                 self.plan.notes.append(f"{self.target} stays paused until you run `spellout resume`.")
             elif stored != (wanted := pipelines.definition(record)):
-                self.plan.add(f"Store the pipeline {name}", "PUT", pipelines.pipeline_path(name), wanted)
+                self.plan.add(pipelines.stored(f"Store the pipeline {name}", name, wanted, replacing=stored))
         if current and current != name:
             self.plan.released[user] = current
         return name
-
-    def _set_final_pipeline(self, summary: str, index: Index, pipeline: str | None) -> None:
-        self.plan.add(summary, "PUT", path(index.name, "_settings"), {"index.final_pipeline": pipeline})
 
 
 def _same_origin(narrow: Template | None, wide: Template | None, wide_name: str) -> bool:
@@ -183,16 +213,3 @@ def _rival(templates: Templates, stand_in: Template, name: str) -> Template | No
         if tied and other.name != stand_in.name and any(covers(name, each) for each in other.patterns):
             return other
     return None
-
-
-def _refuse_foreign_field(index: Index) -> None:
-    theirs = index.mappings.get("properties", {}).get("spellout", {})
-    ours = blueprint("mapping")["properties"]
-    if theirs.get("type", "object") != "object" or any(
-        name not in ours or about.get("type", "object") != ours[name]["type"]
-        for name, about in theirs.get("properties", {}).items()
-    ):
-        raise EngineError(
-            f"{index.name} already has a different field named spellout; "
-            "copy the documents to an index without that field, and set that one up."
-        )

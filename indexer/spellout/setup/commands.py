@@ -3,27 +3,26 @@
 All can be cut short and run again.
 """
 
-import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import replace
 
-from spellout.engine.connection import Engine, Json, path
+from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import AccessError, NotFoundError
 from spellout.engine.field_kinds import describe_fields
 from spellout.errors import EngineError, InputError
 from spellout.progress import SILENT, Progress
-from spellout.records import DEFAULT_FIELDS
 from spellout.setup import pipelines
-from spellout.setup.attaching import plan_setup
-from spellout.setup.detaching import plan_sweep, plan_teardown, touched_templates
+from spellout.setup.applying import carry_out
+from spellout.setup.attaching import Choices, plan_creation, plan_setup, usual_record
+from spellout.setup.detaching import plan_teardown, touched_templates
+from spellout.setup.hazards import refuse_leak_to_roles, refuse_unmapped_field
 from spellout.setup.nodes import listed, survey_nodes
 from spellout.setup.plan import Change, Plan
+from spellout.setup.record import Record
 from spellout.setup.search_template import delete_search_template, store_search_template
-from spellout.setup.targets import Index, find_indices, is_single_name, recorded_fields
-from spellout.setup.templates import NO_TEMPLATES, read_templates
-
-# A write that has looked up its pipeline fails if the pipeline is gone when its turn comes.
-SECONDS_FOR_WRITES_IN_FLIGHT = 3.0
+from spellout.setup.support import require_supported
+from spellout.setup.targets import Index, find_indices, is_single_name
+from spellout.setup.templates import NO_TEMPLATES, Templates, read_templates
 
 
 def set_up(
@@ -32,54 +31,48 @@ def set_up(
     fields: Sequence[str] | None = None,
     *,
     plugin: bool = True,
+    expand: bool | None = None,
+    grouping: tuple[str | None, str | None] | None = None,
+    check_roles: bool = True,
     dry_run: bool = False,
     progress: Progress = SILENT,
 ) -> list[Change]:
-    """Creates the index if it is missing. Without `fields`, those of an earlier setup stay."""
+    """Creates the index if it is missing. If it fails, it takes back what it changed.
+
+    `grouping` names the section field and the thread field. What is None stays as an earlier setup left it.
+    """
     _check_names(target, fields or ())
+    if expand and not plugin:
+        raise InputError("--expand needs the plugin, which adds the terms; leave out one of the two options.")
     if plugin:
-        survey_nodes(engine).require_working_pipeline(otherwise="use --no-plugin")
-    created: list[Change] = []
-    try:
-        indices = find_indices(engine, target)
-    except NotFoundError:
-        if not is_single_name(target):
-            raise
-        creation, expected = _plan_creation(engine, target, fields or DEFAULT_FIELDS)
-        created.append(creation)
-        if not dry_run:
-            creation.make(engine)
-        indices = [expected] if dry_run else find_indices(engine, target)
-    writable = [index for index in indices if not index.why_not_writable]
-    if indices and not writable:
-        raise EngineError(
-            f"Skipped {indices[-1].name}: it is {indices[-1].why_not_writable}, and {target} has no writable "
-            "index; make one writable and run setup again."
-        )
-    recorded = recorded_fields(index.record for index in indices)
-    searched = fields or recorded or DEFAULT_FIELDS
-    if recorded and set(searched) != set(recorded):
-        progress.note("The fields change, so documents that are annotated need `spellout reindex --verify`.")
-    if writable and not created:
-        for missing in describe_fields(engine, writable[-1].name, searched).missing:
-            progress.note(
-                f"{writable[-1].name} has no field {missing!r} yet; if that is a slip, use --fields."
-            )
+        otherwise = "use --no-plugin" + (" without --expand, which needs it" if expand else "")
+        survey_nodes(engine).require_working_pipeline(otherwise)
+    given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
+    choices: Choices = {name: value for name, value in given.items() if value is not None} | dict(
+        zip(("section_field", "thread_field"), grouping or (), strict=False)
+    )
+    indices = _find_if_there(engine, target) or []
+    wanted = replace(usual_record([index.record for index in indices]), **choices)
+    _inspect(engine, target, indices, wanted, progress)
+    if check_roles:
+        refuse_leak_to_roles(engine, target, indices, wanted.fields, expand=wanted.expand)
 
     def plan() -> Plan:
-        planned = plan_setup(
-            engine, target, indices if dry_run else find_indices(engine, target), fields, plugin=plugin
-        )
-        store_search_template(engine, planned, target, searched)
-        return planned
+        planned = Plan()
+        store_search_template(engine, planned, target, wanted.fields)
+        if (found := _find_if_there(engine, target)) is None:
+            rest = plan_creation(engine, _templates(engine, required=plugin), target, choices)
+        else:
+            rest = plan_setup(engine, target, found, choices)
+        return Plan(planned.changes + rest.changes, planned.notes + rest.notes, rest.released)
 
-    return created + _carry_out(engine, target, plan, dry_run, progress)
+    return carry_out(engine, target, plan, progress, dry_run=dry_run)
 
 
 def tear_down(
     engine: Engine, target: str, *, dry_run: bool = False, progress: Progress = SILENT
 ) -> list[Change]:
-    """The mapped fields and their values remain: no engine can unmap a field."""
+    """Restores settings, templates and pipelines. The mapping remains: no engine can unmap a field."""
     _check_names(target)
 
     def plan() -> Plan:
@@ -88,7 +81,7 @@ def tear_down(
         delete_search_template(engine, planned, target)
         return planned
 
-    return _carry_out(engine, target, plan, dry_run, progress, always_sweep=True)
+    return carry_out(engine, target, plan, progress, dry_run=dry_run)
 
 
 def pause(engine: Engine, target: str, *, progress: Progress = SILENT) -> list[Change]:
@@ -130,64 +123,49 @@ def _rewrite(engine: Engine, stored: dict[str, Json], *, paused: bool) -> list[C
         if not (record := pipelines.record_of(pipeline)):
             raise EngineError(f"The pipeline {name} was edited by hand; run `spellout setup` to restore it.")
         summary = f"{'Pause' if paused else 'Resume'} the pipeline {name}"
-        plan.add(summary, "PUT", pipelines.pipeline_path(name), pipelines.definition(record, paused=paused))
+        plan.add(pipelines.stored(summary, name, pipelines.definition(record, paused=paused), pipeline))
     for change in plan.changes:
         change.make(engine)
     return plan.changes
 
 
-def _carry_out(
-    engine: Engine,
-    target: str,
-    make_plan: Callable[[], Plan],
-    dry_run: bool,
-    progress: Progress,
-    *,
-    always_sweep: bool = False,
-) -> list[Change]:
-    plan = make_plan()
-    for note in dict.fromkeys(plan.notes):
-        progress.note(note)
-    if plan.changes and not dry_run:
-        for change in progress.track(plan.changes, "Changing the cluster", len(plan.changes)):
-            change.make(engine)
-        # A rollover in the meantime has made an index from the template as it was.
-        late = make_plan()
-        plan.released |= late.released
-        for change in late.changes:
-            if change not in plan.changes:
-                change.make(engine)
-                plan.changes.append(change)
-    if not (plan.released or always_sweep):
-        return plan.changes
-    if plan.released and not dry_run:
-        time.sleep(SECONDS_FOR_WRITES_IN_FLIGHT)
-    sweep = plan_sweep(engine, target, plan.released, ignoring=plan.released if dry_run else ())
-    for note in sweep.notes:
-        progress.note(note)
-    if not dry_run:
-        for change in sweep.changes:
-            change.make(engine)
-    return plan.changes + sweep.changes
+def _find_if_there(engine: Engine, target: str) -> list[Index] | None:
+    try:
+        return find_indices(engine, target)
+    except NotFoundError:
+        if not is_single_name(target):
+            raise
+        return None
 
 
-def _plan_creation(engine: Engine, name: str, fields: Sequence[str]) -> tuple[Change, Index]:
-    """The request, and the index as it is expected to come out."""
-    templates = NO_TEMPLATES
-    with suppress(AccessError):
-        templates = read_templates(engine)
-    made_by = templates.stand_in(name)
-    pipeline = templates.inherited_pipeline(made_by, name)
-    settings = {"final_pipeline": pipeline} if pipeline else {}
-    if "data_stream" in made_by.body:
-        first = Index(f".ds-{name}-*", settings, data_stream=name)
-        return Change(f"Create the data stream {name}", "PUT", path("_data_stream", name)), first
-    body = None
-    if not any(template.covers(name) for template in templates.all):
-        # As the engine maps strings by itself, except that a first title such as "2024-05-01" makes no date.
-        text = {"type": "text", "fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
-        body = {"mappings": {"properties": dict.fromkeys(fields, text)}}
-    return Change(f"Create the index {name}", "PUT", path(name), body), Index(name, settings)
+def _templates(engine: Engine, *, required: bool) -> Templates:
+    """With the plugin they must be known, or our final pipeline would silently replace a template's."""
+    try:
+        return read_templates(engine)
+    except AccessError:
+        if required:
+            raise
+        return NO_TEMPLATES
+
+
+def _inspect(
+    engine: Engine, target: str, indices: Sequence[Index], wanted: Record, progress: Progress
+) -> None:
+    writable = [index for index in indices if not index.why_not_writable]
+    if indices and not writable:
+        raise EngineError(
+            f"Skipped {indices[-1].name}: it is {indices[-1].why_not_writable}, and {target} has no writable "
+            "index; make one writable and run setup again."
+        )
+    for index in writable:
+        require_supported(index)
+        refuse_unmapped_field(engine, index, progress)
+    if writable:
+        newest = writable[-1]
+        for missing in describe_fields(engine, newest.name, wanted.fields).missing:
+            progress.note(f"{newest.name} has no field {missing!r} yet; if that is a slip, use --fields.")
+        if (old := newest.record) and (set(old.fields), old.options) != (set(wanted.fields), wanted.options):
+            progress.note("What is indexed changes, so the documents that are there need `spellout reindex`.")
 
 
 def _check_names(target: str, fields: Sequence[str] = ()) -> None:

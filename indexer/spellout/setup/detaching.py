@@ -3,11 +3,11 @@
 import json
 from collections.abc import Collection, Mapping, Sequence
 
-from spellout.engine.connection import Engine, path
+from spellout.engine.connection import Engine
 from spellout.engine.errors import RequestError
 from spellout.setup import pipelines
 from spellout.setup.blueprints import is_ours, own_name
-from spellout.setup.plan import Plan
+from spellout.setup.plan import Change, Plan
 from spellout.setup.targets import Index, future_names
 from spellout.setup.templates import Template, read_templates
 
@@ -21,10 +21,9 @@ def plan_teardown(engine: Engine, indices: Sequence[Index], templates: Sequence[
         if template.own_pipeline:
             plan.released[template.name] = template.own_pipeline
         if is_ours(template.name):
-            delete_template(plan, template)
+            plan.add(*template.deleted())
         else:
-            restored = template.without_spellout()
-            plan.add(f"Restore the template {template.name}", "PUT", restored.path, restored.request_body)
+            plan.add(template.without_spellout().stored(f"Restore the template {template.name}", template))
     existing = pipelines.own_pipelines(engine) if any(index.own_pipeline for index in indices) else {}
     for index in indices:
         if not (index.own_pipeline or index.record):
@@ -35,13 +34,11 @@ def plan_teardown(engine: Engine, indices: Sequence[Index], templates: Sequence[
             continue
         if index.own_pipeline:
             record = pipelines.effective_record(index, existing)
-            settings = {"index.final_pipeline": record.previous_pipeline if record else None}
-            plan.add(f"Detach the pipeline from {index.name}", "PUT", path(index.name, "_settings"), settings)
+            previous = record.previous_pipeline if record else None
+            plan.add(index.with_final_pipeline(f"Detach the pipeline from {index.name}", previous))
             plan.released[index.name] = index.own_pipeline
         if index.record:
-            meta = {key: value for key, value in index.mappings["_meta"].items() if key != "spellout"}
-            summary = f"Remove spellout's record from {index.name}"
-            plan.add(summary, "PUT", path(index.name, "_mapping"), {"_meta": meta})
+            plan.add(index.with_record(f"Remove spellout's record from {index.name}", None))
     return plan
 
 
@@ -58,14 +55,6 @@ def touched_templates(engine: Engine, target: str, indices: Sequence[Index]) -> 
         elif governing and governing.record and not is_ours(governing.name):
             touched.append(governing)
     return list({template.path: template for template in touched}.values())
-
-
-def delete_template(plan: Plan, template: Template) -> None:
-    if "data_stream" in template.body:
-        # Some servers refuse to delete a template that matches a data stream, though another would take over.
-        idle = template.body | {"index_patterns": [template.name]}
-        plan.add(f"Retire the template {template.name}", "PUT", template.path, idle)
-    plan.add(f"Delete the template {template.name}", "DELETE", template.path)
 
 
 def plan_sweep(
@@ -88,7 +77,7 @@ def plan_sweep(
         return plan
     for name in spare:
         if name not in users:
-            plan.add(f"Delete the pipeline {name}", "DELETE", pipelines.pipeline_path(name))
+            plan.add(Change(f"Delete the pipeline {name}", "DELETE", pipelines.pipeline_path(name)))
     return plan
 
 

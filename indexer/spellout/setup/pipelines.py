@@ -8,6 +8,7 @@ import json
 
 from spellout.engine.connection import Engine, Json, path
 from spellout.setup.blueprints import PREFIX, blueprint
+from spellout.setup.plan import Change
 from spellout.setup.record import Record
 from spellout.setup.targets import Index
 
@@ -20,8 +21,8 @@ def own_pipelines(engine: Engine) -> dict[str, Json]:
     found = engine.find(pipeline_path(f"{PREFIX}*"))
     # Newer servers add dates, which they refuse to be sent.
     return {
-        name: {"description": stored.get("description", ""), "processors": stored.get("processors", [])}
-        for name, stored in found.items()
+        name: {"description": each.get("description", ""), "processors": each.get("processors", [])}
+        for name, each in found.items()
     }
 
 
@@ -38,6 +39,12 @@ def definition(record: Record, *, paused: bool = False) -> Json:
     if record.previous_pipeline not in (None, NO_PIPELINE):
         pipeline["processors"].insert(0, {"pipeline": {"name": record.previous_pipeline}})
     return pipeline
+
+
+def stored(summary: str, name: str, pipeline: Json, replacing: Json | None) -> Change:
+    """A new pipeline is not deleted by undoing this, but by the sweep, which looks whether it is in use."""
+    undo = [stored(summary, name, replacing, None)] if replacing else []
+    return Change(summary, "PUT", pipeline_path(name), pipeline, undo)
 
 
 def record_of(pipeline: Json | None) -> Record | None:

@@ -1,6 +1,7 @@
-"""Changes to a cluster as data, so that they can be shown, compared with none, or made."""
+"""Changes to a cluster as data, so that they can be shown, compared with none, made, or taken back."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from spellout.engine.connection import Engine, Json
@@ -9,12 +10,16 @@ from spellout.errors import EngineError
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """One request. `summary` says what it does, as an order: "Attach the pipeline to wiki"."""
+    """One request. `summary` says what it does, as an order: "Attach the pipeline to wiki".
+
+    `undo` puts back what was there, whether or not the request took effect.
+    """
 
     summary: str
     method: str
     path: str
     body: Json | None = None
+    undo: Sequence["Change"] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         """In the syntax of Kibana's console."""
@@ -41,6 +46,5 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     released: dict[str, str] = field(default_factory=dict)
 
-    def add(self, summary: str, method: str, path: str, body: Json | None = None) -> None:
-        if (change := Change(summary, method, path, body)) not in self.changes:
-            self.changes.append(change)
+    def add(self, *changes: Change) -> None:
+        self.changes += [change for change in changes if change not in self.changes]

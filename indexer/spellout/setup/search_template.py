@@ -8,27 +8,33 @@ from spellout.engine.errors import AccessError
 from spellout.search.query_words import WORDS_REQUIRED
 from spellout.setup.blueprints import blueprint, own_name
 from spellout.setup.nodes import survey_nodes
-from spellout.setup.plan import Plan
+from spellout.setup.plan import Change, Plan
 
 
 def store_search_template(engine: Engine, plan: Plan, target: str, fields: Sequence[str]) -> None:
     source = json.dumps(blueprint("search_template", fields=list(fields), words_required=WORDS_REQUIRED))
     try:
-        if not survey_nodes(engine).has_mustache or _stored_source(engine, target) == source:
+        if not survey_nodes(engine).has_mustache or (before := _stored_source(engine, target)) == source:
             return
     except AccessError:
         plan.notes.append("No search template is stored: these credentials may not manage scripts.")
         return
-    script = {"script": {"lang": "mustache", "source": source}}
-    plan.add(f"Store the search template {own_name(target)}", "PUT", _path(target), script)
+    plan.add(_change(target, source, _change(target, before)))
 
 
 def delete_search_template(engine: Engine, plan: Plan, target: str) -> None:
     try:
-        if _stored_source(engine, target):
-            plan.add(f"Delete the search template {own_name(target)}", "DELETE", _path(target))
+        if before := _stored_source(engine, target):
+            plan.add(_change(target, None, _change(target, before)))
     except AccessError:
         plan.notes.append("Any search template is kept: these credentials may not manage scripts.")
+
+
+def _change(target: str, source: str | None, *undo: Change) -> Change:
+    if source is None:
+        return Change(f"Delete the search template {own_name(target)}", "DELETE", _path(target), undo=undo)
+    script = {"script": {"lang": "mustache", "source": source}}
+    return Change(f"Store the search template {own_name(target)}", "PUT", _path(target), script, undo)
 
 
 def _stored_source(engine: Engine, target: str) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 from spellout.engine.connection import Json
 from spellout.errors import EngineError
 from spellout.setup.blueprints import blueprint
+from spellout.setup.mapping import mapped_object
 from spellout.setup.targets import Index
 
 _MODES = ("standard", "logsdb", "lookup")
@@ -54,7 +55,7 @@ def _obstacles(settings: Json, mappings: Json) -> Iterator[str]:
 
 
 def _maps_foreign_field(mappings: Json) -> bool:
-    theirs = mappings.get("properties", {}).get("spellout", {})
+    theirs = mapped_object(mappings)
     ours = blueprint("mapping")["properties"]
     return (
         any(name.partition(".")[0] == "spellout" for name in mappings.get("runtime", ()))

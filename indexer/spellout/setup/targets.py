@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from spellout.engine.connection import Engine, Json, path
 from spellout.setup.blueprints import is_ours
+from spellout.setup.plan import Change
 from spellout.setup.record import Record
 
 _MAPPINGS = (
@@ -58,6 +59,22 @@ class Index:
         if self.settings.get("xpack", {}).get("ccr", {}).get("following_index") == "true":
             return "read-only (it follows another cluster)"
         return f"read-only (index.blocks.{min(self.blocks)})" if self.blocks else None
+
+    def with_final_pipeline(self, summary: str, pipeline: str | None) -> Change:
+        def change(name: str | None, *undo: Change) -> Change:
+            return Change(summary, "PUT", path(self.name, "_settings"), {"index.final_pipeline": name}, undo)
+
+        return change(pipeline, change(self.final_pipeline))
+
+    def with_record(self, summary: str, record: Record | None, mapping: Json | None = None) -> Change:
+        """Undoing it leaves the `mapping` of our object: no engine can unmap a field."""
+        before = self.mappings.get("_meta", {})
+        meta = {key: value for key, value in before.items() if key != "spellout"}
+        body = {"_meta": meta | ({"spellout": record.to_json()} if record else {})}
+        if mapping:
+            body["properties"] = {"spellout": mapping}
+        where = path(self.name, "_mapping")
+        return Change(summary, "PUT", where, body, [Change(summary, "PUT", where, {"_meta": before})])
 
 
 def find_indices(engine: Engine, target: str) -> list[Index]:

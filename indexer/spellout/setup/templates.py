@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.setup.blueprints import blueprint, is_ours, own_name
+from spellout.setup.blueprints import is_ours, own_name
+from spellout.setup.mapping import completed, mapped_object, users_part
+from spellout.setup.plan import Change
 from spellout.setup.record import Record
-from spellout.setup.targets import covers, overlaps
+from spellout.setup.targets import Index, covers, overlaps
 
 _FINAL_PIPELINE = ("template", "settings", "index", "final_pipeline")
 _MAPPING = ("template", "mappings", "properties", "spellout")
@@ -66,9 +69,23 @@ class Template:
     def covers(self, name: str) -> bool:
         return any(covers(pattern, name) for pattern in self.patterns)
 
-    def with_spellout(self, record: Record, pipeline: str | None) -> "Template":
+    def stored(self, summary: str, replacing: "Template | None") -> Change:
+        undo = [replacing.stored(summary, None)] if replacing else self.deleted()
+        return Change(summary, "PUT", self.path, self.request_body, undo)
+
+    def deleted(self) -> list[Change]:
+        undo = [Change(f"Store the template {self.name}", "PUT", self.path, self.request_body)]
+        deletion = Change(f"Delete the template {self.name}", "DELETE", self.path, undo=undo)
+        if "data_stream" not in self.body:
+            return [deletion]
+        # Some servers refuse to delete a template that matches a data stream, though another would take over.
+        idle = self.body | {"index_patterns": [self.name]}
+        return [Change(f"Retire the template {self.name}", "PUT", self.path, idle, undo), deletion]
+
+    def with_spellout(self, record: Record, pipeline: str | None, inherited: Index) -> "Template":
+        """`inherited` is the index that it makes without spellout."""
         body = self.without_spellout().body
-        _put(body, _MAPPING, blueprint("mapping"))
+        _put(body, _MAPPING, completed(mapped_object(inherited.mappings)))
         _put(body, _RECORD, record.to_json())
         if pipeline:
             if displaced := _get(body, _FINAL_PIPELINE):
@@ -83,8 +100,11 @@ class Template:
                 _put(body, _FINAL_PIPELINE, displaced)
             else:
                 _drop(body, _FINAL_PIPELINE)
+        theirs = users_part(_get(body, _MAPPING) or {})
         for keys in (_MAPPING, _RECORD, _DISPLACED):
             _drop(body, keys)
+        if theirs:
+            _put(body, _MAPPING, theirs)
         return replace(self, body=body)
 
 
@@ -121,14 +141,16 @@ class Templates:
         beaten = (each for each in partial if each.final_pipeline and each.priority <= stand_in.priority)
         return next(beaten, None)
 
-    def inherited_pipeline(self, template: Template, name: str) -> str | None:
-        """The final pipeline that the template gives an index of this name when spellout is not in it."""
+    def made_by(self, template: Template, name: str) -> Index:
+        """The index of this name that the template makes when spellout is not in it."""
         if template.legacy:
             layers = [each.without_spellout().body for each in self._matching(name)]
         else:
             parts = [self.components.get(part, {}) for part in template.body.get("composed_of", ())]
             layers = [*parts, template.without_spellout().body]
-        return next(filter(None, (_get(layer, _FINAL_PIPELINE) for layer in reversed(layers))), None)
+        made: Json = reduce(_merged, layers, {}).get("template", {})
+        stream = name if "data_stream" in template.body else None
+        return Index(name, made.get("settings", {}).get("index", {}), made.get("mappings", {}), {}, stream)
 
     def reach(self, names: Sequence[str]) -> list[str]:
         """The names, and the narrower patterns within them that have a template of their own."""
@@ -164,8 +186,10 @@ def same_effect(first: Template, second: Template) -> bool:
 
     def effect(template: Template) -> Any:
         bare = template.without_spellout().body
+        _drop(bare, _MAPPING)
         copied = [bare.get(key) or None for key in ("template", "composed_of", "data_stream")]
-        return template.path, template.priority, template.record, template.final_pipeline, copied
+        ours = template.record, template.final_pipeline, _get(template.body, _MAPPING)
+        return template.path, template.priority, ours, copied
 
     return bool(effect(first) == effect(second))
 
@@ -183,6 +207,12 @@ def _sendable(body: Json) -> Json:
 def _from_legacy(body: Json) -> Json:
     parts = {part: body[part] for part in _LEGACY_PARTS if body.get(part)}
     return {"index_patterns": body["index_patterns"], "priority": body.get("order"), "template": parts}
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
 
 
 def _get(body: Json, keys: Sequence[str]) -> Any:

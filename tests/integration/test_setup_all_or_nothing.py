@@ -1,0 +1,95 @@
+"""Whichever request of `setup` fails, and whoever runs it at the same time, no half of it stays."""
+
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from spellout.engine.connection import connect
+from spellout.errors import EngineError
+from spellout.setup import applying, lock
+from spellout.setup.commands import set_up, tear_down
+from tests.support.cluster import Cluster
+
+SERVICE_PACK = ["SP: service pack"]
+
+
+@pytest.fixture
+def cluster(node, monkeypatch):
+    monkeypatch.setattr(applying, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
+    return Cluster(node)
+
+
+def failing(engine, number, failed, *, takes_effect):
+    """An engine whose request of that number gets a 500, and is added to `failed`."""
+    counter = itertools.count()
+
+    def send(method, target, *rest):
+        if next(counter) != number:
+            return engine.send(method, target, *rest)
+        failed.append(f"{method} {target}")
+        if takes_effect:
+            engine.send(method, target, *rest)
+        return 500, {"error": "broken"}
+
+    return replace(engine, send=send)
+
+
+def state(cluster, name):
+    """All but the mapped fields, which no engine can take out again."""
+    indices = cluster.node.call("GET", f"/{name}*")
+    meta = {index: about["mappings"].get("_meta") or {} for index, about in indices.items()}
+    return cluster.stored(name), meta, {index: cluster.final_pipeline(index) for index in indices}
+
+
+@pytest.mark.parametrize("case", ["missing", "legacy", "own template", "other fields"])
+def test_each_request_fails_in_turn(cluster, node, index_name, case):
+    engine, patterns = connect(node.url), {"index_patterns": [f"{index_name}-*"]}
+    target = index_name if case == "missing" else f"{index_name}-*"
+    if case == "legacy":
+        node.call("PUT", f"/_template/{index_name}", patterns | {"settings": {"number_of_replicas": 0}})
+    if case == "own template":
+        node.call("PUT", f"/_index_template/{index_name}", patterns)
+    if case != "missing":
+        node.call("PUT", f"/{index_name}-1", {"mappings": {"_meta": {"owner": "us"}}})
+    if case == "other fields":
+        set_up(engine, target, ["title"])
+    before, refused = state(cluster, index_name), []
+    for number in itertools.count():
+        failed = []
+        try:
+            # An index that was created is never deleted, as it may hold a document already.
+            set_up(failing(engine, number, failed, takes_effect=case == "legacy"), target, ["body"])
+            break
+        except EngineError:
+            refused += failed
+            assert state(cluster, index_name) == before, failed
+    assert sum(request.startswith("PUT") for request in refused) >= 3
+    assert cluster.pairs(target.replace("*", "1")) == cluster.pairs(target.replace("*", "2")) == SERVICE_PACK
+
+
+def test_two_at_once_leave_one_pipeline_and_teardown_none(cluster, node, index_name):
+    engine, target, start = connect(node.url), f"{index_name}-*", threading.Barrier(2)
+    node.call("PUT", f"/{index_name}-1")
+
+    def run(fields):
+        start.wait()
+        set_up(engine, target, fields)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(run, (["body"], ["body", "title"])))
+    assert list(node.call("GET", f"/_ingest/pipeline/*{index_name}*")) == [
+        cluster.final_pipeline(f"{index_name}-1")
+    ]
+    assert cluster.pairs(f"{index_name}-2") == SERVICE_PACK
+    tear_down(engine, target)
+    assert cluster.stored(index_name) == []
+
+
+def test_the_lock_of_a_killed_run_is_taken_over(cluster, node, index_name, monkeypatch):
+    monkeypatch.setattr(lock, "ABANDONED_SECONDS", 0)
+    node.call("PUT", "/_component_template/spellout@lock", {"template": {}})
+    assert "Waiting for another" in cluster.run("setup", index_name).stderr
+    assert node.http.get("/_component_template/spellout@lock").status_code == 404
