@@ -8,8 +8,8 @@ import pytest
 from spellout import Annotator, Document
 from spellout.indexed.bookkeeping import marked
 from spellout.indexed.fields import index_fields, same_annotation
-from spellout.learning.public.meanings import read_public
 from spellout.model.decisions import Decision, read_decisions
+from spellout.model.public import read_public
 from spellout.setup.record import Record
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -9,8 +9,8 @@ import typer
 from spellout.cli import learning, options
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.reading import Unreadable
-from spellout.context.choice import ContextChoice
 from spellout.errors import InputError
+from spellout.learning.context_choice import ContextChoice
 from spellout.records import DEFAULT_FIELDS
 
 app = typer.Typer()

@@ -5,7 +5,7 @@ import typer
 from spellout.cli import learning, options
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.reading import Unreadable
-from spellout.context.choice import ContextChoice
+from spellout.learning.context_choice import ContextChoice
 
 app = typer.Typer()
 

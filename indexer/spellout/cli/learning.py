@@ -8,8 +8,8 @@ import typer
 
 from spellout.cli import options
 from spellout.cli.reading import Unreadable
-from spellout.context.choice import ContextChoice, ContextKind, Doc2VecVariant
 from spellout.errors import InputError
+from spellout.learning.context_choice import ContextChoice, ContextKind, Doc2VecVariant
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS
 

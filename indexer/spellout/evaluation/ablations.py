@@ -15,9 +15,9 @@ from spellout.inference.resolver import Resolver
 from spellout.learning.crossfit import Exercises
 from spellout.learning.training import train_ranker
 from spellout.model.arrays import Floats, Ints, Mask
+from spellout.model.scorer import Scorer, matrix
 from spellout.ranking.features import Table, at
 from spellout.ranking.judge import Judge, best_rows
-from spellout.ranking.scorer import Scorer, matrix
 
 # Each ranker has the features of those before it, and these.
 RANKERS = {

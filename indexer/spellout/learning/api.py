@@ -8,12 +8,12 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import get_args
 
-from spellout.context.choice import DEFAULT_ENCODER, ContextChoice, ContextKind
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.file_corpus import FileCorpus, count_in
 from spellout.errors import InputError
 from spellout.glossary.files import read_glossary
 from spellout.learning import learn as learning
+from spellout.learning.context_choice import DEFAULT_ENCODER, ContextChoice, ContextKind
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS, Document, checked
 

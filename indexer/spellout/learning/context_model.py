@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spellout.context.choice import ContextChoice
-from spellout.context.encoders import Encoder, needing_extra
-from spellout.context.gathering import NO_PAGE, Passages, passages_of_meanings
-from spellout.context.memory import LIKENESSES, Memory
+from spellout.learning.context_choice import ContextChoice
+from spellout.learning.context_passages import NO_PAGE, Passages, passages_of_meanings
 from spellout.learning.crossfit import FOLDS, Exercises, folds_of_pages
 from spellout.learning.examples import read_example
 from spellout.learning.mining.miner import Mined
 from spellout.learning.training import train_judge
 from spellout.model.arrays import Floats
+from spellout.model.context_model import LIKENESSES, Memory
+from spellout.model.encoders.base import Encoder, needing_extra
 from spellout.model.model import Model
+from spellout.model.scorer import Scorer
 from spellout.progress import Progress
 from spellout.ranking.judge import Judge
-from spellout.ranking.scorer import Scorer
 from spellout.ranking.second_opinion import SecondOpinion, evidence, passage_of
 
 MOST_EXAMPLES = 5000
@@ -34,12 +34,12 @@ class ContextLearner:
         self._pretrained: Encoder | None = None
         with needing_extra(choice.kind), progress.step("Loading the context model"):
             if choice.kind == "transformer":
-                from spellout.context.transformer import open_transformer
+                from spellout.model.encoders.transformer import open_transformer
 
                 self._pretrained = open_transformer(choice.encoder)
                 self._characters = self._pretrained.characters
             else:
-                from spellout.context.doc2vec import CHARACTERS
+                from spellout.model.encoders.doc2vec import CHARACTERS
 
                 self._characters = CHARACTERS
 
@@ -60,7 +60,7 @@ class ContextLearner:
         return SecondOpinion(encoder, Memory(vectors, groups.searchsorted(passages.senses)), judge)
 
     def _train(self, texts: Sequence[str]) -> Encoder:
-        from spellout.context.doc2vec import train_doc2vec
+        from spellout.model.encoders.doc2vec import train_doc2vec
 
         with self._progress.step("Training Doc2Vec"):
             return train_doc2vec(texts, self._choice.variant)

@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 from spellout.learning.mining.miner import Mined
-from spellout.learning.mining.stream import Page, Place
+from spellout.learning.mining.stream import Page
 from spellout.model.arrays import group_sums
 from spellout.ranking.questions import Question, Reading
 from spellout.text.spellings import spelling_of
+from spellout.text.words import Place
 
 Kind = Literal["defined", "beside", "replaced", "well_known", "word"]
 

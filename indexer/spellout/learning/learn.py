@@ -5,20 +5,20 @@ from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 
-from spellout.context.choice import ContextChoice
 from spellout.corpus.base import Corpus
 from spellout.errors import InputError
+from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
 from spellout.learning.crossfit import Exercises, cross_fit
 from spellout.learning.examples import collect_examples
 from spellout.learning.mining.miner import Mined, mine
 from spellout.learning.mining.sample import Sample, draw_sample
-from spellout.learning.public.meanings import PublicMeaning, read_public
-from spellout.learning.public.starter import starter_meanings
 from spellout.learning.training import train_judge
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
+from spellout.model.public import PublicMeaning, read_public
+from spellout.model.starter import starter_meanings
 from spellout.progress import SILENT, Progress
 from spellout.ranking.judge import Judge
 from spellout.text.language import load_language

@@ -7,13 +7,13 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from spellout.context.memory import LIKENESSES
 from spellout.learning.crossfit import Exercises
+from spellout.learning.weights import fit_weights
 from spellout.model.arrays import Floats, Mask
+from spellout.model.context_model import LIKENESSES
+from spellout.model.scorer import DEPTH, Scorer, Trees, matrix
 from spellout.ranking.features import Columns, at
 from spellout.ranking.judge import Judge, best_rows
-from spellout.ranking.scorer import DEPTH, Scorer, Trees, matrix
-from spellout.ranking.weights import fit_weights
 
 # With fewer questions than this a model's trees would learn noise, and its weights serve alone.
 MIN_QUESTIONS = 150

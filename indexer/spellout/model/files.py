@@ -7,13 +7,13 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from spellout.context.encoders import load_encoder
-from spellout.context.memory import Memory
+from spellout.model.context_model import Memory
+from spellout.model.encoders.base import load_encoder
 from spellout.model.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
 from spellout.model.model import Model
+from spellout.model.scorer import Scorer, Trees
 from spellout.model.vocabulary import Vocabulary
 from spellout.ranking.judge import Judge
-from spellout.ranking.scorer import Scorer, Trees
 from spellout.ranking.second_opinion import SecondOpinion
 
 

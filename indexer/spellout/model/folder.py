@@ -23,7 +23,8 @@ from spellout.atomic import replacing, sync
 from spellout.errors import ModelError
 from spellout.model.decisions import DECISIONS_FILE
 from spellout.model.files import read_model, write_model
-from spellout.model.model import Model, starter_model
+from spellout.model.model import Model
+from spellout.model.starter import starter_model
 
 FORMAT = 1
 STARTER_ID = "starter"

@@ -6,13 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from spellout.learning.mining.stream import REACH
 from spellout.model.arrays import Floats, Ints, Mask, group_sums, run_starts, shares
 from spellout.model.lexicon import Lexicon
 from spellout.ranking.questions import MAX_PLACES, Reading
 from spellout.ranking.similarity import Bags, compare
 from spellout.text.phrase_finder import padded
-from spellout.text.words import BREAK
+from spellout.text.words import BREAK, REACH
 
 Columns = dict[str, Floats]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spellout.model.arrays import Floats, Ints
+from spellout.model.scorer import Scorer
 from spellout.ranking.features import Columns, Table, at, lead
-from spellout.ranking.scorer import Scorer
 
 # Below this confidence the final selector is asked.
 UNSURE = 0.5

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spellout.learning.mining.stream import Place
+from spellout.text.words import Place
 
 # Further mentions of an acronym add cost and little evidence.
 MAX_PLACES = 8

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.context.encoders import Encoder
-from spellout.context.memory import Memory
-from spellout.context.passages import among_words, most_words
 from spellout.model.arrays import Floats
+from spellout.model.context_model import Memory
+from spellout.model.encoders.base import Encoder
+from spellout.model.encoders.passages import among_words, most_words
 from spellout.ranking.features import Columns, Table
 from spellout.ranking.judge import Judge, Verdicts
 from spellout.ranking.questions import Question, Reading

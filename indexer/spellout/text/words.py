@@ -5,6 +5,11 @@ from collections.abc import Iterable
 
 # Stands in a word list wherever punctuation or a line end stops a phrase.
 BREAK = "."
+# Words on each side of a mention or phrase that are its context: Li et al.'s window of 30.
+REACH = 15
+
+# A range of words.
+Place = tuple[int, int]
 
 _BREAKS = '\n\r\t.,;:!?()[]{}<>|"=\\'
 _ASCII_PUNCTUATION = bytes(

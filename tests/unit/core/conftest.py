@@ -5,7 +5,7 @@ import pytest
 
 import spellout
 from spellout.learning import learn as learning
-from spellout.learning.public.meanings import PublicMeaning, write_public
+from spellout.model.public import PublicMeaning, write_public
 from tests.support.wiki import write_rows
 from tests.unit.core.corpora import RIVALS, company_rows
 

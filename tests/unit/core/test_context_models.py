@@ -7,10 +7,10 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import spellout
-from spellout.context.doc2vec import train_doc2vec
-from spellout.context.passages import around
-from spellout.context.transformer import TransformerEncoder
 from spellout.errors import InputError
+from spellout.model.encoders.doc2vec import train_doc2vec
+from spellout.model.encoders.passages import around
+from spellout.model.encoders.transformer import TransformerEncoder
 from spellout.ranking.second_opinion import MOST_PER_DOCUMENT
 from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in
 

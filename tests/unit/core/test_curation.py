@@ -6,8 +6,8 @@ import spellout
 from spellout import Annotator
 from spellout.glossary.entries import glossary_entries, unresolved_acronyms
 from spellout.indexed.fields import index_fields
-from spellout.learning.public.meanings import PublicMeaning, write_public
 from spellout.model.decisions import Decision, record_decisions
+from spellout.model.public import PublicMeaning, write_public
 from tests.unit.core.corpora import documents, learned, meaning_in
 
 PATCHING = "Install the latest SP and reboot after the update."

@@ -4,7 +4,7 @@ import pytest
 
 import spellout
 from spellout.glossary.entries import glossary_entries
-from spellout.learning.public.meanings import PublicMeaning, write_public
+from spellout.model.public import PublicMeaning, write_public
 from tests.unit.core.corpora import documents, filler, learned, meaning_in, meanings_of, mined
 
 QF_PAGES = [

@@ -11,11 +11,11 @@ import spellout
 from spellout.learning import training
 from spellout.learning.crossfit import cross_fit
 from spellout.learning.examples import collect_examples, read_example
-from spellout.learning.public.meanings import PublicMeaning, write_public
 from spellout.model.folder import load
+from spellout.model.public import PublicMeaning, write_public
+from spellout.model.scorer import DEPTH, Trees
 from spellout.progress import SILENT
 from spellout.ranking.judge import Judge
-from spellout.ranking.scorer import DEPTH, Trees
 from tests.unit.core.corpora import RIVALS, company_rows, meaning_in, mined, sentence
 
 LONER = "Polish the quince flask (QF) with xylol. Keep xylol near the QF."

@@ -1,7 +1,7 @@
 import pytest
 
 from spellout.errors import InputError
-from spellout.learning.public.meanings import PublicMeaning, read_public, write_public
+from spellout.model.public import PublicMeaning, read_public, write_public
 
 MEANINGS = [
     PublicMeaning("SP", "service pack", 0.5, {"update": 1.0, "patch": 0.25}, ("servicepack",)),

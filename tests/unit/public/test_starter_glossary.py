@@ -2,8 +2,8 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from spellout.learning.public import starter
-from spellout.learning.public.starter import STARTER_FOLDER, read_rows, starter_meanings
+from spellout.model import starter
+from spellout.model.starter import STARTER_FOLDER, read_rows, starter_meanings
 from spellout.text.acronyms import find_acronyms
 from spellout.text.spellings import meaning_key
 

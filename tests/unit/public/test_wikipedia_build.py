@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.errors import InputError
-from spellout.learning.public.meanings import read_public
 from spellout.learning.public.wikipedia.build import build
 from spellout.learning.public.wikipedia.dumps import read_batches
 from spellout.learning.public.wikipedia.evidence import gather, stands_for
 from spellout.learning.public.wikipedia.wikitext import Page, prose
+from spellout.model.public import read_public
 
 REAL_DUMPS = Path(__file__).parents[4] / "shared" / "data" / "wikipedia"
 

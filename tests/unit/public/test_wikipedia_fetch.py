@@ -9,10 +9,10 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.errors import InputError
-from spellout.learning.public.meanings import read_public
 from spellout.learning.public.wikipedia import api
 from spellout.learning.public.wikipedia.api import Wiki, WikiError
 from spellout.learning.public.wikipedia.fetch import fetch, is_expansion
+from spellout.model.public import read_public
 from tests.support.mediawiki import MediaWiki
 
 CONTACT = "search-team@example.org"

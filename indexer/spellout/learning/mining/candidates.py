@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from spellout.learning.mining.initials import phrases_by_initials
 from spellout.learning.mining.names import names_by_initials
 from spellout.learning.mining.stream import WordStream
-from spellout.learning.public.meanings import PublicMeaning
 from spellout.model.decisions import Decision
 from spellout.model.lexicon import MIN_PAGES_WITH_BOTH
+from spellout.model.public import PublicMeaning
 from spellout.progress import Progress
 from spellout.text.language import Language
 from spellout.text.spellings import meaning_key, spelling_of

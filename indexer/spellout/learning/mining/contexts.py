@@ -7,12 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from spellout.learning.mining.popularity import Tally
-from spellout.learning.mining.stream import REACH, Occurrences, WordStream
+from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group
 from spellout.model.arrays import Floats, Ints, Mask, rank_in_run
+from spellout.model.extending import DAMPING, NAME_WORTH
 from spellout.model.lexicon import Contexts, TermTable
 from spellout.model.vocabulary import UNKNOWN, Vocabulary
 from spellout.text.spellings import name_words
+from spellout.text.words import REACH
 
 PAGES_PER_MEANING = 100
 SITES_PER_PAGE = 4
@@ -25,8 +27,6 @@ WEIGHT_WITHOUT_ACRONYM = 0.4
 # What context from outside the sample is worth, in windows and in pages.
 OUTSIDE_WINDOWS = 2.0
 OUTSIDE_PAGES = 0.2
-# Counts are raised to this power, so that a few repeated words do not drown the rest.
-DAMPING = 0.7
 _GROUPS_AT_ONCE = 2000
 
 
@@ -59,7 +59,7 @@ class Harvest:
         self._topics = self._page_vectors(stream, terms)
         names = [dict.fromkeys(name_words(group.name()), 1.0) for group in groups]
         self._names = self._weighted_words(names, vocabulary).sign()
-        self._outside = self._weighted_words(outside, vocabulary) + self._names * 0.5
+        self._outside = self._weighted_words(outside, vocabulary) + self._names * NAME_WORTH
         self._own_terms = vocabulary.numbers([group.acronym.lower() for group in groups])
 
     def contexts(self, groups: Ints, pages: Mask) -> Contexts:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spellout.learning.mining.stream import Page, Place, WordStream
+from spellout.learning.mining.stream import Page, WordStream
 from spellout.model.arrays import Ints
 from spellout.progress import Progress
 from spellout.text.language import Language
-from spellout.text.words import BREAK
+from spellout.text.words import BREAK, Place
 
 MAX_ACRONYMS_PER_PAGE = 200
 MAX_MATCHES_PER_ACRONYM = 50

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from spellout.learning.mining.stream import REACH, Occurrences, WordStream
+from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.text.language import Language
+from spellout.text.words import REACH
 
 _MOST_WINDOWS = 200
 

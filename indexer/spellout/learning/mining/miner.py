@@ -14,11 +14,12 @@ from spellout.learning.mining.popularity import Popularity
 from spellout.learning.mining.sample import Sample
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
-from spellout.learning.public.meanings import PublicMeaning
+from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
 from spellout.model.arrays import Ints, Mask, rank_in_run
 from spellout.model.decisions import Decision
 from spellout.model.lexicon import Lexicon, Sense
-from spellout.model.vocabulary import Vocabulary, build_vocabulary, ordinary_words
+from spellout.model.public import PublicMeaning
+from spellout.model.vocabulary import Vocabulary
 from spellout.progress import SILENT, Progress
 from spellout.records import Source
 from spellout.text.language import Language

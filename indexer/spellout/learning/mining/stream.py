@@ -11,13 +11,9 @@ import numpy as np
 from spellout.learning.mining.sample import Passage
 from spellout.model.arrays import Ints, Mask
 from spellout.text.phrase_finder import PhraseFinder
-from spellout.text.words import BREAK, append_words
+from spellout.text.words import BREAK, REACH, Place, append_words
 
-# Words on each side of a mention or phrase that are its context: Li et al.'s window of 30.
-REACH = 15
 _WORDS_PER_SEARCH = 500_000
-
-Place = tuple[int, int]
 
 
 @dataclass(slots=True)

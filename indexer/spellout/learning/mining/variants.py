@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from spellout.learning.mining.candidates import Proposal
-from spellout.learning.public.meanings import PublicMeaning
 from spellout.model.decisions import Decision
+from spellout.model.public import PublicMeaning
 from spellout.text.spellings import (
     are_variants,
     both_numbers,

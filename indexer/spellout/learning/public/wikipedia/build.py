@@ -13,13 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from spellout.errors import InputError, SpelloutError
-from spellout.learning.public.meanings import check_replaceable, write_public
 from spellout.learning.public.wikipedia.dumps import dump_language, read_batches
 from spellout.learning.public.wikipedia.evidence import gather
 from spellout.learning.public.wikipedia.ledger import Ledger
 from spellout.learning.public.wikipedia.senses import choose_senses
 from spellout.learning.public.wikipedia.weights import context_weights
 from spellout.learning.public.wikipedia.wikitext import CREDIT, Page, prose
+from spellout.model.public import check_replaceable, write_public
 from spellout.progress import SILENT, Progress
 from spellout.text.language import Language, load_language
 

@@ -6,7 +6,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 from spellout.errors import InputError
-from spellout.learning.public.meanings import PublicMeaning, check_replaceable, read_public, write_public
 from spellout.learning.public.wikipedia.api import Wiki
 from spellout.learning.public.wikipedia.evidence import as_acronym, gather, list_item_names
 from spellout.learning.public.wikipedia.weights import MAX_MEANINGS_PER_ACRONYM, context_weights, popularities
@@ -18,6 +17,7 @@ from spellout.learning.public.wikipedia.wikitext import (
     prose,
     without_qualifier,
 )
+from spellout.model.public import PublicMeaning, check_replaceable, read_public, write_public
 from spellout.progress import SILENT, Progress
 from spellout.text.spellings import meaning_key
 

@@ -5,7 +5,7 @@ from scipy.optimize import minimize
 
 from spellout.learning.crossfit import Exercises
 from spellout.model.arrays import Floats
-from spellout.ranking.scorer import Scorer, matrix
+from spellout.model.scorer import Scorer, matrix
 
 # How many examples' worth of trust the starting weights get.
 _PULL = 2.0

@@ -35,10 +35,10 @@ def needing_extra(kind: str) -> Iterator[None]:
 def load_encoder(kind: str, folder: Path) -> Encoder:
     with needing_extra(kind):
         if kind == "doc2vec":
-            from spellout.context.doc2vec import Doc2VecEncoder
+            from spellout.model.encoders.doc2vec import Doc2VecEncoder
 
             return Doc2VecEncoder.load(folder)
-        from spellout.context.transformer import TransformerEncoder
+        from spellout.model.encoders.transformer import TransformerEncoder
 
         return TransformerEncoder.load(folder)
 

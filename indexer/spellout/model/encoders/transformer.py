@@ -7,9 +7,9 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from spellout.context.encoders import unit_rows
 from spellout.errors import InputError
 from spellout.model.arrays import Floats
+from spellout.model.encoders.base import unit_rows
 
 _MAX_TOKENS = 128
 _NETWORK, _TOKENIZER = "onnx/model.onnx", "tokenizer.json"

@@ -5,11 +5,25 @@ A row is ACRONYM, meaning[|variant...], popularity and context words, separated 
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from spellout.learning.public.meanings import PublicMeaning
+from spellout.model.extending import EMPTY_LEXICON, extended
+from spellout.model.model import Model
+from spellout.model.public import PublicMeaning
+from spellout.ranking.judge import Judge
 
 STARTER_FOLDER = Path(__file__).with_name("starter_glossary")
+
+
+@cache
+def starter_model() -> Model:
+    """What spellout knows before it has read any document."""
+    meanings = sorted(starter_meanings(), key=lambda meaning: meaning.acronym)
+    lexicon = extended(EMPTY_LEXICON, meanings, "public")
+    # Its context words are the only dictionary at hand.
+    lexicon.ordinary_words |= {word for word in lexicon.vocabulary.term_of if len(word) > 3}
+    return Model(lexicon, Judge())
 
 
 def starter_meanings() -> list[PublicMeaning]:

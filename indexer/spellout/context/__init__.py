@@ -1,1 +1,0 @@
-"""Optional context models, which give a second opinion where the fast model is unsure."""

@@ -1,0 +1,1 @@
+"""The optional models that turn a passage into a vector."""
