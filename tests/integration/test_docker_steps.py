@@ -69,7 +69,8 @@ def test_the_stacks_steps_load_the_wiki(tmp_path):
     spellout(*re.search(r"^RUN spellout (.*)", DOCKERFILE, re.MULTILINE)[1].split())
     assert (tmp_path / "spellout.zip").is_file()
     spellout(*SERVICES["learn"]["command"])
-    with Service(tmp_path / "model", token=TOKEN) as annotator:
+    _, *serving = SERVICES["annotator"]["command"]
+    with Service(tmp_path / "model", *serving, token=TOKEN) as annotator:
         _, *check = json.loads(
             re.search(r'CMD (\["python".*)', DOCKERFILE)[1].replace("8750", str(annotator.port))
         )

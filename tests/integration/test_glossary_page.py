@@ -25,7 +25,9 @@ def browser():
 @pytest.fixture(scope="module")
 def running(wiki_model, tmp_path_factory):
     with Service(
-        shutil.copytree(wiki_model, tmp_path_factory.mktemp("page") / "model"), token=TOKEN
+        shutil.copytree(wiki_model, tmp_path_factory.mktemp("page") / "model"),
+        token="node",
+        curator_token=TOKEN,
     ) as service:
         yield service
 
@@ -178,7 +180,7 @@ def test_with_no_token_set_the_page_says_how_to_set_one(blank, wiki_model):
     with Service(wiki_model) as service:
         blank.goto(service.url)
         blank.locator("#queue .to-approved").first.click()
-        expect(blank.get_by_role("dialog")).to_contain_text("export SPELLOUT_TOKEN=")
+        expect(blank.get_by_role("dialog")).to_contain_text("export SPELLOUT_CURATOR_TOKEN=")
         change = {"acronym": "SP", "meaning": "", "state": "rejected"}
         guess = {"Authorization": "Bearer None"}
         assert service.http.post("/page/decide", json=change, headers=guess).status_code == 403

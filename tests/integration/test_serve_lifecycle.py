@@ -10,15 +10,17 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 import trustme
 
 from spellout.corpus.file_corpus import FileCorpus
 from spellout.indexed.bookkeeping import unmarked
+from spellout.inference.annotator import Annotator
 from spellout.learning.learn import learn
 from spellout.model.decisions import DECISIONS_FILE, Decision, record_decisions
 from tests.support.service import Service, wait_until
@@ -181,7 +183,7 @@ def test_beyond_loopback_everything_but_health_needs_the_token_and_tls_works(wik
     arguments = ("--host", "0.0.0.0", "--tls-cert", tmp_path / "cert.pem", "--tls-key", tmp_path / "key.pem")
 
     with (
-        Service(wiki_model, *arguments, token="sesame", verify=trust) as service,
+        Service(wiki_model, *arguments, token="sesame", curator_token="quill", verify=trust) as service,
         httpx.Client(base_url=service.url, verify=trust) as stranger,
     ):
         assert service.url.startswith("https:")
@@ -195,6 +197,44 @@ def test_beyond_loopback_everything_but_health_needs_the_token_and_tls_works(wik
 
 def test_it_will_not_listen_beyond_loopback_without_a_token():
     assert "SPELLOUT_TOKEN" in refusal("--host", "0.0.0.0")
+
+
+def test_it_will_not_listen_beyond_loopback_without_tls_unless_told_to():
+    assert "--allow-http" in refusal("--host", "0.0.0.0", token="sesame")
+
+
+def test_the_curators_token_must_not_be_the_nodes(monkeypatch):
+    monkeypatch.setenv("SPELLOUT_CURATOR_TOKEN", "sesame")
+    assert "a secret of their own" in refusal(token="sesame")
+
+
+def test_open_reading_opens_nothing_else(wiki_model):
+    arguments = ("--host", "0.0.0.0", "--allow-http", "--open-reading")
+    with Service(wiki_model, *arguments, token="sesame", curator_token="quill") as service:
+        del service.http.headers["Authorization"]
+        assert "service pack" in service.http.post("/page/search", json={"query": "SP"}).text
+        assert service.http.get("/metrics").status_code == 401
+        for path in ("/v1/annotate", "/page/decide"):
+            assert service.http.post(path, json={}).status_code == 401
+
+
+def test_a_slow_worker_is_waited_for_and_a_dead_one_replaced_with_the_same_threshold(wiki_model):
+    with Service(wiki_model, "--workers", "2", "--min-confidence", "1") as service:
+
+        def workers():
+            children = psutil.Process(service.process.pid).children()
+            with suppress(psutil.Error):
+                return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+            return []
+
+        slow, dead = sorted(wait_until(lambda: len(found := workers()) == 2 and found), key=lambda w: w.pid)
+        slow.suspend()
+        dead.kill()
+        wait_until(lambda: set(workers()) - {slow, dead})
+        assert slow in workers()
+        slow.resume()
+        assert service.annotate("Ask about the SP.")[0]["unresolved"] == ["SP"]
+        assert service.health()["model"] == Annotator.load(wiki_model, min_confidence=1).model_id
 
 
 def test_a_port_in_use_gets_one_sentence():

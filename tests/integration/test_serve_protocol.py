@@ -20,7 +20,7 @@ SHARING = "Ask the SP site owner for permissions to the library."
 
 @pytest.fixture(scope="module")
 def service(wiki_model):
-    with Service(wiki_model, token="sesame") as running:
+    with Service(wiki_model, token="sesame", curator_token="quill") as running:
         yield running
 
 
@@ -167,7 +167,8 @@ def test_on_loopback_only_this_machine_reads_without_the_token(service, headers,
         assert client.post("/page/search", json=message).status_code == status
 
 
-def test_on_loopback_a_change_needs_the_token(service):
+def test_on_loopback_a_change_needs_the_curators_token_and_not_the_nodes(service):
     change = {"acronym": "SP", "meaning": "service pack", "state": "rejected"}
     assert httpx.post(f"{service.url}/page/decide", json=change).status_code == 401
+    assert service.http.post("/page/decide", json=change).status_code == 401
     assert service.annotate(PATCHING)[0]["pairs"] == ["SP: service pack"]

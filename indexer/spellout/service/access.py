@@ -1,4 +1,4 @@
-"""Who may read and who may change."""
+"""Who may annotate, who may read the glossary, and who may change it."""
 
 import hmac
 import re
@@ -9,40 +9,68 @@ from starlette.requests import Request
 
 from spellout.errors import InputError
 
+NODE_TOKEN = "SPELLOUT_TOKEN"
+CURATOR_TOKEN = "SPELLOUT_CURATOR_TOKEN"
+
 _LOOPBACK_HOST = re.compile(r"(localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """Reading is open to this machine and needs the token from anywhere else. Changing always needs it."""
+    """This machine may annotate and read. Others need a token for that, unless reading is open.
+
+    Curating needs the curators' token, from anywhere. Every node holds `token`, so it never curates.
+    """
 
     token: str | None = field(repr=False)
     loopback: bool
+    curator_token: str | None = field(default=None, repr=False)
+    open_reading: bool = False
 
     def __post_init__(self) -> None:
-        if self.token is None and not self.loopback:
+        if not (self.loopback or self.token or self.curator_token or self.open_reading):
             raise InputError(
-                "Listening beyond this machine needs a token; set SPELLOUT_TOKEN to a long random secret, "
+                f"Listening beyond this machine needs a token; set {NODE_TOKEN} to a long random secret, "
                 "or leave out --host."
             )
-        if self.token is not None and not (self.token.isascii() and self.token.isprintable()):
-            raise InputError("SPELLOUT_TOKEN travels in an HTTP header; use printable ASCII characters only.")
-
-    def require_reader(self, request: Request) -> None:
-        # A wrong token is refused even where none is needed, so that the mistake shows early.
-        offers_token = self.token is not None and "authorization" in request.headers
-        if offers_token or not self._is_local(request):
-            self._require_token(
-                request,
-                if_unset="Without a token this annotator answers only direct requests to localhost; "
-                "use that address, or restart it with SPELLOUT_TOKEN set.",
+        for name, token in ((NODE_TOKEN, self.token), (CURATOR_TOKEN, self.curator_token)):
+            if token and not (token.isascii() and token.isprintable()):
+                raise InputError(f"{name} travels in an HTTP header; use printable ASCII characters only.")
+        if self.token and self.token == self.curator_token:
+            raise InputError(
+                f"{CURATOR_TOKEN} is the same as {NODE_TOKEN}, so every node could change the glossary; "
+                "give curators a secret of their own."
             )
 
-    def require_editor(self, request: Request) -> None:
-        self._require_token(
-            request,
-            if_unset="Changes need a token; restart the annotator with SPELLOUT_TOKEN set to a secret.",
-        )
+    def require_caller(self, request: Request) -> None:
+        """For annotating and for the metrics."""
+        # A wrong token is refused even where none is needed, so that the mistake shows early.
+        offers_token = self.token is not None and "authorization" in request.headers
+        if self._is_local(request) and not offers_token:
+            return
+        if not (self.token or self.curator_token):
+            raise HTTPException(
+                403,
+                "Without a token this annotator answers only direct requests to localhost; "
+                f"use that address, or restart it with {NODE_TOKEN} set.",
+            )
+        if not (_bears(request, self.token) or self.is_curator(request)):
+            raise _challenge(NODE_TOKEN)
+
+    def require_reader(self, request: Request) -> None:
+        if not self.open_reading:
+            self.require_caller(request)
+
+    def require_curator(self, request: Request) -> None:
+        if self.curator_token is None:
+            raise HTTPException(
+                403, f"Curating needs a token; restart the annotator with {CURATOR_TOKEN} set to a secret."
+            )
+        if not self.is_curator(request):
+            raise _challenge(CURATOR_TOKEN)
+
+    def is_curator(self, request: Request) -> bool:
+        return _bears(request, self.curator_token)
 
     def _is_local(self, request: Request) -> bool:
         # A web page can point its domain at 127.0.0.1, and a proxy can relay anyone. Headers show both.
@@ -54,15 +82,17 @@ class Access:
             and "forwarded" not in headers
         )
 
-    def _require_token(self, request: Request, *, if_unset: str) -> None:
-        if self.token is None:
-            raise HTTPException(403, if_unset)
-        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(
-            offered.strip().encode(), self.token.encode()
-        ):
-            raise HTTPException(
-                401,
-                "The token is missing or wrong; send the annotator's SPELLOUT_TOKEN as a bearer token.",
-                {"WWW-Authenticate": "Bearer"},
-            )
+
+def _bears(request: Request, token: str | None) -> bool:
+    scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+    if token is None or scheme.lower() != "bearer":
+        return False
+    return hmac.compare_digest(offered.strip().encode(), token.encode())
+
+
+def _challenge(name: str) -> HTTPException:
+    return HTTPException(
+        401,
+        f"The token is missing or wrong; send the annotator's {name} as a bearer token.",
+        {"WWW-Authenticate": "Bearer"},
+    )

@@ -37,7 +37,7 @@ class Annotating:
     async def respond(self, request: Request) -> Response:
         started = time.perf_counter()
         try:
-            self._access.require_reader(request)
+            self._access.require_caller(request)
             body = await read_body(request, MAX_REQUEST_BYTES)
             small = len(body) <= INLINE_BYTES
             response = self._answer(body) if small else await self._answer_in_turn(request, body)

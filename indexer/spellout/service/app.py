@@ -38,7 +38,7 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
         )
 
     async def scrape(request: Request) -> Response:
-        access.require_reader(request)
+        access.require_caller(request)
         return Response(metrics.exposition(), media_type=CONTENT_TYPE_LATEST)
 
     @asynccontextmanager

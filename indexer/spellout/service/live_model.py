@@ -26,10 +26,11 @@ class LiveModel:
     the starter glossary serves until the folder appears.
     """
 
-    def __init__(self, folder: Path, required: bool) -> None:
+    def __init__(self, folder: Path, required: bool, min_confidence: float | None = None) -> None:
         self.folder = folder
         self.problem: str | None = None
         self._required = required
+        self._min_confidence = min_confidence
         self._lock = threading.Lock()
         self._retry_at = 0.0
         self._seen: Hashable = fingerprint(folder)
@@ -37,7 +38,7 @@ class LiveModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker process loads the folder for itself.
-        return LiveModel, (self.folder, self._required)
+        return LiveModel, (self.folder, self._required, self._min_confidence)
 
     async def follow(self) -> None:
         while True:
@@ -62,8 +63,8 @@ class LiveModel:
 
     def _load(self) -> Annotator:
         if not self._required and not self.folder.is_dir():
-            return Annotator.load()
-        annotator = Annotator.load(self.folder)
+            return Annotator.load(min_confidence=self._min_confidence)
+        annotator = Annotator.load(self.folder, min_confidence=self._min_confidence)
         self._required = True
         return annotator
 

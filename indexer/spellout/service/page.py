@@ -44,7 +44,7 @@ class Page:
         self._access = access
 
     def routes(self) -> list[Route]:
-        reader, editor = self._access.require_reader, self._access.require_editor
+        reader, editor = self._access.require_reader, self._access.require_curator
         return [
             *(_file_route(path) for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES),
             self._call_route("status", reader, self._status),
@@ -73,7 +73,7 @@ class Page:
         return {
             "model": self._live.annotator.model_id,
             "problem": self._live.problem,
-            "has_token": self._access.token is not None,
+            "has_token": self._access.curator_token is not None,
         }
 
     def _search(self, message: Message) -> Message:

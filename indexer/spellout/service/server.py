@@ -14,10 +14,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
-from uvicorn.supervisors import Multiprocess
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from spellout.errors import InputError, InstallError
-from spellout.service.access import Access
+from spellout.service.access import CURATOR_TOKEN, NODE_TOKEN, Access
 from spellout.service.app import create_app
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import SHARED_FOLDER_VARIABLE
@@ -51,19 +52,27 @@ def serve(
     host: str,
     port: int,
     workers: int,
-    token: str | None,
+    min_confidence: float | None,
+    open_reading: bool,
     tls: Tls | None,
+    allow_http: bool,
 ) -> None:
     """Blocks until SIGTERM or Ctrl-C, then finishes the requests in progress."""
     # uvicorn drains and then raises the signal again; that is a clean stop, not a death.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     family, address = _resolve(host)
-    access = Access(token, loopback=ipaddress.ip_address(address).is_loopback)
+    token, curator_token = (os.environ.get(name, "").strip() or None for name in (NODE_TOKEN, CURATOR_TOKEN))
+    access = Access(token, ipaddress.ip_address(address).is_loopback, curator_token, open_reading)
     if tls:
         _check_tls(tls)
+    elif not (access.loopback or allow_http):
+        raise InputError(
+            "Beyond this machine, documents and tokens would travel unencrypted; add --tls-cert and "
+            "--tls-key, or --allow-http if the network or a proxy protects them."
+        )
 
     with _listen(family, address, port) as listener:
-        live = LiveModel(folder, required=model_required)
+        live = LiveModel(folder, model_required, min_confidence)
         config = uvicorn.Config(
             partial(create_app, live, access),
             factory=True,
@@ -79,7 +88,7 @@ def serve(
             ssl_certfile=tls.certificate if tls else None,
             ssl_keyfile=tls.key if tls else None,
         )
-        _announce(listener, live, access, tls)
+        _announce(listener, live, tls)
         if workers == 1:
             uvicorn.Server(config).run([listener])
         else:
@@ -89,6 +98,16 @@ def serve(
 
 
 class _Supervisor(Multiprocess):
+    def keep_subprocess_alive(self) -> None:
+        """Replaces workers that ended. uvicorn also kills slow ones, whose successors are then as slow."""
+        for place, worker in enumerate(self.processes):
+            if worker.exitcode == STARTUP_FAILURE:
+                self.should_exit.set()
+            elif worker.exitcode is not None and not self.should_exit.is_set():
+                log.warning("Worker %d ended with status %d; starting another.", worker.pid, worker.exitcode)
+                self.processes[place] = Process(self.config, self.sockets)
+                self.processes[place].start()
+
     def terminate_all(self) -> None:
         # Left open while the workers drain, it would let new callers wait for an answer that never comes.
         for listener in self.sockets:
@@ -134,7 +153,7 @@ def _check_tls(tls: Tls) -> None:
         ) from None
 
 
-def _announce(listener: socket.socket, live: LiveModel, access: Access, tls: Tls | None) -> None:
+def _announce(listener: socket.socket, live: LiveModel, tls: Tls | None) -> None:
     address, port = listener.getsockname()[:2]
     shown = f"[{address}]" if listener.family == socket.AF_INET6 else address
     log.info(
@@ -144,5 +163,3 @@ def _announce(listener: socket.socket, live: LiveModel, access: Access, tls: Tls
         log.info(
             "There is no %s yet, so only the starter glossary is in use until you learn one.", live.folder
         )
-    if not access.loopback and not tls:
-        log.warning("Documents and the token cross the network unencrypted; add --tls-cert and --tls-key.")
