@@ -1,5 +1,6 @@
 """The `spellout` command, and the one place where an error becomes a sentence and an exit status."""
 
+import errno
 import io
 import os
 import sys
@@ -13,6 +14,7 @@ from spellout.cli import (
     demo,
     evaluate,
     glossary,
+    index,
     learn,
     local,
     plugin,
@@ -33,7 +35,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, learn, annotate, serve, setup, teardown, status, search, reindex, evaluate):
+for commands in (demo, learn, annotate, serve, setup, teardown, status, index, search, reindex, evaluate):
     app.add_typer(commands.app)
 app.add_typer(glossary.app, name="glossary")
 app.add_typer(public.app, name="public")
@@ -87,6 +89,8 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            sys.exit(f"Error: The disk is full{place}; free some space and run the command again.")
         sys.exit(f"Error: {error.strerror or error}{place}; mend that and run the command again.")
 
 

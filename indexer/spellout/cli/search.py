@@ -1,7 +1,6 @@
 """Commands that load documents into an index and search it."""
 
 import json
-import shlex
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -11,7 +10,6 @@ import typer
 
 from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
-from spellout.errors import EngineError
 
 if TYPE_CHECKING:
     from spellout.search.hits import Hit, Match
@@ -19,47 +17,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _DIRECTION_OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
-
-
-@app.command("index")
-def index_files(
-    index: Annotated[
-        str, typer.Argument(metavar="INDEX", help="An index, alias or data stream that is set up.")
-    ],
-    docs: options.Docs,
-    model: options.Model = None,
-    url: options.Url = None,
-) -> None:
-    """Load documents into an index. One with the id of an earlier one replaces it.
-
-    The pipeline annotates them. On an index set up with --no-plugin this command does, with --model.
-    """
-    from spellout.cli.connecting import engine_for
-    from spellout.cli.reading import Unreadable
-    from spellout.reindex.indexing import index_documents
-
-    progress, unreadable = ConsoleProgress(), Unreadable()
-    loaded = index_documents(
-        engine_for(url),
-        index,
-        docs,
-        model=options.model_to_read(model),
-        on_unreadable=unreadable,
-        on_failure=lambda id, reason: progress.note(harmless(f"Failed {id}: {reason}")),
-        progress=progress,
-    )
-    print(f"Indexed {loaded.indexed:,} document{'' if loaded.indexed == 1 else 's'} into {index}.")
-    if loaded.pending:
-        progress.note(
-            f"Warning: {loaded.pending:,} in {index} are pending, because the annotator did not answer; "
-            f"start `spellout serve`, then run `spellout reindex {shlex.quote(index)}`."
-        )
-    if loaded.failed:
-        raise EngineError(
-            f"The engine refused {loaded.failed:,} of the documents; "
-            "mend those named above and run the command again."
-        )
-    unreadable.exit_if_any()
 
 
 @app.command()

@@ -93,7 +93,7 @@ def test_a_full_disk_is_one_sentence(start):
     with Path("/dev/full").open("wb") as full, start("explain", "A QF.", stdout=full) as process:
         status, _, [message] = ending(process)
     assert status == 1
-    assert message.startswith("Error: No space left on device;")
+    assert message.startswith("Error: The disk is full;")
 
 
 def test_a_killed_worker_is_one_sentence(start, rows):
