@@ -7,7 +7,9 @@ from spellout.cli.main import app
 from spellout.errors import InputError
 from spellout.inference.annotator import Annotator
 from tests.support.saved_objects import MISSING, aggregations, dashboards, of_type, parse
+from tests.support.wiki import write_rows
 
+RISING = "Unresolved acronyms that are new or rising in this period"
 DOCUMENTS = {
     "1": {"team": "ops", "date": "2024-05-01", "body": "Install the service pack (SP) and watch the KPI."},
     "2": {"team": "ops", "date": "2025-05-01", "body": "The service pack (SP) breaks the ZQXJ job."},
@@ -25,11 +27,11 @@ def index(node, index_name):
     return index_name
 
 
-def run(node, index, levels):
+def run(node, index, levels, **more):
     body = {}
     for level in reversed(levels):
         body = {"aggs": {"level": level | body}}
-    return counts(node.call("POST", f"/{index}/_search", {"size": 0, **body})["aggregations"])
+    return counts(node.call("POST", f"/{index}/_search", {"size": 0, **body, **more})["aggregations"])
 
 
 def counts(parent):
@@ -65,11 +67,40 @@ def test_every_panel_counts_the_right_documents(node, index, wiki_model, program
             "ZQXJ": {"2025": 1},
             "S&P": {"2025": 1},
         },
+        RISING: {},
         "Top acronyms by team.keyword": {"ops": {"SP": 2} | once, "web": {"SP": 1, "S&P": 1}},
         "How acronyms split: the 500 most used meanings, by acronym": meanings,
         "Coverage by status (missing: not annotated)": {"~spellout_ok": 4, MISSING: 1},
         "Coverage by model": {f"~{Annotator.load(wiki_model).model_id}": 4, MISSING: 1},
     }
+
+
+@pytest.mark.parametrize("program", ["kibana", "opensearch"])
+def test_an_acronym_that_is_new_in_the_period_is_shown_and_a_steady_one_is_not(node, index, program):
+    old = {f"old-{n}": {"date": "2023-05-01", "body": "Ask the ZQXJ about it."} for n in range(30)}
+    new = {f"new-{n}": {"date": "2026-05-01", "body": "Ask the VWKQ about it."} for n in range(4)}
+    steady = {f"steady-{n}": {"date": "2026-05-01", "body": "Ask the ZQXJ about it."} for n in range(4)}
+    node.bulk(index, old | new | steady, refresh="true")
+    objects = parse(dashboards("export", index, "--for", program, "--time-field", "date").stdout)
+    period = {"range": {"date": {"gte": "2026-01-01"}}}
+    assert run(node, index, aggregations(objects)[RISING], query=period) == {"VWKQ": 4}
+
+
+def test_the_models_section_field_gets_a_panel(node, index, tmp_path):
+    rows = write_rows(tmp_path / "rows.jsonl", [{"id": id, **row} for id, row in DOCUMENTS.items()])
+    arguments = [
+        "learn",
+        str(rows),
+        "--fields",
+        "body",
+        "--section-field",
+        "team",
+        "--model",
+        f"{tmp_path}/m",
+    ]
+    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    objects = parse(dashboards("export", index, "--model", tmp_path / "m", "--url", node.url).stdout)
+    assert run(node, index, aggregations(objects)["Top acronyms by team.keyword"])["web"]["S&P"] == 1
 
 
 def test_a_field_on_which_a_panel_would_fail_is_refused(node, index):

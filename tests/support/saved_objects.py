@@ -50,6 +50,8 @@ def _from_lens(column, layer):
     params = column["params"]
     if column["operationType"] == "date_histogram":
         return _dates(column["sourceField"])
+    if params["orderBy"] == {"type": "significant"}:
+        return {"significant_terms": {"field": column["sourceField"], "size": params["size"]}}
     assert layer["columns"][params["orderBy"]["columnId"]]["operationType"] == "count"
     include = params["include"][0] if params["includeIsRegex"] else params["include"]
     missing = params["otherBucket"] and params["missingBucket"]
@@ -60,6 +62,8 @@ def _from_classic(agg, state):
     params = agg["params"]
     if agg["type"] == "date_histogram":
         return _dates(params["field"])
+    if agg["type"] == "significant_terms":
+        return {"significant_terms": {"field": params["field"], "size": params["size"]}}
     assert [other["type"] for other in state["aggs"] if other["id"] == params["orderBy"]] == ["count"]
     return _terms(
         params["field"], params["size"], params["order"], params.get("include"), params["missingBucket"]

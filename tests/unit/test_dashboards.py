@@ -57,16 +57,10 @@ def test_each_lens_chart_draws_all_its_columns():
             assert f'"{column}"' in json.dumps(state["visualization"])
 
 
-def test_the_index_pattern_lists_every_field_that_a_panel_needs():
-    objects = exported("opensearch", *EVERY_PANEL)
-    [view] = of_type(objects, "index-pattern")
-    used = {
-        agg["field"]
-        for levels in aggregations(objects).values()
-        for level in levels
-        for agg in level.values()
-    }
-    assert {field["name"] for field in json.loads(view["attributes"]["fields"])} == used
+@each_program
+def test_no_fields_are_stored_so_that_the_users_own_are_fetched(program):
+    [view] = of_type(exported(program, *EVERY_PANEL), "index-pattern")
+    assert "fields" not in view["attributes"]
 
 
 def test_both_programs_get_the_same_aggregations():
@@ -194,6 +188,18 @@ def test_install_takes_a_space_a_tenant_and_credentials_that_it_never_prints(api
     assert path.startswith("/s/search/api/")
     assert (headers["authorization"], headers["securitytenant"]) == ("ApiKey c2VjcmV0", "global")
     assert "c2VjcmV0" not in result.output
+    assert "/app/dashboards?security_tenant=global#/view/" in result.stdout
+
+
+def test_the_link_leads_to_the_copy_that_a_second_space_gets(api):
+    view, dashboard = exported("kibana")
+    results = [
+        {"type": saved["type"], "id": saved["id"], "destinationId": f"new-{saved['type']}"}
+        for saved in (view, dashboard)
+    ]
+    api.outcome = 200, {"success": True, "successResults": results}
+    printed = dashboards("install", "--dashboards-url", f"{api.url}/s/second").stdout
+    assert printed == f"{api.url}/s/second/app/dashboards#/view/new-dashboard\n"
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """`spellout dashboards`: the usage dashboard, as a file or installed."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from spellout.cli import options
+from spellout.errors import InputError
 
 if TYPE_CHECKING:
     from spellout.dashboards.description import Dashboard
@@ -25,7 +27,10 @@ TimeField = Annotated[
 ]
 By = Annotated[
     list[str] | None,
-    typer.Option(metavar="FIELD", help="A keyword field, such as team, to chart use by. May be repeated."),
+    typer.Option(
+        metavar="FIELD",
+        help="A keyword field to chart use by. May be repeated. Default: the model's section field.",
+    ),
 ]
 Split = Annotated[
     list[str] | None,
@@ -102,15 +107,21 @@ def _dashboard(
     from spellout.glossary.entries import glossary_entries
     from spellout.inference.annotator import Annotator
 
-    if url and (time_field or by):
+    folder = options.model_to_read(model)
+    annotator = Annotator.load(folder) if folder and not (by and split) else None
+    if annotator:
+        split = split or most_ambiguous(glossary_entries(annotator), SPLITS_FROM_MODEL)
+    section = annotator.section_field if annotator and not by else None
+    if url and (time_field or by or section):
         engine = connect(url)
         time_field = time_field and chartable_field(engine, index, time_field, dates=True)
         by = [chartable_field(engine, index, field) for field in by]
-    elif by:
+        # Nobody asked for this panel, so an index that cannot show it goes without.
+        with suppress(InputError):
+            by += [chartable_field(engine, index, section)] if section else []
+    elif by := by or ([section] if section else []):
         print(
-            "Note: --by needs a keyword field, such as team.keyword; add --url to have it checked.",
+            f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.",
             file=sys.stderr,
         )
-    if not split and (folder := options.model_to_read(model)):
-        split = most_ambiguous(glossary_entries(Annotator.load(folder)), SPLITS_FROM_MODEL)
     return describe(index, time_field=time_field, by=by, acronyms=split)

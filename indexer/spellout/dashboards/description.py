@@ -20,12 +20,16 @@ OPENING_TIME_RANGE = {"timeRestore": True, "timeFrom": "now-10y", "timeTo": "now
 
 @dataclass(frozen=True, slots=True)
 class Bucket:
-    """The `size` most frequent values of a field, or a histogram if it holds `dates`."""
+    """The `size` most frequent values of a field, or a histogram if it holds `dates`.
+
+    `rising` takes the values that are far more frequent in the chosen period than in the whole index.
+    """
 
     field: str
     label: str
     size: int = 0
     dates: bool = False
+    rising: bool = False
     missing: bool = False
     prefix: str = ""
 

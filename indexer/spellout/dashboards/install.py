@@ -2,6 +2,7 @@
 
 import ssl
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import httpx
 
@@ -51,7 +52,14 @@ def install(
             "and set SPELLOUT_CA_CERTS if it has a private certificate authority."
         ) from None
     _check_import(response, address.url)
-    return f"{address.url}/app/dashboards#/view/{dashboard.id}"
+    query = f"?{urlencode({'security_tenant': tenant}, quote_via=quote)}" if tenant else ""
+    return f"{address.url}/app/dashboards{query}#/view/{quote(_imported_id(response, dashboard.id))}"
+
+
+def _imported_id(response: httpx.Response, id: str) -> str:
+    """Ids are unique across Kibana's spaces, so the copy in a second space gets another."""
+    results = _json(response).get("successResults", ())
+    return next((str(each.get("destinationId", id)) for each in results if each.get("id") == id), id)
 
 
 def _program_of(status: httpx.Response, url: str) -> Program:

@@ -91,7 +91,7 @@ def _bucket_column(bucket: Bucket) -> Json:
         }
     params = {
         "size": bucket.size,
-        "orderBy": {"type": "column", "columnId": COUNT},
+        "orderBy": {"type": "significant"} if bucket.rising else {"type": "column", "columnId": COUNT},
         "orderDirection": "desc",
         # Lens shows the bucket of missing values only together with that of the others.
         "otherBucket": bucket.missing,

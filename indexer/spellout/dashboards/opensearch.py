@@ -27,9 +27,9 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
         }
         for panel, reference in zip(dashboard.panels, references, strict=True)
     ]
-    view = dashboard.view_attributes() | {"fields": json.dumps(_fields(dashboard))}
     return [
-        _saved("index-pattern", dashboard.view_id, view, []),
+        # With no fields stored, it fetches all of the index's own.
+        _saved("index-pattern", dashboard.view_id, dashboard.view_attributes(), []),
         *visualizations,
         _saved("dashboard", dashboard.id, dashboard.attributes(panels), references),
     ]
@@ -38,23 +38,6 @@ def saved_objects(dashboard: Dashboard) -> list[Json]:
 def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json:
     version = {"migrationVersion": {type: TYPE_VERSIONS[type]}}
     return {"type": type, "id": id, "attributes": attributes, "references": references} | version
-
-
-def _fields(dashboard: Dashboard) -> list[Json]:
-    """A panel fails on a field that its index pattern does not list, and an import lists none by itself."""
-    dates = {bucket.field: bucket.dates for panel in dashboard.panels for bucket in panel.buckets}
-    abilities = {
-        "count": 0,
-        "scripted": False,
-        "searchable": True,
-        "aggregatable": True,
-        "readFromDocValues": True,
-    }
-    return [
-        {"name": name, "type": "date" if is_date else "string", "esTypes": ["date" if is_date else "keyword"]}
-        | abilities
-        for name, is_date in dates.items()
-    ]
 
 
 def _visualization(panel: Panel, dashboard: Dashboard) -> Json:
@@ -87,6 +70,8 @@ def _aggregation(bucket: Bucket) -> Json:
     if bucket.dates:
         params |= {"interval": "auto", "drop_partials": False, "min_doc_count": 1, "extended_bounds": {}}
         return {"type": "date_histogram", "params": params}
+    if bucket.rising:
+        return {"type": "significant_terms", "params": params | {"size": bucket.size}}
     params |= {
         "size": bucket.size,
         "orderBy": COUNT,
