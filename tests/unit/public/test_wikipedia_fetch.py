@@ -134,7 +134,7 @@ def test_a_later_fetch_adds_to_the_file(crawl, output):
     assert [found.acronym for found in read_public(output)] == ["TQ", "TQ", "TQ", "LHB"]
 
 
-def test_it_waits_as_long_as_it_is_told(crawl, server, waits):
+def test_it_waits_at_least_as_long_as_it_is_told(crawl, server, waits):
     server.scripted = [
         (429, {"Retry-After": "7"}, ""),
         (200, {"Retry-After": "3"}, '{"error": {"code": "maxlag", "info": "Waiting"}}'),
@@ -142,7 +142,13 @@ def test_it_waits_as_long_as_it_is_told(crawl, server, waits):
         (502, {}, "<html>"),
     ]
     assert list(crawl("LHB")) == ["Lunar harvest board"]
-    assert waits == [7, 3, pytest.approx(300, abs=30), 40]
+    assert waits == [7, 10, pytest.approx(300, abs=30), 40]
+
+
+def test_lag_that_lasts_minutes_is_waited_out(crawl, server, waits):
+    server.scripted = [(200, {"Retry-After": "5"}, '{"error": {"code": "maxlag", "info": "Waiting"}}')] * 6
+    assert list(crawl("LHB")) == ["Lunar harvest board"]
+    assert sum(waits) > 300
 
 
 @pytest.mark.parametrize(

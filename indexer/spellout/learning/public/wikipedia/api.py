@@ -18,7 +18,7 @@ from spellout.learning.public.wikipedia.wikitext import Page
 from spellout.progress import SILENT, Progress
 
 CACHE_SECONDS = 30 * 24 * 3600
-ATTEMPTS = 5
+ATTEMPTS = 7
 LONGEST_WAIT_SECONDS = 600
 _FIRST_WAIT_SECONDS = 5
 _TIMEOUT_SECONDS = 60
@@ -105,7 +105,10 @@ class Wiki:
             response = self._get(parameters)
             if (answer := self._answer_unless_busy(response)) is not None:
                 return answer
-            wait = _seconds_to_wait(response.headers.get("Retry-After", ""), _FIRST_WAIT_SECONDS * 2**attempt)
+            # Retry-After is the least wait: under maxlag it always says 5 seconds, and lag lasts minutes.
+            wait = max(
+                _seconds_asked(response.headers.get("Retry-After", "")), _FIRST_WAIT_SECONDS * 2**attempt
+            )
             if wait > LONGEST_WAIT_SECONDS:
                 raise WikiError(f"{self._url} asks for a pause of {wait / 60:.0f} minutes; {_TRY_LATER}.")
             if attempt + 1 < ATTEMPTS:
@@ -139,9 +142,9 @@ class Wiki:
         raise WikiError(f"{self._url} refused a query ({error.get('info')}); check --api.")
 
 
-def _seconds_to_wait(retry_after: str, default: float) -> float:
+def _seconds_asked(retry_after: str) -> float:
     """Retry-After holds either seconds or a date."""
     if retry_after.isdecimal():
         return float(retry_after)
     date = parsedate_tz(retry_after)
-    return max(0, mktime_tz(date) - time.time()) if date else default
+    return mktime_tz(date) - time.time() if date else 0
