@@ -222,3 +222,12 @@ def test_the_users_analyser_on_our_meanings_is_kept(cluster, node, index_name, b
         assert cluster.pairs(index) == SERVICE_PACK
         assert cluster.ids(index, {"match": {"spellout.meanings": "service"}})
         assert not cluster.ids(index, {"match": {"spellout.meanings": "Service"}})
+
+
+def test_our_meanings_are_analysed_as_the_main_text_field_is(cluster, node, index_name):
+    text = {"properties": {"text": {"type": "text", "analyzer": "whitespace"}}}
+    node.call("PUT", f"/{index_name}", {"mappings": {"properties": {"page": text}}})
+    cluster.run("setup", index_name, "--fields", "title,page.text")
+    cluster.write(index_name, {"page": {"text": PATCH_NOTE["body"]}})
+    assert cluster.ids(index_name, {"match": {"spellout.meanings": "service"}})
+    assert not cluster.ids(index_name, {"match": {"spellout.meanings": "Service"}})

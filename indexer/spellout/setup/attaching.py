@@ -8,7 +8,7 @@ from spellout.engine.connection import Engine, Json, path
 from spellout.records import DEFAULT_FIELDS
 from spellout.setup import pipelines
 from spellout.setup.blueprints import is_ours, own_name
-from spellout.setup.mapping import completed, is_complete, mapped_object
+from spellout.setup.mapping import completed, is_complete
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
 from spellout.setup.support import require_supported
@@ -82,10 +82,10 @@ class _Planner:
         # because the mapping's record may be all that remembers the previous pipeline.
         if not pipeline and index.own_pipeline:
             self.plan.add(index.with_final_pipeline(f"Detach the pipeline from {index.name}", previous))
-        mapped = mapped_object(index.mappings)
-        if record != index.record or not is_complete(mapped):
+        if record != index.record or not is_complete(index.mappings):
+            whole = self.engine.request("GET", path(index.name, "_mapping"))[index.name]["mappings"]
             summary = f"Map the spellout fields in {index.name}"
-            self.plan.add(index.with_record(summary, record, completed(mapped)))
+            self.plan.add(index.with_record(summary, record, completed(whole, record.fields)))
         if pipeline and pipeline != index.final_pipeline:
             self.plan.add(index.with_final_pipeline(f"Attach the pipeline to {index.name}", pipeline))
 
@@ -94,7 +94,7 @@ class _Planner:
         # As the engine maps strings by itself, except that a first title such as "2024-05-01" makes no date.
         text = {"type": "text", "fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
         properties = dict.fromkeys(() if has_template else record.fields, text)
-        properties["spellout"] = completed(mapped_object(expected.mappings))
+        properties["spellout"] = completed(expected.mappings, record.fields)
         meta = expected.mappings.get("_meta", {}) | {"spellout": record.to_json()}
         body: Json = {"mappings": {"_meta": meta, "properties": properties}}
         if pipeline := self._pipeline_for(expected.name, record, None, None):

@@ -1,7 +1,11 @@
-"""The mapping of our object, fitted around what a user has changed in it, such as an analyser."""
+"""The mapping of our object, fitted to an index: to its analyser, and to what a user has changed in ours."""
+
+from collections.abc import Sequence
 
 from spellout.engine.connection import Json
 from spellout.setup.blueprints import blueprint
+
+_ANALYSIS = ("analyzer", "search_analyzer")
 
 
 def mapped_object(mappings: Json) -> Json:
@@ -9,21 +13,29 @@ def mapped_object(mappings: Json) -> Json:
     return found
 
 
-def completed(existing: Json) -> Json:
-    """An engine refuses to change a field that it has mapped, so only what is missing is ours."""
+def completed(mappings: Json, fields: Sequence[str]) -> Json:
+    """Our object for an index with these mappings and text fields.
+
+    Our text is analysed as the last of those is, so that one query can span both. What is mapped stays
+    as it is, since an engine refuses to change that.
+    """
     ours = blueprint("mapping")
-    for name, theirs in existing.get("properties", {}).items():
+    texts = [found for name in fields if (found := _field(mappings, name)).get("type") == "text"]
+    for own in ours["properties"].values():
+        if own["type"] == "text":
+            own.pop("analyzer", None)
+            own |= {key: texts[-1][key] for key in _ANALYSIS if texts and key in texts[-1]}
+    for name, theirs in mapped_object(mappings).get("properties", {}).items():
         subfields = ours["properties"].get(name, {}).get("fields", {}) | theirs.get("fields", {})
         ours["properties"][name] = theirs | ({"fields": subfields} if subfields else {})
     return ours
 
 
-def is_complete(existing: Json) -> bool:
-    return bool(existing) and completed(existing)["properties"] == existing.get("properties")
+def is_complete(mappings: Json) -> bool:
+    return bool(completed(mappings, ())["properties"] == mapped_object(mappings).get("properties"))
 
 
-def users_part(existing: Json) -> Json:
-    """The fields that differ from ours."""
-    ours = blueprint("mapping")["properties"]
-    changed = {name: own for name, own in existing.get("properties", {}).items() if own != ours.get(name)}
-    return {"properties": changed} if changed else {}
+def _field(mappings: Json, name: str) -> Json:
+    properties = mappings.get("properties", {})
+    head, _, rest = name.partition(".")
+    return dict(properties.get(name) or (_field(properties.get(head, {}), rest) if rest else {}))

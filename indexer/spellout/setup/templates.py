@@ -8,7 +8,7 @@ from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
 from spellout.setup.blueprints import is_ours, own_name
-from spellout.setup.mapping import completed, mapped_object, users_part
+from spellout.setup.mapping import completed
 from spellout.setup.plan import Change
 from spellout.setup.record import Record
 from spellout.setup.targets import Index, covers, overlaps
@@ -18,6 +18,8 @@ _MAPPING = ("template", "mappings", "properties", "spellout")
 _RECORD = ("template", "mappings", "_meta", "spellout")
 # Holds the template's own final pipeline while ours is in its place.
 _DISPLACED = ("_meta", "spellout", "final_pipeline")
+# Holds what the template itself said of our fields, such as an analyser.
+_OWN_MAPPING = ("_meta", "spellout", "mapping")
 _LEGACY_PARTS = ("settings", "mappings", "aliases")
 
 
@@ -85,7 +87,10 @@ class Template:
     def with_spellout(self, record: Record, pipeline: str | None, inherited: Index) -> "Template":
         """`inherited` is the index that it makes without spellout."""
         body = self.without_spellout().body
-        _put(body, _MAPPING, completed(mapped_object(inherited.mappings)))
+        if theirs := _get(body, _MAPPING):
+            _put(body, _OWN_MAPPING, theirs)
+        mappings = _merged(inherited.mappings, _get(self.body, _MAPPING[:2]) or {})
+        _put(body, _MAPPING, completed(mappings, record.fields))
         _put(body, _RECORD, record.to_json())
         if pipeline:
             if displaced := _get(body, _FINAL_PIPELINE):
@@ -100,11 +105,12 @@ class Template:
                 _put(body, _FINAL_PIPELINE, displaced)
             else:
                 _drop(body, _FINAL_PIPELINE)
-        theirs = users_part(_get(body, _MAPPING) or {})
-        for keys in (_MAPPING, _RECORD, _DISPLACED):
-            _drop(body, keys)
-        if theirs:
-            _put(body, _MAPPING, theirs)
+        if self.record:
+            theirs = _get(body, _OWN_MAPPING)
+            for keys in (_MAPPING, _RECORD, _DISPLACED, _OWN_MAPPING):
+                _drop(body, keys)
+            if theirs:
+                _put(body, _MAPPING, theirs)
         return replace(self, body=body)
 
 
