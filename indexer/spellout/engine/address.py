@@ -18,6 +18,7 @@ class Address:
     url: str
     headers: dict[str, str] = field(repr=False)
     ca_certs: str | None
+    aws_region: str | None = None
 
 
 def find_address(url: str | None) -> Address:
@@ -38,10 +39,12 @@ def find_address(url: str | None) -> Address:
     if "@" in parts.path:
         raise malformed
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    region = os.environ.get("SPELLOUT_AWS_REGION", "").strip()
     return Address(
         f"{parts.scheme}://{host}:{port}{parts.path.rstrip('/')}",
-        _authorization(unquote(parts.username or ""), unquote(parts.password or "")),
+        {} if region else _authorization(unquote(parts.username or ""), unquote(parts.password or "")),
         _ca_certs() if parts.scheme == "https" else None,
+        region or None,
     )
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from spellout.engine.address import Address
+from spellout.engine.aws import aws_signer
 from spellout.engine.errors import silence
 
 if TYPE_CHECKING:
@@ -25,6 +26,9 @@ CONNECTIONS = 16
 def greet(address: Address, target: str) -> tuple[int, Any]:
     """A GET through the bare transport: the Elasticsearch client refuses to talk to anything else."""
     from elastic_transport import SerializationError, TransportError
+
+    if address.aws_region:
+        return opensearch_sender(address)("GET", target, None, "application/json")
 
     with _elasticsearch(address) as client:
         try:
@@ -64,6 +68,7 @@ def opensearch_sender(address: Address) -> Send:
     client = OpenSearch(
         address.url,
         headers=address.headers,
+        http_auth=aws_signer(address.aws_region) if address.aws_region else None,
         ca_certs=address.ca_certs,
         timeout=REQUEST_SECONDS,
         max_retries=0,

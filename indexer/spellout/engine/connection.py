@@ -1,20 +1,19 @@
 """Elasticsearch and OpenSearch behind one seam."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from spellout.engine import clients
-from spellout.engine.address import Address, find_address
+from spellout.engine.address import find_address
 from spellout.engine.errors import NotFoundError, refusal
-from spellout.engine.products import PRODUCT_NAMES, SUPPORTED_VERSIONS
+from spellout.engine.greeting import identify
+from spellout.engine.products import PRODUCT_NAMES, SUPPORTED_VERSIONS, Kind
 from spellout.errors import EngineError, InputError
 
 Json = dict[str, Any]
-Kind = Literal["elasticsearch", "opensearch"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +27,11 @@ class Engine:
     kind: Kind
     version: tuple[int, ...]
     send: clients.Send = field(repr=False)
+    is_serverless: bool = False
 
     def __str__(self) -> str:
+        if self.is_serverless:
+            return f"Elasticsearch Serverless at {self.url}"
         return f"{PRODUCT_NAMES[self.kind]} {'.'.join(map(str, self.version))} at {self.url}"
 
     def request(
@@ -44,7 +46,7 @@ class Engine:
         return self._exchange(method, path, params, content, "application/json")
 
     def find(self, path: str, *, params: Mapping[str, object] | None = None) -> Json:
-        """GET, with an empty answer for what does not exist."""
+        """GET, with an empty answer for what does not exist, or that a hosted service does not offer."""
         try:
             return self.request("GET", path, params=params)
         except NotFoundError:
@@ -70,35 +72,13 @@ class Engine:
 def connect(url: str | None = None) -> Engine:
     """Asks the server what it is. Credentials, Cloud ID and CA come from the environment."""
     address = find_address(url)
-    try:
-        about = _ask_version(address)
-        version = tuple(int(number) for number in re.findall(r"\d+", about["number"])[:3])
-    except (KeyError, TypeError, ValueError):
-        raise EngineError(
-            f"{address.url} is not Elasticsearch or OpenSearch; "
-            "give the engine's own URL (usually port 9200), not that of Kibana or an index."
-        ) from None
-    if about.get("distribution") == "opensearch":
-        engine = Engine(address.url, "opensearch", version, clients.opensearch_sender(address))
-    else:
-        engine = Engine(address.url, "elasticsearch", version, clients.elasticsearch_sender(address))
-    oldest, too_new = SUPPORTED_VERSIONS[engine.kind]
+    kind, version, is_serverless = identify(address)
+    sender = clients.opensearch_sender if kind == "opensearch" else clients.elasticsearch_sender
+    engine = Engine(address.url, kind, version, sender(address), is_serverless)
+    oldest, too_new = SUPPORTED_VERSIONS[kind]
     if not oldest <= version < too_new:
         raise EngineError(f"{engine} is not supported; use Elasticsearch 8.18 to 9, or OpenSearch 2.19 to 3.")
     return engine
-
-
-def _ask_version(address: Address) -> Any:
-    status, greeting = clients.greet(address, "/")
-    # An Elasticsearch without its optional modules has no root page.
-    if bare := status == 405:
-        status, greeting = clients.greet(address, "/_nodes/_local?filter_path=nodes.*.version")
-    if status in (401, 403) or status >= 500:
-        raise refusal(address.url, "read the engine's version", status, greeting)
-    if bare:
-        (node,) = dict(greeting["nodes"]).values()
-        return {"number": node["version"]}
-    return greeting["version"]
 
 
 def path(*steps: str) -> str:

@@ -26,7 +26,10 @@ class AccessError(RequestError):
 
 
 class NotFoundError(RequestError):
-    """404."""
+    """404, or 410 for an API that Elasticsearch Serverless does not offer."""
+
+
+_BY_STATUS = {401: AccessError, 403: AccessError, 404: NotFoundError, 410: NotFoundError}
 
 
 def describe(error: Any) -> str:
@@ -44,12 +47,15 @@ def describe(error: Any) -> str:
 
 def refusal(url: str, request: str, status: int, body: Any) -> RequestError:
     """The error for an answer that is not a success."""
-    error = body.get("error", "") if isinstance(body, Mapping) else ""
+    # Amazon's gateway answers with a message in place of an error.
+    error = (
+        (body.get("error") or body.get("message") or body.get("Message") or "")
+        if isinstance(body, Mapping)
+        else ""
+    )
     error_type = error.get("type", "") if isinstance(error, Mapping) else ""
     reason = describe(error) or f"HTTP {status}"
-    kind: type[RequestError] = {401: AccessError, 403: AccessError, 404: NotFoundError}.get(
-        status, RequestError
-    )
+    kind = _BY_STATUS.get(status, RequestError)
     if status == 401:
         message = (
             f"{url} does not accept the credentials, or needs some; "
@@ -57,6 +63,8 @@ def refusal(url: str, request: str, status: int, body: Any) -> RequestError:
         )
     elif error_type == "cluster_block_exception":
         message = f"The engine would not {request} ({reason}); lift the block and run the command again."
+    elif status == 403 and "User: anonymous" in reason:
+        message = f"{url} wants requests signed for AWS; set SPELLOUT_AWS_REGION to the domain's region."
     elif status == 403:
         message = f"These credentials may not {request} ({reason}); docs/security.md lists the privileges."
     elif error_type == "index_not_found_exception":

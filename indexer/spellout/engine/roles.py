@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import RequestError
 
-# An engine without security has no such endpoint.
-_UNSECURED = (400, 404, 405)
+# An engine without security has no such endpoint. Amazon's gateway says so with a 401.
+_UNSECURED = (400, 401, 404, 405, 410)
 PRIVILEGE = {
     "elasticsearch": "the cluster privilege read_security",
     "opensearch": "a role in plugins.security.restapi.roles_enabled",

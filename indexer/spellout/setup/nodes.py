@@ -55,6 +55,8 @@ class Nodes:
 
 
 def survey_nodes(engine: Engine) -> Nodes:
+    if engine.is_serverless:
+        return Nodes([("the service", None)], 0, has_mustache=True, has_ingest=True)
     parts = ("name", "roles", "plugins.name", "plugins.version", "modules.name")
     wanted = ",".join(["_nodes", *(f"nodes.*.{part}" for part in parts)])
     answer = engine.request("GET", "/_nodes/plugins", params={"filter_path": wanted})
@@ -65,7 +67,8 @@ def survey_nodes(engine: Engine) -> Nodes:
             for node in nodes
         ],
         answer.get("_nodes", {}).get("failed", 0),
-        all({"name": "lang-mustache"} in node.get("modules", ()) for node in nodes),
+        # A hosted service may hide its modules.
+        all({"name": "lang-mustache"} in node["modules"] for node in nodes if "modules" in node),
         any("ingest" in node.get("roles", ()) for node in nodes),
     )
 

@@ -85,7 +85,7 @@ def find_indices(engine: Engine, target: str) -> list[Index]:
     return [
         Index(
             name,
-            about["settings"]["index"],
+            about.get("settings", {}).get("index", {}),
             about.get("mappings", {}),
             about.get("aliases", {}),
             about.get("data_stream"),
