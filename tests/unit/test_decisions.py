@@ -46,10 +46,10 @@ def test_only_rows_that_need_the_second_format_have_it(tmp_path):
     ]
     record_decisions(tmp_path, decisions)
     assert (tmp_path / "glossary.csv").read_text().splitlines() == [
-        "acronym,meaning,state,description,url,format,always,section",
-        "ACC,Air Combat Command,approved,,,2,,air force",
-        "AD,advert,approved,,,1,,",
-        "SP,service pack,approved,,,2,yes,",
+        "acronym,meaning,state,description,url,format,always,section,replaces",
+        "ACC,Air Combat Command,approved,,,2,,air force,",
+        "AD,advert,approved,,,1,,,",
+        "SP,service pack,approved,,,2,yes,,",
     ]
     assert read_decisions(tmp_path) == decisions
 

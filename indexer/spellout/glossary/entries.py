@@ -18,7 +18,8 @@ _CONTEXT_WORDS = 10
 class GlossaryEntry:
     """`share` estimates how many of the acronym's uses have this meaning, and `documents` counts those uses.
 
-    `certainty` is how sure it is that the pair is real, whatever its share.
+    `certainty` is how sure it is that the pair is real, whatever its share. `learned_as` is the model's own
+    wording, which a decision may have corrected.
     """
 
     acronym: str
@@ -31,6 +32,7 @@ class GlossaryEntry:
     certainty: float = 1.0
     variants: list[str] = field(default_factory=list)
     context_words: list[str] = field(default_factory=list)
+    learned_as: str = ""
 
 
 def glossary_entries(annotator: Annotator, acronym: str | None = None) -> list[GlossaryEntry]:
@@ -78,6 +80,7 @@ def _entries(resolver: Resolver, wanted: str | None) -> Iterator[GlossaryEntry]:
             float(certainties[number]),
             list(sense.common_variants),
             lexicon.context_words(number)[:_CONTEXT_WORDS],
+            sense.meaning,
         )
         if ruling := resolver.rulings.get(sense.acronym):
             if approval := ruling.approval(sense.meaning, number):

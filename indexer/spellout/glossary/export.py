@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 
-from spellout.model.decisions import FORMAT_1_COLUMNS, Decision
+from spellout.model.decisions import Decision
+from spellout.model.decisions.file import FORMAT_1_COLUMNS
 
 # The fields of a glossary entry, by name.
 Entry = dict[str, Any]
@@ -19,6 +20,7 @@ CSV_COLUMNS = (
     "certainty",
     "always",
     "section",
+    "replaces",
 )
 # A rule applies to every use of the acronym, with no context to hold it back.
 MIN_RULE_CERTAINTY = 0.8
@@ -28,7 +30,7 @@ MIN_RULE_SHARE = 0.9
 def with_decisions(entries: Iterable[Entry], decisions: Sequence[Decision]) -> list[Entry]:
     """Each decision exactly as recorded, among the undecided entries, so that an import restores them all."""
     rows = {(entry["acronym"], entry["meaning"].casefold(), ""): entry for entry in entries}
-    blank = {"description": "", "url": "", "always": "", "section": "", "format": 1}
+    blank = {"description": "", "url": "", "always": "", "section": "", "replaces": "", "format": 1}
     exported = {key: row | blank for key, row in rows.items() if _is_undecided(row)}
     for decision in decisions:
         exported[decision.key] = rows.get(decision.key, {}) | decision.cells()

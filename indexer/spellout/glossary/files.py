@@ -2,12 +2,13 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from spellout.errors import InputError
 from spellout.glossary.tables import OnSkipped, glossary_rows
-from spellout.model.decisions import FLAGS, FORMAT_SPELLINGS, Decision, State
+from spellout.model.decisions import Decision, State
+from spellout.model.decisions.file import FLAGS, FORMAT_SPELLINGS
 from spellout.text.acronyms import dictionary_form
 from spellout.text.alignment import abbreviates
 
@@ -64,14 +65,15 @@ def read_glossary(path: Path, on_skipped: OnSkipped) -> list[Decision]:
     return list(found.values())
 
 
-def revivals(recorded: Iterable[Decision], imported: Iterable[Decision]) -> set[Decision]:
-    """The imported decisions that would undo a rejection, or turn an approval back into a draft."""
+def revivals(recorded: Sequence[Decision], imported: Iterable[Decision]) -> set[Decision]:
+    """The imported decisions that would undo a rejection, or weaken an approval."""
     states = {decision.key: decision.state for decision in recorded}
+    always = {decision.key for decision in recorded if decision.always}
 
     def undoes(decision: Decision) -> bool:
         earlier = states.get(decision.key)
         if earlier == decision.state or decision.state == "rejected":
-            return False
+            return decision.state == "approved" and decision.key in always and not decision.always
         return earlier in ("approved", "rejected") or (decision.acronym, "", decision.section) in states
 
     return set(filter(undoes, imported))
@@ -102,7 +104,8 @@ def _decisions(row: dict[str, str], state: str) -> Iterator[Decision]:
     if _is_ours(row):
         # In somebody else's table, a Section column is a heading, not a value of the section field.
         always = FLAGS.get(row.get("always", "").strip().lower(), False)
-        decision = dataclasses.replace(decision, always=always, section=row.get("section", "")).tidied()
+        section, replaces = row.get("section", ""), row.get("replaces", "")
+        decision = dataclasses.replace(decision, always=always, section=section, replaces=replaces).tidied()
     if _is_ours(row) or decision.fault():
         yield decision
         return

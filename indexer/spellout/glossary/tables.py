@@ -12,7 +12,7 @@ from spellout.corpus.office import docx_text, workbook_sheets
 from spellout.corpus.opening import decode, format_of, opened, read_whole
 from spellout.corpus.tables import Line, NoHeaderError, csv_lines, find_table, listing
 from spellout.errors import InputError
-from spellout.model.decisions import unguarded
+from spellout.model.decisions.file import unguarded
 from spellout.text.alignment import abbreviates
 
 # Where a row stands, for messages, and its cells by column.
@@ -31,6 +31,7 @@ COLUMN_NAMES = {
     "format": "format",
     "always": "always",
     "section": "section",
+    "replaces": "replaces",
 }
 REMEDY = "name its columns acronym and meaning, or keep only those two"
 
