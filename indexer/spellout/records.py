@@ -1,8 +1,9 @@
 """The plain records that go in and out of the annotator."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from spellout.errors import InputError
 
@@ -12,18 +13,42 @@ MAX_FIELD_CHARACTERS = 1_000_000
 
 Source = Literal["document", "glossary", "corpus", "public"]
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """Half of a surrogate pair, which JSON can carry and UTF-8 cannot, reads as U+FFFD. Offsets stay."""
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
 
 @dataclass(slots=True)
 class Document:
     """An id, and text by field name.
 
     `section` names its space, channel or publisher, and `thread` its ticket, meeting or parent page.
+    `value_lengths` tells the values apart in a field whose text was joined from several.
     """
 
     id: str
     fields: Mapping[str, str]
     section: str | None = None
     thread: str | None = None
+    value_lengths: Mapping[str, Sequence[int]] = field(default_factory=dict, kw_only=True, repr=False)
+
+    def __post_init__(self) -> None:
+        """All text comes in here, so no later stage meets a lone surrogate."""
+
+        def mended(value: Any) -> Any:
+            return well_formed(value) if isinstance(value, str) else value
+
+        self.id, self.section, self.thread = map(mended, (self.id, self.section, self.thread))
+        self.fields = {mended(name): mended(text) for name, text in self.fields.items()}
+        self.value_lengths = {mended(name): lengths for name, lengths in self.value_lengths.items()}
 
 
 def checked(document: Document) -> Document:

@@ -63,7 +63,7 @@ def test_a_folder_with_no_supported_server_is_refused(tmp_path, jar, cause):
 @pytest.mark.one_of_each_kind
 def test_the_queue_refuses_documents_past_its_bounds(distribution, tmp_path):
     core = bundled("plugin") / "core/src/spellout"
-    sources = [core / f"{name}.java" for name in ("Job", "JobQueue", "Protocol")]
+    sources = [core / f"{name}.java" for name in ("Job", "JobQueue", "Protocol", "Document", "Digest")]
     jar = tmp_path / "queue.jar"
     jar.write_bytes(compile_jar(distribution, [*sources, Path(engines.__file__).with_name("FillQueue.java")]))
     printed = subprocess.check_output(

@@ -10,7 +10,7 @@ from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.scores import same_meaning
-from spellout.indexed.fields import digest
+from spellout.indexed.digest import digest
 from spellout.inference.survey import FieldSurvey, Survey
 from spellout.progress import SILENT, Progress
 from spellout.records import Document

@@ -1,39 +1,34 @@
 """The `spellout` object that is indexed with each document. Its format is that of the index's record."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import filterfalse
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, marked
+from spellout.indexed.digest import digest
+from spellout.indexed.expansions import expansions
+from spellout.indexed.forms import Forms
+from spellout.indexed.thesaurus import Place, Term, Thesaurus
 from spellout.inference.annotator import Annotator
-from spellout.inference.answer import Answer
-from spellout.inference.resolver import Resolver
 from spellout.inference.survey import Survey
-from spellout.records import MAX_FIELD_CHARACTERS, Document
-from spellout.text.spellings import both_numbers, spelling_of
+from spellout.records import Document
 
-MAX_VARIANTS = 3
 # Enough for a highlighter's fragments. Offsets do not compress, so all of them would swell the index.
 MAX_STARTS = 5
 # The most values in any one list, so that no document can swell its index or its answer without bound.
 MAX_VALUES = 10_000
 
+_thesauri: WeakKeyDictionary[Annotator, Thesaurus] = WeakKeyDictionary()
 
-def index_fields(annotator: Annotator, documents: Sequence[Document]) -> list[dict[str, Any]]:
-    """Every key is always there, so that a partial update leaves nothing stale."""
+
+def index_fields(
+    annotator: Annotator, documents: Sequence[Document], *, expand: bool = False
+) -> list[dict[str, Any]]:
+    """Every key is always there, so that a partial update leaves nothing stale; `expansions` if `expand`."""
+    if annotator not in _thesauri:
+        _thesauri[annotator] = Thesaurus(annotator)
     surveys = annotator._resolver.resolve(documents)
-    return [_fields(annotator, survey, digest(d)) for d, survey in zip(documents, surveys, strict=True)]
-
-
-def digest(document: Document) -> str:
-    """A hash of the text that annotation sees: each field, and one character more if it is over-long."""
-    hashed = hashlib.sha256()
-    for name, text in sorted(document.fields.items()):
-        seen = text[: MAX_FIELD_CHARACTERS + 1]
-        hashed.update(f"{name}\0{len(seen)}\0{seen}".encode(errors="surrogatepass"))
-    return hashed.hexdigest()[:12]
+    return [_fields(annotator, *pair, expand) for pair in zip(documents, surveys, strict=True)]
 
 
 def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) -> bool:
@@ -41,7 +36,7 @@ def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) 
 
     def gist(fields: Mapping[str, Any]) -> dict[str, Any]:
         mentions = [{**mention, "confidence": None} for mention in fields["mentions"]]
-        return {**{key: fields[key] for key in fresh}, "model": None, "mentions": mentions}
+        return {**fields, "model": None, "mentions": mentions}
 
     try:
         return stored is not None and gist(stored) == gist(fresh)
@@ -49,51 +44,51 @@ def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) 
         return False
 
 
-def _fields(annotator: Annotator, survey: Survey, digest: str) -> dict[str, Any]:
-    starts: dict[tuple[str, str, Answer], list[int]] = {}
+def _fields(annotator: Annotator, document: Document, survey: Survey, expand: bool) -> dict[str, Any]:
+    thesaurus = _thesauri[annotator]
+    unresolved: set[str] = set()
+    starts: dict[tuple[str, Term, float], list[int]] = {}
+    places: dict[str, list[Place]] = {}
     for field in sorted(survey.fields, key=lambda field: field.name):
+        places[field.name] = list(thesaurus.spelled_out(field.text))
         for span, answer in survey.answered(field):
-            starts.setdefault((field.name, span.acronym, answer), []).append(span.start)
-    meanings: set[str] = set()
-    unresolved, resolved = set(), []
-    for (name, acronym, answer), places in starts.items():
-        if answer.meaning is None:
-            unresolved.add(acronym)
-        else:
-            meanings.update(_searchable(answer.meaning, _variants(annotator._resolver, answer.sense)))
-            resolved.append((f"{acronym}: {answer.meaning}", name, answer.confidence, places))
-    pairs = {pair: number for number, pair in enumerate(sorted({each[0] for each in resolved[:MAX_VALUES]}))}
-    spelled_out = annotator._spelled_out.acronyms(survey.words())
-    acronyms = spelled_out.union(acronym for _, acronym, _ in starts)
-    is_cut = survey.truncated or max(len(meanings), len(acronyms), len(resolved)) > MAX_VALUES
-    return {
+            if answer.meaning is None:
+                unresolved.add(span.acronym)
+                continue
+            term = Term(span.acronym, answer.meaning, answer.sense)
+            starts.setdefault((field.name, term, answer.confidence), []).append(span.start)
+            is_plural = field.text[span.end - 1] == "s" != span.acronym[-1]
+            places[field.name].append(Place(span.start, span.end, term, is_plural))
+    resolved = list(starts.items())[:MAX_VALUES]
+    terms = [term for (_, term, _), _ in resolved]
+    forms = Forms(thesaurus, terms)
+    meanings = {wording for term in terms for wording in forms.meanings(term)}
+    acronyms = unresolved.union(place.term.acronym for own in places.values() for place in own)
+    pairs = {pair: number for number, pair in enumerate(sorted(set(map(_pair, terms))))}
+    is_cut = survey.truncated or max(len(meanings), len(acronyms), len(starts)) > MAX_VALUES
+    fields = {
         "meanings": sorted(meanings)[:MAX_VALUES],
         "acronyms": sorted(acronyms)[:MAX_VALUES],
         "pairs": list(pairs),
         "unresolved": sorted(unresolved)[:MAX_VALUES],
         "mentions": [
-            {"pair": pairs[pair], "field": name, "confidence": round(sure, 2), "starts": places[:MAX_STARTS]}
-            for pair, name, sure, places in resolved[:MAX_VALUES]
+            {
+                "pair": pairs[_pair(term)],
+                "field": name,
+                "confidence": round(sure, 2),
+                "starts": at[:MAX_STARTS],
+            }
+            for (name, term, sure), at in resolved
         ],
         "status": STATUS_TRUNCATED if is_cut else STATUS_OK,
         "model": marked(annotator.model_id),
-        "digest": digest,
+        "digest": digest(document),
     }
+    if expand:
+        entries = (e for name, own in places.items() for e in expansions(document, name, own, forms.at))
+        fields["expansions"] = list(entries)
+    return fields
 
 
-def _variants(resolver: Resolver, number: int | None) -> tuple[str, ...]:
-    if number is None:
-        return ()
-    sense = resolver.lexicon.senses[number]
-    variants = (sense.meaning, *sense.common_variants)
-    ruling = resolver.rulings.get(sense.acronym)
-    return tuple(filterfalse(ruling.rejects_spelling, variants)) if ruling else variants
-
-
-@lru_cache(maxsize=50_000)
-def _searchable(meaning: str, variants: tuple[str, ...]) -> tuple[str, ...]:
-    """The meaning, and those of its variants that differ by more than case and number."""
-    forms: dict[frozenset[str], str] = {}
-    for phrase in (meaning, *variants):
-        forms.setdefault(frozenset(both_numbers(spelling_of(phrase))), phrase)
-    return tuple(forms.values())[: 1 + MAX_VARIANTS]
+def _pair(term: Term) -> str:
+    return f"{term.acronym}: {term.meaning}"

@@ -1,12 +1,10 @@
 """The one disambiguator, which every command, the service and the spaCy component use."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 from spellout.errors import InputError
-from spellout.indexed.spelled_out import SpelledOut
 from spellout.inference.explaining import explain
 from spellout.inference.identity import model_id
 from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
@@ -67,10 +65,6 @@ class Annotator:
     def explain(self, text: str) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""
         return explain(self._resolver, text)
-
-    @cached_property
-    def _spelled_out(self) -> SpelledOut:
-        return SpelledOut(self._resolver)
 
 
 def _annotation(survey: Survey) -> Annotation:

@@ -144,7 +144,7 @@ class Resolver:
 
     def _answer_for_definition(self, acronym: str, written: str, is_plural: bool) -> Answer:
         """Uses the model's name for the meaning where it has one, so that all documents agree on it."""
-        words = written.encode(errors="replace").decode().split()
+        words = written.split()
         meaning = " ".join([*words[:-1], singular(words[-1])] if is_plural else words)
         sense = self.lexicon.sense_for(acronym, meaning)
         if sense is None:

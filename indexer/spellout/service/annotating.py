@@ -3,13 +3,15 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
+from spellout.corpus.source import document_from_values, label
 from spellout.indexed.fields import index_fields
+from spellout.inference.annotator import Annotator
 from spellout.records import Document
 from spellout.service.access import Access
 from spellout.service.live_model import LiveModel
@@ -24,6 +26,15 @@ MAX_BACKLOG_BYTES = 8 * MAX_REQUEST_BYTES
 INLINE_BYTES = 16 * 1024
 # A second thread lets a short batch pass a long one. More would only contend for the interpreter.
 THREADS = 2
+
+_LABEL = (str, int, float, type(None))
+_OPTIONS = {"section": _LABEL, "thread": _LABEL, "expand": (bool,), "describe": (bool,)}
+
+
+class _Question(NamedTuple):
+    document: Document
+    expand: bool
+    describe: bool
 
 
 class Annotating:
@@ -64,12 +75,12 @@ class Annotating:
 
     def _answer(self, body: bytes) -> Response:
         annotator = self._live.annotator
-        results = index_fields(annotator, _documents(parse_object(body)))
+        results = _results(annotator, _questions(parse_object(body)))
         self._metrics.annotated(results)
         return Json({"protocol": PROTOCOL, "model": annotator.model_id, "results": results})
 
 
-def _documents(message: dict[str, Any]) -> Sequence[Document]:
+def _questions(message: dict[str, Any]) -> list[_Question]:
     if message.get("protocol") != PROTOCOL:
         raise HTTPException(
             400,
@@ -80,9 +91,41 @@ def _documents(message: dict[str, Any]) -> Sequence[Document]:
         raise HTTPException(400, 'The request has no list of "documents"; add one.')
     if len(documents) > MAX_DOCUMENTS:
         raise HTTPException(413, f"The request has over {MAX_DOCUMENTS:,} documents; send fewer at once.")
-    for place, fields in enumerate(documents):
-        if not isinstance(fields, dict) or not all(isinstance(text, str) for text in fields.values()):
-            raise HTTPException(
-                400, f"documents[{place}] is not an object of strings; send each field as text."
-            )
-    return [Document(str(place), fields) for place, fields in enumerate(documents)]
+    options = message.get("options", [{}] * len(documents))
+    if not isinstance(options, list) or len(options) != len(documents):
+        raise HTTPException(400, '"options" is not a list as long as "documents"; give one object for each.')
+    return [_question(place, *pair) for place, pair in enumerate(zip(documents, options, strict=True))]
+
+
+def _question(place: int, fields: object, options: object) -> _Question:
+    if not isinstance(fields, dict) or not all(map(_is_text, fields.values())):
+        raise HTTPException(
+            400,
+            f"documents[{place}] is not an object of strings; send each field as text or a list of texts.",
+        )
+    if not isinstance(options, dict) or any(type(v) not in _OPTIONS.get(k, ()) for k, v in options.items()):
+        raise HTTPException(
+            400,
+            f"options[{place}] is malformed; give section and thread as strings or numbers, "
+            "and expand and describe as true or false.",
+        )
+    values = {name: [text] if isinstance(text, str) else text for name, text in fields.items()}
+    section, thread = (label([options.get(name)]) for name in ("section", "thread"))
+    document = document_from_values(str(place), values, section, thread)
+    return _Question(document, options.get("expand", False), options.get("describe", False))
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(v, str) for v in value))
+
+
+def _results(annotator: Annotator, questions: Sequence[_Question]) -> list[dict[str, Any]]:
+    """A node's request mixes the documents of all its pipelines."""
+    answers = {
+        expand: iter(
+            index_fields(annotator, [q.document for q in questions if q.expand == expand], expand=expand)
+        )
+        for expand in {question.expand for question in questions}
+    }
+    description = {"learned_with": {"section": annotator.section_field, "thread": annotator.thread_field}}
+    return [next(answers[q.expand]) | (description if q.describe else {}) for q in questions]

@@ -4,7 +4,8 @@ from itertools import islice, product
 import pytest
 
 from spellout import Annotator, Document
-from spellout.indexed.fields import MAX_STARTS, MAX_VALUES, digest, index_fields, same_annotation
+from spellout.indexed.digest import digest
+from spellout.indexed.fields import MAX_STARTS, MAX_VALUES, index_fields, same_annotation
 from spellout.records import MAX_FIELD_CHARACTERS
 from tests.unit.core.corpora import learned
 

@@ -55,11 +55,11 @@ final class AnnotatorClient {
     }
 
     /** One checked result for each document. Blocks for the timeout at most, name lookup aside. */
-    List<?> annotate(List<Map<String, String>> documents) throws IOException, InterruptedException {
+    List<?> annotate(List<Document> documents) throws IOException, InterruptedException {
         byte[] request = host.writeJson(Protocol.request(documents));
         if (request.length > Protocol.MAX_MESSAGE_BYTES) {
             // No fault of the annotator's, so no reason to back off.
-            return documents.stream().map(document -> Protocol.pending()).toList();
+            return documents.stream().map(Document::pending).toList();
         }
         long deadline = System.nanoTime() + settings.timeout().toNanos();
         HttpResponse<InputStream> response;
@@ -76,7 +76,7 @@ final class AnnotatorClient {
             String reason = answer.get("error") instanceof String sentence ? ", " + quote(sentence) : "";
             throw new ProtocolException("it answered with status " + response.statusCode() + reason);
         }
-        return Protocol.results(answer, documents.size());
+        return Protocol.results(answer, documents);
     }
 
     private HttpResponse<InputStream> post(byte[] body, long deadline) throws IOException, InterruptedException {

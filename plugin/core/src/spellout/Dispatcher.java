@@ -22,7 +22,7 @@ final class Dispatcher implements AutoCloseable {
     private static final int CONNECTIONS = 8;
     private static final int TRANSFER_THREADS = 2;
     private static final long DEADLINE_CHECK_MILLIS = 50;
-    private static final List<Map<String, String>> PROBE = List.of(Map.of("body", ""));
+    private static final List<Document> PROBE = List.of(Document.PROBE);
 
     private final Host host;
     private final Duration timeout;
@@ -64,12 +64,12 @@ final class Dispatcher implements AutoCloseable {
         };
         List<Job> jobs = new ArrayList<>(sources.size());
         for (Map<String, Object> source : sources) {
-            Map<String, String> texts = fields.read(source);
-            if (texts.isEmpty()) {
+            Document document = fields.read(source);
+            if (document.isEmpty()) {
                 // Nothing is added, as this may be the fragment of an upsert; meanings of text that is gone are dropped.
                 source.remove(Protocol.FIELD);
             } else {
-                jobs.add(new Job(texts, source, countDown));
+                jobs.add(new Job(document, source, countDown));
             }
         }
         if (jobs.isEmpty()) {
@@ -82,7 +82,7 @@ final class Dispatcher implements AutoCloseable {
         if (!backingOff && !refused.isEmpty()) {
             log.pending("the queue is full");
         }
-        refused.forEach(job -> job.finish(Protocol.pending()));
+        refused.forEach(job -> job.finish(job.document.pending()));
     }
 
     @Override
@@ -104,7 +104,7 @@ final class Dispatcher implements AutoCloseable {
     private void send(List<Job> batch) throws InterruptedException {
         long started = System.nanoTime();
         try {
-            List<?> results = client.annotate(batch.stream().map(job -> job.texts).toList());
+            List<?> results = client.annotate(batch.stream().map(job -> job.document).toList());
             breaker.succeeded();
             log.answered();
             queue.release(batch);
@@ -147,7 +147,7 @@ final class Dispatcher implements AutoCloseable {
     }
 
     private void finishAsPending(List<Job> jobs) {
-        finish(jobs, position -> Protocol.pending());
+        finish(jobs, position -> jobs.get(position).document.pending());
     }
 
     /** The rest of the pipeline runs on the engine's threads, so that it cannot hold up ours. */

@@ -5,7 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One document on its way to the annotator. Its answer and its deadline race, and the first one wins. */
 final class Job {
-    final Map<String, String> texts;
+    final Document document;
     final long characters;
     final long arrived = System.nanoTime();
 
@@ -13,15 +13,11 @@ final class Job {
     private final Runnable resume;
     private final AtomicBoolean claimed = new AtomicBoolean();
 
-    Job(Map<String, String> texts, Map<String, Object> source, Runnable resume) {
-        this.texts = texts;
+    Job(Document document, Map<String, Object> source, Runnable resume) {
+        this.document = document;
         this.source = source;
         this.resume = resume;
-        long total = 0;
-        for (String text : texts.values()) {
-            total += text.length();
-        }
-        characters = total;
+        characters = document.characters();
     }
 
     /** Writes the result and lets the write go on, unless that has happened already. */

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
@@ -17,6 +18,14 @@ final class Protocol {
     static final int MAX_MESSAGE_BYTES = 32 << 20;
     /** The one field of a document that the processor writes. */
     static final String FIELD = "spellout";
+    static final String EXPANSIONS = "expansions";
+
+    // A document's options.
+    static final String SECTION = "section";
+    static final String THREAD = "thread";
+    static final String EXPAND = "expand";
+    /** Asks for the model's section and thread fields. Only `setup` does, in a simulated write. */
+    static final String DESCRIBE = "describe";
 
     /** Lucene refuses a term over 32,766 bytes, and a Java character takes up to three. */
     private static final int MAX_TERM_LENGTH = 32_766 / 3;
@@ -37,37 +46,46 @@ final class Protocol {
         new Key("model", Protocol::isTerm),
         new Key("digest", Protocol::isTerm));
 
+    /** The mapping does not look into these. */
+    private static final Map<String, Key> RESULT_OF_OPTION = Map.of(
+        EXPAND, new Key(EXPANSIONS, listOf(Map.class::isInstance)),
+        DESCRIBE, new Key("learned_with", Map.class::isInstance));
+
     private record Key(String name, Predicate<Object> accepts) {}
 
     private Protocol() {}
 
-    static Map<String, Object> request(List<Map<String, String>> documents) {
-        return Map.of("protocol", VERSION, "documents", documents);
+    static Map<String, Object> request(List<Document> documents) {
+        Map<String, Object> request = new LinkedHashMap<>();
+        request.put("protocol", VERSION);
+        request.put("documents", documents.stream().map(Protocol::texts).toList());
+        if (documents.stream().anyMatch(document -> !document.options().isEmpty())) {
+            request.put("options", documents.stream().map(Document::options).toList());
+        }
+        return request;
     }
 
-    static List<?> results(Map<String, Object> answer, int documents) throws ProtocolException {
+    static List<?> results(Map<String, Object> answer, List<Document> documents) throws ProtocolException {
         if (!Integer.valueOf(VERSION).equals(answer.get("protocol"))) {
             throw new ProtocolException("its answer is not in protocol " + VERSION);
         }
-        if (!(answer.get("results") instanceof List<?> results) || results.size() != documents) {
+        if (!(answer.get("results") instanceof List<?> results) || results.size() != documents.size()) {
             throw new ProtocolException("its answer does not have one result for each document");
         }
-        if (!results.stream().allMatch(result -> fits(result, RESULT))) {
-            throw new ProtocolException("its answer has a malformed result");
+        for (int i = 0; i < results.size(); i++) {
+            List<Key> keys = new ArrayList<>(RESULT);
+            documents.get(i).options().keySet().stream().map(RESULT_OF_OPTION::get).filter(Objects::nonNull).forEach(keys::add);
+            if (!fits(results.get(i), keys)) {
+                throw new ProtocolException("its answer has a malformed result");
+            }
         }
         return results;
     }
 
-    /** Has every key, so that it replaces all the old meanings even where it is merged into them. */
-    static Map<String, Object> pending() {
-        Map<String, Object> result = new LinkedHashMap<>();
-        for (String list : List.of("meanings", "acronyms", "pairs", "unresolved", "mentions")) {
-            result.put(list, new ArrayList<>());
-        }
-        result.put("status", "~spellout_pending");
-        result.put("model", null);
-        result.put("digest", null);
-        return result;
+    private static Map<String, Object> texts(Document document) {
+        Map<String, Object> texts = new LinkedHashMap<>();
+        document.fields().forEach((name, values) -> texts.put(name, values.size() == 1 ? values.get(0) : values));
+        return texts;
     }
 
     private static boolean fits(Object value, List<Key> keys) {

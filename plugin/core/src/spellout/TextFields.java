@@ -1,54 +1,113 @@
 package spellout;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /** The fields that a pipeline names, read by the same rules as spellout/corpus/source.py. */
 final class TextFields {
     static final String OPTION = "fields";
 
-    private static final String VALUE_SEPARATOR = "\n\n";
-    /** One more than the annotator reads, so that it can tell that the field is over-long. */
-    private static final int MAX_CODE_POINTS = 1_000_001;
+    private static final int MAX_LABEL_CODE_POINTS = 1_000;
 
     private final List<String> paths = new ArrayList<>();
+    private final Map<String, String> labelPaths = new LinkedHashMap<>();
+    private final Map<String, Object> flags = new LinkedHashMap<>();
 
-    /** @param refusal makes the engine's own exception, which it reports as the caller's mistake */
-    TextFields(List<?> option, Function<String, RuntimeException> refusal) {
-        for (Object name : option) {
-            if (!(name instanceof String path) || path.isEmpty() || (path + ".").startsWith(Protocol.FIELD + ".")) {
-                throw refusal.apply("holds [" + name + "]; name your own text fields.");
-            }
-            paths.add(path);
+    /**
+     * @param options the processor's; those that it knows are taken out, and the engine refuses the rest
+     * @param refusal from an option and a reason, makes the exception that the engine reports as the caller's mistake
+     */
+    TextFields(Map<String, Object> options, BiFunction<String, String, RuntimeException> refusal) {
+        Object option = options.remove(OPTION);
+        if (!(option instanceof List<?> names)) {
+            throw refusal.apply(OPTION, option == null ? "required property is missing" : "property isn't a list");
         }
-        if (paths.isEmpty()) {
-            throw refusal.apply("is empty; name at least one text field.");
+        if (names.isEmpty()) {
+            throw refusal.apply(OPTION, "is empty; name at least one text field.");
+        }
+        names.forEach(name -> paths.add(path(OPTION, name, refusal)));
+        for (String label : List.of(Protocol.SECTION, Protocol.THREAD)) {
+            Object name = options.remove(label + "_field");
+            if (name != null) {
+                labelPaths.put(label, path(label + "_field", name, refusal));
+            }
+        }
+        for (String flag : List.of(Protocol.EXPAND, Protocol.DESCRIBE)) {
+            Object value = options.remove(flag);
+            if (Boolean.TRUE.equals(value)) {
+                flags.put(flag, true);
+            } else if (value != null && !Boolean.FALSE.equals(value)) {
+                throw refusal.apply(flag, "holds [" + value + "]; give true or false.");
+            }
         }
     }
 
-    /** The text of each field that holds any string. */
-    Map<String, String> read(Map<String, Object> source) {
-        Map<String, String> texts = new LinkedHashMap<>();
+    TextFields(List<?> fields, java.util.function.Function<String, RuntimeException> refusal) {
+        this(new LinkedHashMap<>(Map.of(OPTION, fields)), (option, reason) -> refusal.apply(reason));
+    }
+
+    Document read(Map<String, Object> source) {
+        Map<String, List<String>> fields = new LinkedHashMap<>();
         for (String path : paths) {
-            List<String> values = new ArrayList<>();
-            collect(source, path, values);
+            List<String> values = strings(leaves(source, path));
             if (!values.isEmpty()) {
-                texts.put(path, cut(values.size() == 1 ? values.get(0) : String.join(VALUE_SEPARATOR, values)));
+                fields.put(path, values);
             }
         }
-        return texts;
+        Map<String, Object> options = new LinkedHashMap<>(flags);
+        labelPaths.forEach((label, path) -> leaves(source, path).stream()
+            .map(TextFields::label)
+            .filter(text -> !text.isEmpty())
+            .findFirst()
+            .ifPresent(text -> options.put(label, text)));
+        return new Document(fields, options);
     }
 
-    private static void collect(Object value, String path, List<String> found) {
+    private static String path(String option, Object name, BiFunction<String, String, RuntimeException> refusal) {
+        if (!(name instanceof String path) || path.isEmpty() || (path + ".").startsWith(Protocol.FIELD + ".")) {
+            throw refusal.apply(option, "holds [" + name + "]; name your own fields.");
+        }
+        return path;
+    }
+
+    /** Leaves out what lies past the annotator's limit once the values are joined. */
+    private static List<String> strings(List<Object> leaves) {
+        List<String> values = new ArrayList<>();
+        int room = Digest.MAX_CODE_POINTS;
+        for (Object leaf : leaves) {
+            if (leaf instanceof String text && room > -Document.VALUE_SEPARATOR.length()) {
+                String kept = Digest.cut(text, Math.max(room, 0));
+                values.add(kept);
+                room -= Digest.codePoints(kept) + Document.VALUE_SEPARATOR.length();
+            }
+        }
+        return values;
+    }
+
+    /** A number is written without an exponent or trailing zeros, so that 7, 7.0 and "7" are one label. */
+    private static String label(Object leaf) {
+        String text = leaf instanceof String string ? string : "";
+        if (leaf instanceof Number number && Double.isFinite(number.doubleValue())) {
+            text = new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
+        }
+        return Digest.cut(text, MAX_LABEL_CODE_POINTS);
+    }
+
+    private static List<Object> leaves(Map<String, Object> source, String path) {
+        List<Object> found = new ArrayList<>();
+        collect(source, path, found);
+        return found;
+    }
+
+    private static void collect(Object value, String path, List<Object> found) {
         if (value instanceof List<?> items) {
             items.forEach(item -> collect(item, path, found));
         } else if (path.isEmpty()) {
-            if (value instanceof String text) {
-                found.add(text);
-            }
+            found.add(value);
         } else if (value instanceof Map<?, ?> object) {
             // Engines read {"a.b": 1} and {"a": {"b": 1}} alike, so any run of steps may be one key.
             for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
@@ -56,10 +115,5 @@ final class TextFields {
             }
             collect(object.get(path), "", found);
         }
-    }
-
-    private static String cut(String text) {
-        boolean fits = text.length() <= MAX_CODE_POINTS || text.codePointCount(0, text.length()) <= MAX_CODE_POINTS;
-        return fits ? text : text.substring(0, text.offsetByCodePoints(0, MAX_CODE_POINTS));
     }
 }
