@@ -1,12 +1,10 @@
-import json
-
 import pytest
 
+from spellout import Annotator
 from spellout.corpus.base import ContextRequest, Pair, PairCount
 from spellout.corpus.index_corpus import IndexCorpus
 from spellout.engine.connection import connect
 from spellout.errors import EngineError, InputError
-from spellout.inference.annotator import Annotator
 from spellout.progress import SILENT
 from tests.support.cluster import Cluster
 from tests.support.documents import create, load
@@ -27,18 +25,16 @@ PAGES = {
 
 @pytest.fixture
 def corpus(node, index_name):
-    def make(query=None, index=index_name, fields=FIELDS, **options):
-        return IndexCorpus(connect(node.url), index, fields, query, **options)
+    """By default larger than its scan, so that the engine counts."""
+
+    def make(query=None, index=index_name, fields=FIELDS, scan_limit=1):
+        return IndexCorpus(connect(node.url), index, fields, query, scan_limit=scan_limit)
 
     return make
 
 
 def context(corpus, *without_ids):
     return corpus.context_terms([ContextRequest(SERVICE_PACK.spellings, without_ids)], SILENT)[0]
-
-
-def mentions_anywhere(folder, word):
-    return any(word in file.read_bytes().lower() for file in folder.rglob("*") if file.is_file())
 
 
 def test_counts_are_of_documents_and_leave_out_our_own_fields(node, index_name, corpus):
@@ -66,7 +62,10 @@ def test_a_query_limits_the_scan_the_counts_and_the_terms(node, index_name, corp
     load(node, index_name, PAGES)
     public = corpus(OPEN_TO_ALL)
 
-    assert {document.id for document in public.scan()} == PAGES.keys() - {"d", "e"}
+    assert {document.id for document in corpus(OPEN_TO_ALL, scan_limit=100).scan()} == PAGES.keys() - {
+        "d",
+        "e",
+    }
     assert public.size() == len(PAGES) - 2
     assert public.count([SERVICE_PACK], SILENT) == [PairCount(2, 2, 1)]
     assert "zemblan" not in context(public)
@@ -85,7 +84,11 @@ def test_ids_are_unique_across_a_pattern_and_work_in_without_ids(node, index_nam
     load(node, f"{index_name}-2", {"x/y": {"body": PAGES["b"]["body"]}, "z": {"body": PAGES["b"]["body"]}})
     both = corpus(index=f"{index_name}-*")
 
-    ids = [document.id for document in both.scan() if "reboot" in document.fields["body"]]
+    ids = [
+        document.id
+        for document in corpus(index=f"{index_name}-*", scan_limit=100).scan()
+        if "reboot" in document.fields["body"]
+    ]
 
     assert len(set(ids)) == 3
     assert context(both)["reboot"] == 3
@@ -108,14 +111,35 @@ def test_past_the_limit_the_scan_is_an_even_and_repeatable_sample(node, index_na
 def test_dotted_and_nested_fields_are_read_and_counted(node, index_name, corpus):
     create(node, index_name, {"properties": {"comments": {"type": "nested"}}})
     page = {"page__en": {"text": "The SP."}, "comments": [{"text": "A service pack?"}, {"text": "Yes."}]}
-    load(node, index_name, {"1": page | {"author": "unread"}})
-    deep = corpus(fields=("page__en.text", "comments.text"))
+    load(node, index_name, {"1": page | {"author": "unread"}, "2": {}})
+    fields = ("page__en.text", "comments.text")
+    deep = corpus(fields=fields)
 
-    assert [document.fields for document in deep.scan()] == [
-        {"page__en.text": "The SP.", "comments.text": "A service pack?\n\nYes."}
-    ]
+    assert [
+        document.fields for document in corpus(fields=fields, scan_limit=2).scan() if document.fields
+    ] == [{"page__en.text": "The SP.", "comments.text": "A service pack?\n\nYes."}]
     assert deep.count([SERVICE_PACK], SILENT) == [PairCount(1, 1, 1)]
     assert context(deep) == {}
+
+
+def test_an_index_that_the_scan_covers_is_counted_as_written(node, index_name, corpus):
+    load(node, index_name, PAGES | {"g": {"body": "Call sp, then pack."}})
+
+    assert corpus().count([SERVICE_PACK], SILENT) == [PairCount(4, 4, 2)]
+    assert corpus(scan_limit=100).count([SERVICE_PACK], SILENT) == [PairCount(3, 4, 2)]
+
+
+@pytest.mark.parametrize("body", [{"type": "text", "index_options": "freqs"}, {"type": "keyword"}])
+def test_a_field_that_takes_no_phrase_query_is_read_instead(node, index_name, corpus, body):
+    """As semantic_text, which these builds lack: it passes for text, and refuses phrases."""
+    create(node, index_name, {"properties": {"body": body}})
+    load(node, index_name, {str(n): {"title": "t", "body": "An SP is a service pack."} for n in range(200)})
+    bounded = corpus(scan_limit=100)
+    read = len(list(bounded.scan()))
+
+    assert bounded.count([SERVICE_PACK], SILENT) == [PairCount(read, read, read)]
+    assert read > 50
+    assert context(bounded) == {}
 
 
 def test_what_cannot_be_mined_is_named(node, index_name, corpus):
@@ -124,8 +148,6 @@ def test_what_cannot_be_mined_is_named(node, index_name, corpus):
     for field in ("text", "spellout.meanings", "body.keyword"):
         with pytest.raises(InputError, match=f"no text field '{field}'"):
             corpus(fields=("title", field))
-    with pytest.raises(InputError, match="indexed as text"):
-        corpus(fields=("open",))
     with pytest.raises(InputError, match="No open index"):
         corpus(index=f"{index_name}-none*")
     with pytest.raises(EngineError, match="no index"):
@@ -147,7 +169,16 @@ def test_an_index_that_stems_teaches_the_same_meanings_as_the_files(node, index_
         "The outage breached the SLA.",
     )
 
-    cluster.run("learn", "--index", index_name, "--model", tmp_path / "model")
+    cluster.run(
+        "learn",
+        "--index",
+        index_name,
+        "--all-readable",
+        "--scan-limit",
+        len(WIKI) - 1,
+        "--model",
+        tmp_path / "model",
+    )
 
     from_index, from_files = (
         [mention.meaning for text in texts for mention in annotator.annotate(text).mentions]
@@ -160,25 +191,3 @@ def test_an_index_that_stems_teaches_the_same_meanings_as_the_files(node, index_
         "key performance indicator",
         "service level agreement",
     ]
-
-
-def test_learning_with_a_query_takes_no_word_from_restricted_documents(node, index_name, tmp_path):
-    secret = "Zemblan Merger Plan (ZMP) needs the service pack (SP). Keep the ZMP and zemblan quiet."
-    pages = {row["id"]: row | {"open": True} for row in WIKI}
-    create(node, index_name, number_of_shards=3)
-    load(
-        node, index_name, pages | {f"secret-{n}": {"body": f"{secret} {n}", "open": False} for n in range(6)}
-    )
-
-    def learned(folder, *options):
-        Cluster(node).run("learn", "--index", index_name, "--model", folder, *options)
-        annotator = Annotator.load(folder)
-        return [
-            annotator.annotate(text).mentions[0].meaning
-            for text in ("Install the latest SP.", "See the ZMP.")
-        ]
-
-    assert learned(tmp_path / "all") == ["service pack", "Zemblan Merger Plan"]
-    assert learned(tmp_path / "open", "--query", json.dumps(OPEN_TO_ALL)) == ["service pack", None]
-    assert mentions_anywhere(tmp_path / "all", b"zemblan")
-    assert not mentions_anywhere(tmp_path / "open", b"zemblan")

@@ -38,8 +38,11 @@ def annotate(
     from spellout.inference.parallel import Workers
 
     unreadable = Unreadable()
-    documents = read_documents(docs, options.field_names(fields) or DEFAULT_FIELDS, on_unreadable=unreadable)
     annotator = Annotator.load(options.model_to_read(model), min_confidence=min_confidence)
+    names = options.field_names(fields) or DEFAULT_FIELDS
+    documents = read_documents(
+        docs, names, annotator.section_field, annotator.thread_field, on_unreadable=unreadable
+    )
     # A bar would tangle with lines on the same terminal.
     progress = SILENT if sys.stdout.isatty() else ConsoleProgress()
     with Workers(annotator, workers) as team, progress.step("Annotating") as advance:

@@ -26,7 +26,17 @@ Docs = Annotated[
 ]
 Index = Annotated[str | None, typer.Option(metavar="NAME", help="Learn from this index instead.")]
 Query = Annotated[
-    str | None, typer.Option(metavar="JSON", help="With --index: use only documents that match this query.")
+    str | None, typer.Option(metavar="JSON", help="With --index: the documents that everyone may read.")
+]
+AllReadable = Annotated[
+    bool, typer.Option("--all-readable", help="With --index: everyone may read every document.")
+]
+SectionField = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The field with a document's space, channel or publisher.")
+]
+ThreadField = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The field with a document's ticket, meeting or parent page."),
 ]
 Glossary = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Known meanings, to learn the contexts of.")
@@ -39,9 +49,7 @@ Language = Annotated[str, typer.Option(metavar="CODE", help="Whose word lists to
 SampleMb = Annotated[
     float, typer.Option(metavar="MB", min=0.001, help="Most text to hold for contexts and examples.")
 ]
-ScanLimit = Annotated[
-    int, typer.Option(metavar="N", min=1, help="With --index: most documents to read for definitions.")
-]
+ScanLimit = Annotated[int, typer.Option(metavar="N", min=1, help="With --index: most documents to read.")]
 Context = Annotated[
     ContextKind, typer.Option(help="A slower context model, for the cases that tfidf is unsure of.")
 ]
@@ -61,6 +69,8 @@ def corpus_for(
     url: str | None,
     fields: str | None,
     query: str | None,
+    section_field: str | None = None,
+    thread_field: str | None = None,
     scan_limit: int,
     unreadable: Unreadable,
     progress: Progress,
@@ -73,12 +83,20 @@ def corpus_for(
     if not index:
         from spellout.corpus.file_corpus import FileCorpus
 
-        return FileCorpus(docs or (), names, unreadable)
+        return FileCorpus(docs or (), names, unreadable, section_field, thread_field)
     from spellout.cli.connecting import engine_for
     from spellout.corpus.index_corpus import IndexCorpus
 
-    limit = _parsed_query(query)
-    corpus = IndexCorpus(engine_for(url), index, names, limit, scan_limit=scan_limit)
+    limit = parsed_query(query)
+    corpus = IndexCorpus(
+        engine_for(url),
+        index,
+        names,
+        limit,
+        section_field=section_field,
+        thread_field=thread_field,
+        scan_limit=scan_limit,
+    )
     if (size := corpus.size()) > scan_limit:
         progress.note(f"Note: reading {scan_limit:,} of {size:,} documents; --scan-limit sets how many.")
     return corpus
@@ -107,7 +125,7 @@ def settings_for(
     )
 
 
-def _parsed_query(text: str | None) -> dict[str, Any] | None:
+def parsed_query(text: str | None) -> dict[str, Any] | None:
     if text is None:
         return None
     example = '{"term": {"visibility": "public"}}'

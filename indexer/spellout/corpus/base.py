@@ -36,7 +36,7 @@ class ContextRequest:
 class Corpus(Protocol):
     @property
     def counts_by_reading(self) -> bool:
-        """Whether `count` would only repeat what a complete scan has seen."""
+        """Whether `count` covers just the documents of `scan`."""
 
     def size(self) -> int | None:
         """The number of documents, where it is known without reading them."""
@@ -45,7 +45,7 @@ class Corpus(Protocol):
         """The documents, or an even sample of them where they are too many. Holds little in memory."""
 
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
-        """Counts over the whole corpus, one for each pair. An index may ignore case and word endings."""
+        """One for each pair. An engine counts in all its documents, and may ignore case and word endings."""
 
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
         """For each request, telling words (perhaps stemmed) and how many sampled documents hold each."""

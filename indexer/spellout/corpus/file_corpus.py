@@ -21,13 +21,17 @@ class FileCorpus:
     paths: Sequence[Path]
     fields: Sequence[str] = DEFAULT_FIELDS
     on_unreadable: Callable[[InputError], None] | None = None
+    section_field: str | None = None
+    thread_field: str | None = None
     counts_by_reading = True
 
     def size(self) -> None:
         return None
 
     def scan(self) -> Iterator[Document]:
-        return read_documents(self.paths, self.fields, on_unreadable=self.on_unreadable)
+        return read_documents(
+            self.paths, self.fields, self.section_field, self.thread_field, on_unreadable=self.on_unreadable
+        )
 
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
         """Reads the files again. A pipe has nothing left by then, so its counts are those of the sample."""

@@ -30,6 +30,8 @@ OnUnreadable = Callable[[InputError], None]
 def read_documents(
     paths: Sequence[Path],
     fields: Sequence[str] = DEFAULT_FIELDS,
+    section_field: str | None = None,
+    thread_field: str | None = None,
     *,
     on_unreadable: OnUnreadable | None = None,
 ) -> Iterator[Document]:
@@ -39,7 +41,7 @@ def read_documents(
     that gets the error instead, and reading goes on with the next file.
     """
     sources = read_sources(paths, fields, on_unreadable=on_unreadable)
-    return (document_from_source(id, source, fields) for id, source in sources)
+    return (document_from_source(id, source, fields, section_field, thread_field) for id, source in sources)
 
 
 def read_sources(

@@ -1,4 +1,4 @@
-"""An index as a corpus to learn from: the engine counts, and a bounded scan supplies the text."""
+"""An index as a corpus to learn from: a bounded scan supplies the text, and the engine counts beyond it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,8 +11,10 @@ from elasticsearch.dsl.aggs import Agg
 from elasticsearch.dsl.query import Bool, MatchPhrase, Query
 
 from spellout.corpus.base import ContextRequest, Pair, PairCount
+from spellout.corpus.file_corpus import count_in
 from spellout.corpus.source import document_from_source
 from spellout.engine.connection import Engine, Json
+from spellout.engine.errors import RequestError
 from spellout.engine.field_kinds import describe_fields
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import count, scan_pages, search
@@ -26,6 +28,8 @@ SAMPLE_SEED = 1
 BUCKETS_PER_REQUEST = 500
 CONTEXT_DOCUMENTS_PER_SHARD = 50
 CONTEXT_TERMS = 40
+# The documents whose text fields were indexed with our meanings.
+EXPANDED = {"term": {"spellout.implied": "~expanded"}}
 
 # A document is counted if it holds some phrase of every group.
 PhraseGroups = tuple[tuple[str, ...], ...]
@@ -35,10 +39,11 @@ class IndexCorpus:
     """The documents of an index, alias, pattern or data stream that match `query`.
 
     Where that is several indices, a document's id is "index/id". Past `scan_limit` documents, `scan`
-    gives an even sample, the same each time; counts and context terms always cover them all.
-    """
+    gives an even sample, the same each time.
 
-    counts_by_reading = False
+    An index's terms are only a likeness of its text: analysers fold case, and `setup --expand` adds our
+    own answers. So it is read like files wherever that covers it, or its terms would mislead.
+    """
 
     def __init__(
         self,
@@ -47,16 +52,20 @@ class IndexCorpus:
         fields: Sequence[str],
         query: Mapping[str, Any] | None = None,
         *,
+        section_field: str | None = None,
+        thread_field: str | None = None,
         scan_limit: int = SCAN_LIMIT,
     ) -> None:
         if scan_limit < 1:
             raise InputError("The scan limit must be at least one document; give a larger number.")
         self._engine, self._index, self._fields, self._scan_limit = engine, index, fields, scan_limit
+        self._section_field, self._thread_field = section_field, thread_field
         self._kinds = describe_fields(engine, index, fields)
         self._kinds.require_text()
         self._query = dict(query) if query else None
         self._limit = _Verbatim(body=self._query or {"match_all": {}})
         self._size = count(engine, index, self._query)
+        self.counts_by_reading = self._size <= scan_limit or not self._has_faithful_phrases()
 
     def size(self) -> int:
         return self._size
@@ -72,13 +81,17 @@ class IndexCorpus:
                     "min_score": 1 - self._scan_limit / self._size,
                 }
             }
-        pages = scan_pages(self._engine, self._index, query, options={"_source": list(self._fields)})
+        grouping = self._section_field, self._thread_field
+        wanted = [*self._fields, *filter(None, grouping)]
+        pages = scan_pages(self._engine, self._index, query, options={"_source": wanted})
         with closing(pages):
             for hit in islice(chain.from_iterable(pages), self._scan_limit):
                 id = f"{hit['_index']}/{hit['_id']}" if len(self._kinds.indices) > 1 else hit["_id"]
-                yield document_from_source(id, hit.get("_source", {}), self._fields)
+                yield document_from_source(id, hit.get("_source", {}), self._fields, *grouping)
 
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
+        if self.counts_by_reading:
+            return count_in(self.scan(), pairs, progress)
         questions = [_questions(pair) for pair in pairs]
         distinct = list(dict.fromkeys(chain.from_iterable(questions)))
         starts = range(0, len(distinct), BUCKETS_PER_REQUEST)
@@ -90,9 +103,21 @@ class IndexCorpus:
         return [PairCount(*(counts[groups] for groups in three)) for three in questions]
 
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
+        if self.counts_by_reading:
+            return [{} for _ in requests]
         return list(
             progress.track(overlapped(self._context, requests), "Finding context terms", len(requests))
         )
+
+    def _has_faithful_phrases(self) -> bool:
+        """A semantic_text field passes for text in `_field_caps`, so only asking for a phrase tells."""
+        if len(self._kinds.analysed) < len(self._fields) or count(self._engine, self._index, EXPANDED):
+            return False
+        try:
+            self._count([(("two words",),)])
+        except RequestError:
+            return False
+        return True
 
     def _count(self, questions: Sequence[PhraseGroups]) -> dict[PhraseGroups, int]:
         filters = {

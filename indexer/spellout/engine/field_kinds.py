@@ -28,11 +28,6 @@ class FieldKinds:
                 f"The documents of {self.name} have no text field {self.missing[0]!r}; "
                 "name their own text fields with --fields."
             )
-        if not self.analysed:
-            raise InputError(
-                f"None of these fields of {self.name} is indexed as text, so the engine cannot count words; "
-                "name a text field with --fields."
-            )
 
 
 def describe_fields(engine: Engine, index: str, fields: Sequence[str]) -> FieldKinds:

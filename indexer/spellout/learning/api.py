@@ -25,6 +25,8 @@ def learn(
     folder: AnyPath,
     *,
     fields: Sequence[str] = DEFAULT_FIELDS,
+    section_field: str | None = None,
+    thread_field: str | None = None,
     glossary: AnyPath | None = None,
     starter: bool = True,
     public: Iterable[AnyPath] = (),
@@ -42,23 +44,30 @@ def learn(
     if context not in get_args(ContextKind):
         raise InputError(f"There is no context model {context!r}; use {', '.join(get_args(ContextKind))}.")
     settings = learning.Settings(
+        section_field=section_field,
+        thread_field=thread_field,
         glossary=() if glossary is None else read_glossary(Path(glossary), warnings.warn),
         starter=starter,
         public_files=[Path(path) for path in public],
         language=language,
         context=ContextChoice(context, encoder=fspath(encoder)),
     )
-    return learning.learn(_corpus(documents, fields), Path(folder), settings)
+    return learning.learn(_corpus(documents, fields, settings), Path(folder), settings)
 
 
-def _corpus(given: AnyPath | Iterable[AnyPath] | Iterable[Document], fields: Sequence[str]) -> Corpus:
+def _corpus(
+    given: AnyPath | Iterable[AnyPath] | Iterable[Document],
+    fields: Sequence[str],
+    settings: learning.Settings,
+) -> Corpus:
     if isinstance(given, str | PathLike):
-        return FileCorpus([Path(given)], fields)
+        given = [given]
     rest: Iterator[object] = iter(given)
     first = list(islice(rest, 1))
     items = chain(first, rest)
     if first and isinstance(first[0], str | PathLike):
-        return FileCorpus([_path(item) for item in items], fields)
+        paths = [_path(item) for item in items]
+        return FileCorpus(paths, fields, None, settings.section_field, settings.thread_field)
     return _GivenCorpus(items, again=() if rest is given else given)
 
 

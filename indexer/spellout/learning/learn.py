@@ -10,6 +10,7 @@ from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
 from spellout.learning.crossfit import Exercises, cross_fit
+from spellout.learning.evidence import gather_evidence
 from spellout.learning.examples import collect_examples
 from spellout.learning.mining.miner import Mined, mine
 from spellout.learning.mining.sample import Sample, draw_sample
@@ -26,6 +27,11 @@ from spellout.text.language import load_language
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """Unless the documents are `readable_by_all`, what only one holds is kept back, and none is quoted."""
+
+    readable_by_all: bool = True
+    section_field: str | None = None
+    thread_field: str | None = None
     glossary: Sequence[Decision] = ()
     starter: bool = True
     public_files: Sequence[Path] = ()
@@ -56,14 +62,28 @@ class Fitted:
 
 
 def learn(
-    corpus: Corpus, folder: Path, settings: Settings | None = None, *, progress: Progress = SILENT
+    corpus: Corpus,
+    folder: Path,
+    settings: Settings | None = None,
+    *,
+    readable: model_folder.Readable | None = None,
+    progress: Progress = SILENT,
 ) -> Summary:
-    """Holds the sample in memory, about ten bytes for each of its characters, however large the corpus."""
+    """Holds the sample in memory, about twelve bytes for each of its characters, however large the corpus.
+
+    `readable` is kept in the folder for the next time.
+    """
     model_folder.check_writable(folder)
     fitted = fit(corpus, settings or Settings(), progress)
     documents, model = fitted.documents, fitted.model
+    evidence = gather_evidence(fitted.mined, model, progress)
     with progress.step("Saving"):
-        model_id = model_folder.save(model, folder)
+        model_id = model_folder.save(model, folder, evidence, readable)
+    if evidence.withheld:
+        progress.note(
+            f"Note: {len(evidence.withheld):,} of the meanings stand in only one document each, and serve "
+            "it alone until a curator approves them; give --all-readable or --query to learn them too."
+        )
     lexicon = model.lexicon
     attested = compress(lexicon.senses, lexicon.facts.is_attested)
     learned = [sense.acronym for sense in attested if sense.source == "corpus"]
@@ -82,6 +102,7 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
     exercises = cross_fit(mined, collect_examples(mined), progress)
     with progress.step("Training"):
         model = Model(mined.lexicon(), train_judge(exercises, Judge()) if exercises else Judge())
+    model.section_field, model.thread_field = settings.section_field, settings.thread_field
     if context:
         model.second_opinion = context.learn(mined, exercises, model)
     return Fitted(documents, mined, exercises, model)
@@ -94,8 +115,26 @@ def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple
     sample = draw_sample(documents, int(settings.sample_megabytes * 1_000_000))
     if not any(passage.text.strip() for passage in sample.passages):
         raise InputError("There is no text to learn from; check the documents, --fields and --query.")
+    _note_unused_fields(settings, sample, progress)
     public = list(_public_meanings(settings, sample))
-    return sample.documents_read, mine(corpus, sample, language, public, settings.glossary, progress)
+    return sample.documents_read, mine(
+        corpus,
+        sample,
+        language,
+        public,
+        settings.glossary,
+        progress,
+        readable_by_all=settings.readable_by_all,
+    )
+
+
+def _note_unused_fields(settings: Settings, sample: Sample, progress: Progress) -> None:
+    for option, name, values in (
+        ("--section-field", settings.section_field, (passage.section for passage in sample.passages)),
+        ("--thread-field", settings.thread_field, (passage.thread for passage in sample.passages)),
+    ):
+        if name and not any(values):
+            progress.note(f"Warning: no document has a value in {name!r}; check {option}.")
 
 
 def _public_meanings(settings: Settings, sample: Sample) -> Iterator[PublicMeaning]:

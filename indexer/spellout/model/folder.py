@@ -1,7 +1,7 @@
 """The model folder. Versions never change once written, and one small file says which is current.
 
-    model.json          the format, and the ids of the current and the previous version
-    versions/<id>/      a model; its id is the hash of its files
+    model.json          the format, the ids of the current and the previous version, and who may read what
+    versions/<id>/      a model, whose id is the hash of its files, and the evidence for curators
     glossary.csv        the user's decisions, which learning never touches
 
 So a switch is one rename, and a crash at any moment leaves the earlier model in place.
@@ -12,26 +12,38 @@ import os
 import re
 import shlex
 import shutil
+import stat
 from collections.abc import Hashable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
 from spellout.atomic import replacing, sync
 from spellout.errors import ModelError
 from spellout.model.decisions import DECISIONS_FILE
+from spellout.model.evidence import Evidence
 from spellout.model.files import read_model, write_model
 from spellout.model.model import Model
 from spellout.model.starter import starter_model
 
-FORMAT = 1
+FORMAT = 2
 STARTER_ID = "starter"
 _POINTER = "model.json"
 _VERSIONS = "versions"
+_EVIDENCE = "evidence.jsonl"
 _LOCK = ".model.lock"
 _ID = re.compile("[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Readable:
+    """The user's word that all may read the documents of `index` that match `query`, or all of them."""
+
+    index: str
+    query: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,7 @@ class _Pointer:
     format: int
     current: str
     previous: str | None
+    readable: Readable | None = None
 
 
 def check_writable(folder: Path) -> None:
@@ -48,24 +61,31 @@ def check_writable(folder: Path) -> None:
         raise ModelError(f"{nearest} is a file; give --model a folder.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise ModelError(f"You may not write in {nearest}; give --model another folder.")
-    if (folder / _POINTER).exists():
+    if has_model(folder):
         _read_pointer(folder)
     elif any(not _ID.fullmatch(path.name) for path in (folder / _VERSIONS).glob("[!.]*")):
         raise ModelError(f"{folder / _VERSIONS} holds other things than models; give --model a new folder.")
 
 
-def save(model: Model, folder: Path) -> str:
-    """Makes `model` current and returns its id. The one that was current is kept, and older ones go."""
+def save(
+    model: Model, folder: Path, evidence: Evidence | None = None, readable: Readable | None = None
+) -> str:
+    """Makes `model` current and returns its id. The one that was current is kept, and older ones go.
+
+    Without `readable`, the folder keeps the one that it has.
+    """
     check_writable(folder)
+    _create_closed(folder)
     versions = folder / _VERSIONS
-    versions.mkdir(parents=True, exist_ok=True)
+    versions.mkdir(exist_ok=True)
     with _locked(folder):
-        before = _read_pointer(folder) if (folder / _POINTER).exists() else None
+        before = _read_pointer(folder) if has_model(folder) else None
         draft = versions / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
             write_model(model, draft)
+            _require_opens(draft)
             for path in (*draft.iterdir(), draft):
                 sync(path)
             id = _hash(draft)
@@ -75,8 +95,10 @@ def save(model: Model, folder: Path) -> str:
                 sync(versions)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
+        if evidence:
+            _write_evidence(evidence, versions / id / _EVIDENCE)
         previous = before and (before.previous if before.current == id else before.current)
-        _write_pointer(folder, _Pointer(FORMAT, id, previous or None))
+        _write_pointer(folder, _Pointer(FORMAT, id, previous or None, readable or read_readable(folder)))
         for version in versions.iterdir():
             if _ID.fullmatch(version.name) and version.name not in (id, previous):
                 shutil.rmtree(version, ignore_errors=True)
@@ -91,6 +113,26 @@ def load(folder: Path | None) -> tuple[str, Model]:
     return id, _read_version(folder, id)
 
 
+def read_evidence(folder: Path) -> Evidence | None:
+    """That of the current model. None if there is no model, or it was stored without any."""
+    if not has_model(folder):
+        return None
+    path = folder / _VERSIONS / _read_pointer(folder).current / _EVIDENCE
+    try:
+        return Evidence.from_bytes(path.read_bytes()) if path.exists() else None
+    except (ValueError, TypeError, KeyError):
+        raise ModelError(f"{path} is damaged; run `spellout learn` again.") from None
+
+
+def read_readable(folder: Path) -> Readable | None:
+    """What `learn --index` was last told. It outlasts a rollback, and learning from files."""
+    return _read_pointer(folder).readable if has_model(folder) else None
+
+
+def has_model(folder: Path) -> bool:
+    return (folder / _POINTER).exists()
+
+
 def roll_back(folder: Path) -> str:
     """Swaps the current model and the previous one. Returns the id of the one that is now current."""
     _read_pointer(folder)
@@ -101,7 +143,7 @@ def roll_back(folder: Path) -> str:
                 f"{folder} holds no earlier model; `spellout learn` keeps one each time it learns another."
             )
         _read_version(folder, pointer.previous)
-        _write_pointer(folder, _Pointer(FORMAT, pointer.previous, pointer.current))
+        _write_pointer(folder, _Pointer(FORMAT, pointer.previous, pointer.current, pointer.readable))
     return pointer.previous
 
 
@@ -118,6 +160,32 @@ def fingerprint(folder: Path) -> Hashable:
     return state(_POINTER), state(DECISIONS_FILE)
 
 
+def _create_closed(folder: Path) -> None:
+    """A model holds words of the documents. A folder that is in use keeps the access that it was given."""
+    folder.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        with suppress(PermissionError):  # A volume may belong to somebody else.
+            folder.chmod(stat.S_IMODE(folder.stat().st_mode) & ~stat.S_IRWXO)
+
+
+def _require_opens(draft: Path) -> None:
+    try:
+        read_model(draft)
+    except Exception as error:  # ONNX Runtime raises nothing more specific.
+        cause = str(error).partition("\n")[0][:200]
+        raise ModelError(
+            f"The new model cannot be opened ({cause}), so nothing was replaced; "
+            "learn with another --context or --encoder."
+        ) from error
+
+
+def _write_evidence(evidence: Evidence, path: Path) -> None:
+    """Closed to other users even in a folder that is open, since annotators do without it."""
+    with replacing(path) as draft:
+        draft.touch(stat.S_IRUSR | stat.S_IWUSR | stat.S_IRGRP)
+        draft.write_bytes(evidence.to_bytes())
+
+
 def _locked(folder: Path) -> AbstractContextManager[object]:
     from filelock import FileLock  # Slow to import, and most commands only read.
 
@@ -126,18 +194,20 @@ def _locked(folder: Path) -> AbstractContextManager[object]:
 
 def _is_only_a_glossary(folder: Path) -> bool:
     """Versions without their pointer are a damaged model, which must not pass for none."""
-    has_model = (folder / _POINTER).exists() or any((folder / _VERSIONS).glob("[!.]*"))
-    return not has_model and (folder / DECISIONS_FILE).exists()
+    has_versions = any((folder / _VERSIONS).glob("[!.]*"))
+    return not (has_model(folder) or has_versions) and (folder / DECISIONS_FILE).exists()
 
 
 def _read_version(folder: Path, id: str) -> Model:
     version = folder / _VERSIONS / id
-    if not version.is_dir() or _hash(version) != id:
-        raise ModelError(
-            f"The model in {folder} is damaged (the files of version {id} are missing or changed); "
-            "run `spellout learn` again, or `spellout rollback`."
-        )
-    return read_model(version)
+    # A copy over the folder may cut a file short after it was hashed.
+    with suppress(FileNotFoundError, EOFError, ValueError):
+        if version.is_dir() and _hash(version) == id:
+            return read_model(version)
+    raise ModelError(
+        f"The model in {folder} is damaged (the files of version {id} are missing or changed); "
+        "run `spellout learn` again, or `spellout rollback`."
+    )
 
 
 def _hash(version: Path) -> str:
@@ -164,7 +234,8 @@ def _read_pointer(folder: Path) -> _Pointer:
                 f"The model in {folder} has format {stored['format']}, "
                 f"and this release reads up to {FORMAT}; upgrade spellout."
             )
-        pointer = _Pointer(**stored)
+        readable = stored.pop("readable", None)
+        pointer = _Pointer(**stored, readable=readable and Readable(**readable))
         if _ID.fullmatch(pointer.current) and _ID.fullmatch(pointer.previous or pointer.current):
             return pointer
     except (ValueError, TypeError, KeyError):

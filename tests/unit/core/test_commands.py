@@ -146,3 +146,14 @@ def test_annotate_goes_on_past_a_bad_file_in_a_folder_and_then_fails(run, wiki_m
 def test_help_cuts_no_summary_short_and_the_version_is_shown(run):
     assert not re.search(r"(?m)\w\.\.\.$", run("--help").stdout)
     assert re.fullmatch(r"spellout \d+\.\d+\S*\n", run("--version").stdout)
+
+
+def test_section_and_thread_fields_are_kept_until_they_are_given_again(run, tmp_path):
+    write_rows(tmp_path / "wiki.jsonl", [row | {"space": "it"} for row in WIKI])
+
+    def fields_after(*options):
+        outcome, annotator = run("learn", "wiki.jsonl", *options), Annotator.load("spellout-model")
+        return annotator.section_field, annotator.thread_field, "check --thread-field" in outcome.stderr
+
+    assert fields_after("--section-field", "space", "--thread-field", "typo") == ("space", "typo", True)
+    assert fields_after("--thread-field", "") == ("space", None, False)

@@ -32,7 +32,7 @@ def current(folder):
 
 
 def test_a_model_is_json_and_arrays_without_pickle(company):
-    files = list(current(company / "model").iterdir())
+    files = [path for path in current(company / "model").iterdir() if path.name != "evidence.jsonl"]
     assert {path.suffix for path in files} == {".json", ".npy"}
     for path in files:
         if path.suffix == ".npy":
@@ -155,3 +155,39 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     with replacing(tmp_path / "pipe") as draft:
         assert draft.is_fifo()
     assert (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize(
+    ("before", "in_use", "after"), [(None, False, 0o700), (0o775, False, 0o770), (0o755, True, 0o755)]
+)
+def test_a_new_folder_is_closed_to_other_users(tmp_path, before, in_use, after):
+    folder = tmp_path / "model"
+    if in_use:
+        learn_qf(folder, "quota forecast")
+    if before:
+        folder.mkdir(exist_ok=True)
+        folder.chmod(before)
+    learn_qf(folder, "quartz filter")
+    assert stat.S_IMODE(folder.stat().st_mode) == after
+
+
+def test_a_model_that_does_not_open_is_not_made_current(tmp_path, monkeypatch):
+    first, second = learn_qf(tmp_path, "quartz filter"), _model_with("quota forecast")
+    write = model_folder.write_model
+
+    def write_all_but_one_file(model, draft):
+        write(model, draft)
+        min(draft.glob("*.npy")).unlink()
+
+    monkeypatch.setattr(model_folder, "write_model", write_all_but_one_file)
+    with pytest.raises(ModelError, match="cannot be opened"):
+        model_folder.save(second, tmp_path)
+    assert model_folder.load(tmp_path)[0] == first
+
+
+def test_what_all_may_read_outlasts_other_models_and_a_rollback(tmp_path):
+    readable = model_folder.Readable("wiki", {"term": {"open": True}})
+    model_folder.save(_model_with("quartz filter"), tmp_path, readable=readable)
+    learn_qf(tmp_path, "quota forecast")
+    model_folder.roll_back(tmp_path)
+    assert model_folder.read_readable(tmp_path) == readable

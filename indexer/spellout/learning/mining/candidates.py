@@ -48,15 +48,15 @@ def propose(
             proposals[pair] = Proposal(*pair)
         return proposals[pair]
 
-    for page in stream.pages:
-        for acronym, written in dict.fromkeys((d.acronym, d.written) for d in page.definitions):
-            defined = proposal(acronym, written)
-            defined.definitions += 1
-            defined.written[written] += 1
+    said = ((d.acronym, d.written, page.holder) for page in stream.pages for d in page.definitions)
+    for acronym, written, _ in dict.fromkeys(said):
+        defined = proposal(acronym, written)
+        defined.definitions += 1
+        defined.written[written] += 1
     for pair, forms in phrases_by_initials(stream, language, progress).items():
         if forms.total() >= MIN_PAGES_WITH_BOTH and pair not in proposals:
             proposal(*pair).written = forms
-    for acronym, name in names_by_initials(stream, language) if stream.pages else ():
+    for acronym, name in names_by_initials(stream, language):
         named = proposal(acronym, name)
         named.is_common_name = True
         named.written[name] += 0

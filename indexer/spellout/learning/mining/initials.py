@@ -21,17 +21,18 @@ _CAMEL_CASE = re.compile(r"(?:[A-Z][a-z]{2,}){2,}")
 def phrases_by_initials(
     stream: WordStream, language: Language, progress: Progress
 ) -> dict[tuple[str, str], Counter[str]]:
-    """For each (acronym, spelling), its written forms, each counted once for a page with both."""
+    """For each (acronym, spelling), its written forms, each counted once for a holder of both."""
     matcher = _Matcher(stream, language)
-    found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for page in progress.track(stream.pages, "Finding candidates", len(stream.pages)) if stream.pages else ():
-        on_page = {}
+    held: dict[tuple[str, str, int], str] = {}
+    for page in progress.track(stream.pages, "Finding candidates", len(stream.pages)):
+        holder = page.holder
         for acronym, place in matcher.matches(page):
             written = stream.as_written(*place)
             if acronym not in written.split() and not written.isupper():
-                on_page[acronym, written.lower()] = written
-        for pair, written in on_page.items():
-            found[pair][written] += 1
+                held[acronym, written.lower(), holder] = written
+    found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for (acronym, spelling, _), written in held.items():
+        found[acronym, spelling][written] += 1
     return found
 
 

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.corpus.base import ContextRequest, Corpus, Pair
+from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.learning.mining.candidates import Proposal, propose
 from spellout.learning.mining.contexts import Harvest
 from spellout.learning.mining.likeness import WindowLikeness
 from spellout.learning.mining.popularity import Popularity
 from spellout.learning.mining.sample import Sample
+from spellout.learning.mining.secrets import shared_acronyms, unshared, withheld_meanings
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
 from spellout.model.arrays import Ints, Mask, rank_in_run
 from spellout.model.decisions import Decision
+from spellout.model.evidence import Withheld
 from spellout.model.lexicon import Lexicon, Sense
 from spellout.model.public import PublicMeaning
 from spellout.model.vocabulary import Vocabulary
@@ -39,9 +41,16 @@ class Mined:
     harvest: Harvest
     vocabulary: Vocabulary
     ordinary_words: frozenset[str]
+    readable_by_all: bool
+    withheld: list[Withheld]
+    # Each (acronym, phrase, pages with both) that was not admitted, the likeliest first.
+    passed_over: list[tuple[str, str, int]]
 
     def __post_init__(self) -> None:
         self.usage = Counter(acronym for page in self.stream.pages for acronym in page.mentions)
+        if not self.readable_by_all:
+            known = shared_acronyms(self.stream).union(group.acronym for group in self.groups)
+            self.usage = Counter({acronym: n for acronym, n in self.usage.items() if acronym in known})
         self.senses = [
             Sense(g.acronym, g.name(), "corpus", g.common_variants(), g.spellings) for g in self.groups
         ]
@@ -67,53 +76,84 @@ class Mined:
 
 
 def mine(
-    corpus: Corpus | None,
+    corpus: Corpus,
     sample: Sample,
     language: Language,
     public: Iterable[PublicMeaning],
     glossary: Iterable[Decision] = (),
     progress: Progress = SILENT,
+    *,
+    readable_by_all: bool,
 ) -> Mined:
-    """Empties `sample.passages`, to free their text. With no corpus, only outside knowledge is left."""
+    """Unless the documents are `readable_by_all`, nothing is learned that only one of them holds."""
     stream = WordStream(progress.track(sample.passages, "Splitting words", len(sample.passages)))
-    sample.passages = []
     proposals = propose(stream, language, public, glossary, progress)
     with progress.step("Counting and merging variants"):
-        groups = _admit_and_merge(proposals, stream, language)
+        groups, withheld, passed_over = _admit_and_merge(proposals, stream, language, readable_by_all)
         found = _find(groups, stream)
         popularity = Popularity(groups, stream, found, language)
     outside = [_given_context(group) for group in groups]
-    if corpus and not (sample.is_complete and corpus.counts_by_reading):
-        counts = corpus.count([Pair(group.acronym, group.spellings) for group in groups], progress)
-        # A pipe cannot be read again. Its sample's counts among all its documents would understate chance.
-        if any(count.with_acronym for count in counts):
-            popularity.add_unsampled(sample, corpus.size() or sample.documents_read, counts)
-        _ask_for_context(corpus, groups, stream, popularity, outside, progress)
+    if not (sample.is_complete and corpus.counts_by_reading):
+        _count_beyond_sample(corpus, sample, groups, popularity, progress)
+        # An engine cannot tell the words of one thread from those of several.
+        if readable_by_all:
+            _ask_for_context(corpus, groups, stream, popularity, outside, progress)
     with progress.step("Harvesting contexts"):
+        if not readable_by_all:
+            stream.blank_unshared_words()
         required = {word for group in groups for word in name_words(group.name())}.union(*outside)
         vocabulary = build_vocabulary(stream, language, required)
-        harvest = Harvest(groups, stream, found, popularity.tally, vocabulary, outside)
-    return Mined(stream, groups, found, popularity, harvest, vocabulary, ordinary_words(stream, language))
+        tally = popularity.tally
+        harvest = Harvest(groups, stream, found, tally, vocabulary, outside, readable_by_all=readable_by_all)
+    words = ordinary_words(stream, language)
+    return Mined(
+        stream, groups, found, popularity, harvest, vocabulary, words, readable_by_all, withheld, passed_over
+    )
 
 
-def _admit_and_merge(proposals: list[Proposal], stream: WordStream, language: Language) -> list[Group]:
+def _admit_and_merge(
+    proposals: list[Proposal], stream: WordStream, language: Language, readable_by_all: bool
+) -> tuple[list[Group], list[Withheld], list[tuple[str, str, int]]]:
     """Chance phrases go before variants merge, or they would end up as spellings of real meanings."""
     singles = [Group(proposal.acronym, [proposal]) for proposal in proposals]
     found = _find(singles, stream)
     popularity = Popularity(singles, stream, found, language)
     facts = popularity.facts()
     occurrences = {p.spelling: int(count) for p, count in zip(proposals, facts.occurrences, strict=True)}
-    groups = merge_variants((proposals[number] for number in popularity.admitted(facts)), occurrences)
+    admitted = popularity.admitted(facts)
+    others = np.setdiff1d(np.flatnonzero(facts.with_both), admitted)
+    fit = facts.with_both[others] ** 2 / facts.with_meaning[others]
+    passed_over = [
+        (proposals[n].acronym, proposals[n].written.most_common(1)[0][0], int(facts.with_both[n]))
+        for n in others[np.argsort(-fit, kind="stable")]
+    ]
+    secret = {} if readable_by_all else unshared(proposals, popularity.tally, stream)
+    groups = merge_variants((proposals[n] for n in admitted.tolist() if n not in secret), occurrences)
     numbers = {(p.acronym, p.spelling): number for number, p in enumerate(proposals)}
     leaders = [numbers[group.acronym, group.proposals[0].spelling] for group in groups]
     likeness = WindowLikeness(stream, found, language)
-    return merge_slips(groups, lambda first, second: likeness.between(leaders[first], leaders[second]))
+    groups = merge_slips(groups, lambda first, second: likeness.between(leaders[first], leaders[second]))
+    return groups, withheld_meanings(((proposals[n], id) for n, id in secret.items()), groups), passed_over
+
+
+def _count_beyond_sample(
+    corpus: Corpus, sample: Sample, groups: Sequence[Group], popularity: Popularity, progress: Progress
+) -> None:
+    """Most public meanings are of acronyms that the corpus never uses, and those are not worth counting."""
+    used = np.flatnonzero(popularity.facts().with_acronym).tolist()
+    asked = corpus.count([Pair(groups[n].acronym, groups[n].spellings) for n in used], progress)
+    # A pipe cannot be read again. Its sample's counts among all its documents would understate chance.
+    if any(count.with_acronym for count in asked):
+        counts = dict(zip(used, asked, strict=True))
+        documents = sample.documents_read if corpus.counts_by_reading else corpus.size() or 0
+        nothing = PairCount(0, 0, 0)
+        popularity.add_unsampled(sample, documents, [counts.get(n, nothing) for n in range(len(groups))])
 
 
 def _find(groups: Sequence[Group], stream: WordStream) -> Occurrences:
     """Every place where a group is spelled out. Where its spellings overlap, the longest counts."""
     owners: dict[str, list[int]] = {}
-    for number, group in enumerate(groups if stream.pages else ()):
+    for number, group in enumerate(groups):
         for spelling in group.spellings:
             owners.setdefault(spelling, []).append(number)
     found = stream.find(list(owners))

@@ -142,11 +142,13 @@ def _tally(groups: Sequence[Group], stream: WordStream, found: Occurrences, is_n
 
     acronyms = {acronym: n for n, acronym in enumerate(dict.fromkeys(group.acronym for group in groups))}
     group_of = {(g.acronym, p.spelling): n for n, g in enumerate(groups) for p in g.proposals}
-    used, defined = [], []
+    used = []
+    # A thread that quotes one definition over and over has still given only one.
+    defined: dict[tuple[int, int], tuple[int, int]] = {}
     for number, page in enumerate(stream.pages):
         used += [(acronyms[acronym], number) for acronym in page.mentions if acronym in acronyms]
         pairs = ((d.acronym, spelling_of(d.written)) for d in page.definitions)
-        defined += [(group_of[pair], number) for pair in pairs if pair in group_of]
+        defined |= {(group_of[p], page.holder): (group_of[p], number) for p in pairs if p in group_of}
     uses = matrix(*columns(used), len(acronyms))
     acronym_of = np.array([acronyms[group.acronym] for group in groups], np.int64)
     occurrences = matrix(found.phrase, found.page)
@@ -154,7 +156,7 @@ def _tally(groups: Sequence[Group], stream: WordStream, found: Occurrences, is_n
     return Tally(
         occurrences=occurrences,
         capitalised=matrix(found.phrase[is_name], found.page[is_name]),
-        defined=matrix(*columns(defined)).sign(),
+        defined=matrix(*columns(list(defined.values()))),
         with_meaning=with_meaning,
         with_both=sparse.csr_array(with_meaning.multiply(uses[acronym_of])),
         uses=uses,

@@ -2,8 +2,8 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from spellout.corpus.source import VALUE_SEPARATOR
@@ -17,6 +17,7 @@ EXCERPTS_PER_PAIR = 3
 MAX_DEFINED_PAIRS = 100_000
 # What holding a document costs besides its text, so that tiny ones cannot outgrow the budget.
 _OVERHEAD_CHARACTERS = 200
+_TITLE_CHARACTERS = 120
 
 
 @dataclass(slots=True)
@@ -29,10 +30,18 @@ class Passage:
 
     id: str
     key: int
-    text: str
-    spans: list[AcronymSpan]
-    definitions: list[DefinitionSpan]
+    title: str
+    section: str | None
+    thread: str | None
+    text: str = ""
+    spans: Sequence[AcronymSpan] = ()
+    definitions: Sequence[DefinitionSpan] = ()
     is_excerpt: bool = False
+
+    @property
+    def holder(self) -> int:
+        """Equal for the documents of a thread, and for copies: they count as one witness."""
+        return self.key if self.thread is None else _hash(self.thread)
 
     def __lt__(self, other: "Passage") -> bool:
         return self.key > other.key
@@ -43,7 +52,7 @@ class Sample:
     passages: list[Passage] = field(default_factory=list)
     documents_read: int = 0
     is_complete: bool = True
-    # Documents that define each (acronym, spelling), in the whole scan.
+    # Documents or threads that define each (acronym, spelling), in the whole scan.
     definitions: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
@@ -51,16 +60,17 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
     """Keeps the documents with the smallest keys that fit in `max_characters`."""
     sample = Sample()
     kept: list[Passage] = []
-    excerpts: list[tuple[str, int, str]] = []
+    excerpts: list[tuple[Passage, str]] = []
+    quoted: dict[tuple[str, str], list[int]] = {}
     characters, smallest_dropped = 0, float("inf")
     for document in documents:
         text = VALUE_SEPARATOR.join(value[:MAX_FIELD_CHARACTERS] for value in document.fields.values())
-        key = int.from_bytes(blake2b(text.encode(errors="replace"), digest_size=7).digest())
-        passage = _read(document.id, key, text)
+        key, title = _hash(text), document.fields.get("title", "")[:_TITLE_CHARACTERS]
+        origin = Passage(document.id, key, title, document.section, document.thread)
+        passage = _read(origin, text)
         sample.documents_read += 1
-        excerpts += (
-            (document.id, key, excerpt) for excerpt in _rare_definitions(passage, sample.definitions)
-        )
+        if rare := _rare_definitions(passage, sample.definitions, quoted):
+            excerpts.append((origin, VALUE_SEPARATOR.join(rare)))
         if key < smallest_dropped:
             heapq.heappush(kept, passage)
             characters += len(text) + _OVERHEAD_CHARACTERS
@@ -69,24 +79,30 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
             characters -= len(dropped.text) + _OVERHEAD_CHARACTERS
             smallest_dropped = dropped.key
     sample.is_complete = len(kept) == sample.documents_read
-    left_out: dict[tuple[str, int], list[str]] = {}
-    for id, key, excerpt in excerpts:
-        if key >= smallest_dropped:
-            left_out.setdefault((id, key), []).append(excerpt)
     kept += (
-        _read(*source, VALUE_SEPARATOR.join(texts), is_excerpt=True) for source, texts in left_out.items()
+        _read(origin, text, is_excerpt=True) for origin, text in excerpts if origin.key >= smallest_dropped
     )
-    sample.passages = sorted(kept, key=lambda passage: passage.key)
+    sample.passages = sorted(kept, key=lambda p: (p.key, p.holder, p.section or "", p.id))
     return sample
 
 
-def _read(id: str, key: int, text: str, *, is_excerpt: bool = False) -> Passage:
+def _hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
+
+
+def _read(origin: Passage, text: str, *, is_excerpt: bool = False) -> Passage:
     spans = find_acronyms(text)
-    return Passage(id, key, text, spans, find_definitions(text, spans), is_excerpt)
+    found = find_definitions(text, spans)
+    return replace(origin, text=text, spans=spans, definitions=found, is_excerpt=is_excerpt)
 
 
-def _rare_definitions(passage: Passage, seen: Counter[tuple[str, str]]) -> list[str]:
-    """Counts the passage's definitions, and returns the text around those seldom seen so far."""
+def _rare_definitions(
+    passage: Passage, seen: Counter[tuple[str, str]], quoted: dict[tuple[str, str], list[int]]
+) -> list[str]:
+    """Counts the passage's definitions, and returns the text around those seldom seen so far.
+
+    `quoted` has the holders of each definition's excerpts.
+    """
     pairs = {
         (part.acronym, spelling_of(" ".join(passage.text[part.long_start : part.long_end].split()))): whole
         for whole in passage.definitions
@@ -94,10 +110,11 @@ def _rare_definitions(passage: Passage, seen: Counter[tuple[str, str]]) -> list[
     }
     ranges: list[tuple[int, int]] = []
     for pair, definition in sorted(pairs.items(), key=lambda item: item[1].start):
-        if pair not in seen and len(seen) >= MAX_DEFINED_PAIRS:
+        if (pair not in seen and len(seen) >= MAX_DEFINED_PAIRS) or passage.holder in quoted.get(pair, ()):
             continue
         seen[pair] += 1
         if seen[pair] <= EXCERPTS_PER_PAIR:
+            quoted.setdefault(pair, []).append(passage.holder)
             start = max(0, definition.start - EXCERPT_REACH)
             if ranges and start <= ranges[-1][1]:
                 start = ranges.pop()[0]

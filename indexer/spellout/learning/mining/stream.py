@@ -28,13 +28,31 @@ class Defined:
 class Page:
     """One passage. Places are ranges in the whole stream."""
 
-    id: str
-    key: int
-    is_excerpt: bool
+    passage: Passage
     start: int
     end: int
     mentions: dict[str, list[Place]] = field(default_factory=dict)
     definitions: list[Defined] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.passage.id
+
+    @property
+    def key(self) -> int:
+        return self.passage.key
+
+    @property
+    def holder(self) -> int:
+        return self.passage.holder
+
+    @property
+    def section(self) -> str | None:
+        return self.passage.section
+
+    @property
+    def is_excerpt(self) -> bool:
+        return self.passage.is_excerpt
 
 
 @dataclass
@@ -65,10 +83,24 @@ class WordStream:
         self.lower = np.array([word.lower() for word in numbers], dtype=object)
         self.is_capitalised: Mask = np.array([word[0].isupper() for word in numbers])
         self._page_starts = np.array([page.start for page in self.pages], np.int64)
+        # For each page, the number of its thread, or of its text where it has none.
+        self.holders: Ints = np.unique([page.holder for page in self.pages], return_inverse=True)[1]
 
     @cached_property
     def times_written(self) -> Counter[str]:
         return Counter(dict(zip(self.written, np.bincount(self.numbers).tolist(), strict=True)))
+
+    def blank_unshared_words(self) -> None:
+        """Empties each word that has only one holder, so that nothing built from here on can keep it."""
+        _, word_of = np.unique(self.lower, return_inverse=True)
+        first_holder = np.full(len(word_of), -1)
+        is_shared = np.zeros(len(word_of), np.bool_)
+        for page, holder in zip(self.pages, self.holders.tolist(), strict=True):
+            words = word_of[self.numbers[page.start : page.end]]
+            first_holder[words[first_holder[words] < 0]] = holder
+            is_shared[words[first_holder[words] != holder]] = True
+        unshared = ~is_shared[word_of] & (self.lower != BREAK)
+        self.written[unshared] = self.lower[unshared] = ""
 
     def words(self, start: int, end: int) -> list[str]:
         words: list[str] = self.lower[self.numbers[start:end]].tolist()
@@ -110,7 +142,7 @@ def _page(passage: Passage, start: int) -> tuple[Page, list[str]]:
     def place(first: int, last: int) -> Place:
         return start + places[first], start + places[last]
 
-    page = Page(passage.id, passage.key, passage.is_excerpt, start, start + len(words))
+    page = Page(passage, start, start + len(words))
     for span in passage.spans:
         page.mentions.setdefault(span.acronym, []).append(place(span.start, span.end))
     for d in definitions:

@@ -1,0 +1,98 @@
+"""Gathering what curators need to decide: how much each acronym is used, and sentences that show how."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from spellout.inference.annotator import Annotator
+from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
+from spellout.learning.mining.miner import Mined
+from spellout.learning.mining.sample import Passage
+from spellout.model.evidence import Evidence, Phrase, Sentence, Usage
+from spellout.model.lexicon import Lexicon
+from spellout.model.model import Model
+from spellout.progress import Progress
+from spellout.records import Document, Mention
+
+UNRESOLVED_USES = 5
+USES_PER_MEANING = 3
+LONG_FORMS_PER_MEANING = 2
+PHRASES_PER_ACRONYM = 5
+# Characters on each side of the marked words.
+REACH = 110
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|[。\n]\s*")
+
+
+def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
+    """Annotates the sample with the finished model, since only that shows where it is unsure."""
+    acronyms: dict[str, Usage] = defaultdict(Usage)
+    quoted: dict[tuple[str, str | None], dict[int, Sentence]] = defaultdict(dict)
+    passages = [page.passage for page in mined.stream.pages]
+    documents = (Document(p.id, {"body": p.text}, p.section, p.thread) for p in passages)
+    annotations = Annotator("", Resolver(model, (), DEFAULT_MIN_CONFIDENCE)).annotate_documents(documents)
+    tracked = progress.track(annotations, "Trying the model", len(passages))
+    for passage, annotation in zip(passages, tracked, strict=True):
+        mentions = [mention for mention in annotation.mentions if mention.acronym in mined.usage]
+        for mention in mentions:
+            usage = acronyms[mention.acronym]
+            usage.mentions += 1
+            usage.unresolved += mention.meaning is None
+            usage.doubt += 0 if mention.meaning is None else 1 - mention.confidence
+        # The last mention is less often in a heading than the first.
+        for acronym, mention in {mention.acronym: mention for mention in mentions}.items():
+            acronyms[acronym].documents += 1
+            if mined.readable_by_all and mention.source != "document":
+                _quote(passage, mention, quoted[acronym, mention.meaning])
+    for (acronym, _), sentences in sorted(quoted.items(), key=lambda item: item[0][1] is not None):
+        acronyms[acronym].sentences += sentences.values()
+    if mined.readable_by_all:
+        for acronym, sentence in _spelled_out(mined, model.lexicon):
+            if acronym in acronyms:
+                acronyms[acronym].sentences.append(sentence)
+        for acronym, phrase, pages in mined.passed_over:
+            if acronym in acronyms and len(phrases := acronyms[acronym].phrases) < PHRASES_PER_ACRONYM:
+                phrases.append(Phrase(phrase, pages))
+    return Evidence(mined.readable_by_all, dict(sorted(acronyms.items())), mined.withheld)
+
+
+def _quote(passage: Passage, mention: Mention, by_holder: dict[int, Sentence]) -> None:
+    """Passages are in order of hash, so the first few are a fair few. No two share a thread or words."""
+    most = UNRESOLVED_USES if mention.meaning is None else USES_PER_MEANING
+    if len(by_holder) < most and passage.holder not in by_holder:
+        sentence = _sentence(passage, mention.start, mention.end, None)
+        if all(sentence.text != other.text for other in by_holder.values()):
+            by_holder[passage.holder] = sentence
+
+
+def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence]]:
+    """From the pages that define a meaning, then those that use its acronym too."""
+    tally = mined.popularity.tally
+    worth = tally.with_meaning + tally.with_both + tally.defined
+    for sense, group in zip(lexicon.senses, mined.groups_of(lexicon).tolist(), strict=True):
+        own = slice(*worth.indptr[group : group + 2])
+        if sense.acronym not in lexicon.usage or own.start == own.stop:
+            continue
+        words = "|".join(r"\W+".join(map(re.escape, s.split())) for s in sorted(sense.spellings)[::-1])
+        spelling = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
+        best_first = sorted(zip(-worth.data[own], worth.indices[own], strict=True))
+        for _, page in islice(best_first, LONG_FORMS_PER_MEANING):
+            passage = mined.stream.pages[page].passage
+            defined = (d.long_start for d in passage.definitions if d.acronym == sense.acronym)
+            if match := spelling.search(passage.text, next(defined, 0)) or spelling.search(passage.text):
+                yield sense.acronym, _sentence(passage, *match.span(), sense.meaning)
+
+
+def _sentence(passage: Passage, start: int, end: int, meaning: str | None) -> Sentence:
+    text = passage.text
+    *earlier, before = _SENTENCE_END.split(text[max(0, start - REACH) : start + 1])
+    after, *later = _SENTENCE_END.split(text[end : end + REACH])
+    before = before[:-1]
+    if start > REACH and not earlier:
+        before = "…" + (before.partition(" ")[2] or before)
+    if end + REACH < len(text) and not later:
+        after = (after.rpartition(" ")[0] or after) + "…"
+    before = before.lstrip()
+    quoted = before + text[start:end] + after.rstrip()
+    place = len(before), len(before) + end - start
+    return Sentence(quoted, *place, passage.id, passage.title, passage.section, meaning)

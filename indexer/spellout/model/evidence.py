@@ -1,0 +1,77 @@
+"""What `learn` keeps for curators: counts, quotations, and the meanings that it held back.
+
+It lies beside a version's files and is no part of its id. Annotators never read it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import orjson
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`start` and `end` mark the acronym or its long form. `meaning` is None where the document is silent."""
+
+    text: str
+    start: int
+    end: int
+    document_id: str
+    title: str
+    section: str | None
+    meaning: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Words that could spell an acronym, and how many documents hold both."""
+
+    phrase: str
+    documents: int
+
+
+@dataclass(slots=True)
+class Usage:
+    """One acronym in the sample.
+
+    `unresolved` counts the mentions that the model gave no meaning, and `doubt` sums 1 - confidence over
+    the others: together, the mentions that a decision could put right.
+    """
+
+    mentions: int = 0
+    unresolved: int = 0
+    doubt: float = 0.0
+    documents: int = 0
+    sentences: list[Sentence] = field(default_factory=list)
+    phrases: list[Phrase] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld:
+    """A meaning that only one document or thread holds. The model lacks it until a curator approves it."""
+
+    acronym: str
+    meaning: str
+    document_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Without `quotes`, nobody said that all may read the documents: there are no sentences or phrases."""
+
+    quotes: bool
+    acronyms: dict[str, Usage]
+    withheld: list[Withheld]
+
+    def to_bytes(self) -> bytes:
+        return orjson.dumps(self)
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> "Evidence":
+        def usage(sentences: list[Any], phrases: list[Any], **counts: Any) -> Usage:
+            quoted = [Sentence(**sentence) for sentence in sentences]
+            return Usage(**counts, sentences=quoted, phrases=[Phrase(**phrase) for phrase in phrases])
+
+        stored = orjson.loads(content)
+        acronyms = {acronym: usage(**parts) for acronym, parts in stored["acronyms"].items()}
+        return cls(stored["quotes"], acronyms, [Withheld(**each) for each in stored["withheld"]])
