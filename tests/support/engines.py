@@ -52,6 +52,18 @@ def plugin_bytes(distribution):
         return Path(scratch, "plugin.zip").read_bytes()
 
 
+def opensearch_plugin(name, distribution):
+    """The unpacked zip of one of the OpenSearch project's plugins, for that server."""
+    home = cache_folder() / f"{name}-{distribution.version}"
+    with FileLock(f"{home}.lock"), readable_by_engine():
+        if not home.exists():
+            with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
+                maven_copy(f"org.opensearch.plugin:{name}:{distribution.version}.0:zip", scratch)
+                shutil.unpack_archive(next(Path(scratch).glob("*.zip")), Path(scratch, name))
+                Path(scratch, name).rename(home)
+    return home
+
+
 def maven_copy(artifact, folder):
     maven, environment = shutil.which("mvn"), dict(os.environ)
     if not maven:

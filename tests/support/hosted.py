@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
@@ -79,7 +79,8 @@ class AmazonOpenSearch(Hosted):
             r"SignedHeaders=(\S+), Signature=(\w+)", request.headers["authorization"]
         ).groups()
         headers = {name: request.headers[name] for name in names.split(";")}
-        again = AWSRequest(request.command, self.url + request.path, headers, body)
+        sent = urlsplit(request.path)
+        again = AWSRequest(request.command, self.url + sent.path, headers, body, dict(parse_qsl(sent.query)))
         again.context["timestamp"] = request.headers["x-amz-date"]
         signer = SigV4Auth(AWS_KEY, "es", REGION)
         return (

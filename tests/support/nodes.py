@@ -28,7 +28,7 @@ def free_port():
 class Node:
     """A context manager. `secured` turns on Elasticsearch's security, and `http` then logs in as ADMIN.
 
-    With a trustme `authority` as well, it speaks HTTPS.
+    With a trustme `authority` as well, it speaks HTTPS. `other_plugins` are unpacked ones.
     """
 
     def __init__(
@@ -41,6 +41,7 @@ class Node:
         config_files=(),
         secured=False,
         authority=None,
+        other_plugins=(),
     ):
         self.kind = distribution.kind
         self.version = tuple(map(int, distribution.version.split(".")))
@@ -62,7 +63,7 @@ class Node:
         )
         if self.kind == "elasticsearch":
             self.settings.setdefault("xpack.security.enabled", self.secured)
-        self.plugin = plugin
+        self.plugin, self._other_plugins = plugin, other_plugins
         self._secrets = {TOKEN_SETTING: token} if token else {}
         if self.secured:
             self._secrets["bootstrap.password"] = ADMIN[1]
@@ -105,6 +106,8 @@ class Node:
             key: value for key, value in self.settings.items() if plugin or not key.startswith("spellout.")
         }
         self.server.lay_out(settings, plugin=plugin, secrets=self._secrets, config_files=self._config_files)
+        for other in self._other_plugins:
+            shutil.copytree(other, self.server.folder / "plugins" / other.name.rpartition("-")[0])
         self.process = self.server.launch(JAVA_OPTIONS)
 
     def wait(self):

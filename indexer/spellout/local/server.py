@@ -64,6 +64,7 @@ class Server:
             # JSON is YAML, and needs no thought about quoting.
             yaml = json.dumps({**LOOPBACK_SETTINGS, **settings}, indent=2)
             for name, content in {f"{self.distribution.kind}.yml": yaml.encode(), **config_files}.items():
+                (config / name).parent.mkdir(exist_ok=True)
                 (config / name).write_bytes(content)
             if plugin:
                 self._run_tool("plugin", "install", "--batch", plugin.as_uri())

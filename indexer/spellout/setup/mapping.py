@@ -21,7 +21,9 @@ def completed(mappings: Json, fields: Sequence[str]) -> Json:
     """
     ours = blueprint("mapping")
     texts = [found for name in fields if (found := _field(mappings, name)).get("type") == "text"]
-    for own in ours["properties"].values():
+    for own in (
+        each for top in ours["properties"].values() for each in (top, *top.get("fields", {}).values())
+    ):
         if own["type"] == "text":
             own.pop("analyzer", None)
             own |= {key: texts[-1][key] for key in _ANALYSIS if texts and key in texts[-1]}
