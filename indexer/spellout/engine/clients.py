@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from spellout.engine.address import Address
 from spellout.engine.aws import aws_signer
 from spellout.engine.errors import silence
+from spellout.engine.verbatim import parse_answer
 
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
@@ -63,7 +64,14 @@ def elasticsearch_sender(address: Address) -> Send:
 
 
 def opensearch_sender(address: Address) -> Send:
-    from opensearchpy import ConnectionError, OpenSearch, SerializationError, TransportError
+    from opensearchpy import ConnectionError, JSONSerializer, OpenSearch, SerializationError, TransportError
+
+    class KeepingSources(JSONSerializer):
+        def loads(self, s: str) -> Any:
+            try:
+                return parse_answer(s)
+            except ValueError as error:
+                raise SerializationError(s, error) from error
 
     client = OpenSearch(
         address.url,
@@ -73,6 +81,7 @@ def opensearch_sender(address: Address) -> Send:
         timeout=REQUEST_SECONDS,
         max_retries=0,
         pool_maxsize=CONNECTIONS,
+        serializer=KeepingSources(),
     )
 
     def send(method: str, target: str, body: bytes | None, content_type: str) -> tuple[int, Any]:
@@ -88,7 +97,11 @@ def opensearch_sender(address: Address) -> Send:
 
 
 def _elasticsearch(address: Address) -> "Elasticsearch":
-    from elasticsearch import Elasticsearch
+    from elasticsearch import Elasticsearch, JsonSerializer
+
+    class KeepingSources(JsonSerializer):
+        def json_loads(self, data: bytes) -> Any:
+            return parse_answer(data.decode(errors="surrogatepass"))
 
     trust: dict[str, Any] = {"ca_certs": address.ca_certs} if address.ca_certs else {}
     return Elasticsearch(
@@ -97,5 +110,6 @@ def _elasticsearch(address: Address) -> "Elasticsearch":
         request_timeout=REQUEST_SECONDS,
         max_retries=0,
         connections_per_node=CONNECTIONS,
+        serializers={KeepingSources.mimetype: KeepingSources()},
         **trust,
     )

@@ -6,6 +6,8 @@ from typing import Any
 from spellout.errors import EngineError
 
 MAX_REASON_CHARACTERS = 300
+# How engines name the block that they set at the flood stage, and how a write fails that finds no room.
+_FULL_DISK_SIGNS = ("flood-stage watermark", "No space left on device")
 
 
 class RequestError(EngineError):
@@ -32,6 +34,25 @@ class NotFoundError(RequestError):
 _BY_STATUS = {401: AccessError, 403: AccessError, 404: NotFoundError, 410: NotFoundError}
 
 
+class DiskFullError(RequestError):
+    """Sent as a 429, though waiting does not help; so it has no status, and nothing retries it."""
+
+    def __init__(self, where: str) -> None:
+        super().__init__(
+            f"The engine's disk is full, so it refuses writes to {where}; free some space on its nodes, "
+            "wait until it lifts the block index.blocks.read_only_allow_delete, and run the command again."
+        )
+
+
+def is_full_disk(error: Any) -> bool:
+    """Of an engine's `error` value. Other kinds of error may quote a document, which can say anything."""
+    kinds = ("cluster_block_exception", "i_o_exception", "translog_exception")
+    if not isinstance(error, Mapping):
+        return False
+    says_so = any(sign in str(error.get("reason")) for sign in _FULL_DISK_SIGNS)
+    return (says_so and error.get("type") in kinds) or is_full_disk(error.get("caused_by"))
+
+
 def describe(error: Any) -> str:
     """An engine's `error` value (of a response, a bulk item or a shard) as one short line."""
     if isinstance(error, Mapping):
@@ -53,6 +74,8 @@ def refusal(url: str, request: str, status: int, body: Any) -> RequestError:
         if isinstance(body, Mapping)
         else ""
     )
+    if is_full_disk(error):
+        return DiskFullError(url)
     error_type = error.get("type", "") if isinstance(error, Mapping) else ""
     reason = describe(error) or f"HTTP {status}"
     kind = _BY_STATUS.get(status, RequestError)

@@ -53,11 +53,17 @@ class Index:
         return self.settings.get("verified_before_close") == "true"
 
     @property
+    def disk_is_full(self) -> bool:
+        return "read_only_allow_delete" in self.blocks
+
+    @property
     def why_not_writable(self) -> str | None:
         if self.closed:
             return "closed"
         if self.settings.get("xpack", {}).get("ccr", {}).get("following_index") == "true":
             return "read-only (it follows another cluster)"
+        if self.disk_is_full:
+            return "read-only, because the engine's disk is full (index.blocks.read_only_allow_delete)"
         return f"read-only (index.blocks.{min(self.blocks)})" if self.blocks else None
 
     def with_final_pipeline(self, summary: str, pipeline: str | None) -> Change:
