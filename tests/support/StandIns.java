@@ -3,6 +3,7 @@ package standins;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.email.UAX29URLEmailTokenizer;
@@ -28,19 +29,24 @@ import org.elasticsearch.plugins.ActionPlugin;
 import org.elasticsearch.plugins.AnalysisPlugin;
 import org.elasticsearch.plugins.IngestPlugin;
 import org.elasticsearch.plugins.Plugin;
+import org.elasticsearch.plugins.ScriptPlugin;
 import org.elasticsearch.rest.BaseRestHandler;
 import org.elasticsearch.rest.RestController;
 import org.elasticsearch.rest.RestHandler;
 import org.elasticsearch.rest.RestRequest;
 import org.elasticsearch.rest.RestResponse;
 import org.elasticsearch.rest.RestStatus;
+import org.elasticsearch.script.ScriptContext;
+import org.elasticsearch.script.ScriptEngine;
+import org.elasticsearch.script.UpdateScript;
 
 /**
  * What every released Elasticsearch has and its test build lacks: `GET /`, by which clients learn the
- * version, the analysis names without which the security index cannot be created, and processors for a
- * user's own pipelines. `pipeline` and `drop` are the server's real ones, which only need registering.
+ * version, the analysis names without which the security index cannot be created, processors for a
+ * user's own pipelines, and one update script. `pipeline` and `drop` are the server's real ones, which
+ * only need registering.
  */
-public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlugin, IngestPlugin {
+public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlugin, IngestPlugin, ScriptPlugin {
     @Override
     public Map<String, Processor.Factory> getProcessors(Processor.Parameters parameters) {
         return Map.of(
@@ -86,6 +92,39 @@ public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlug
     public Map<String, AnalysisProvider<TokenFilterFactory>> getTokenFilters() {
         AnalysisProvider<TokenFilterFactory> unchanged = (index, environment, name, settings) -> TokenFilterFactory.IDENTITY_FILTER;
         return Map.of("pattern_capture", unchanged, "unique", unchanged);
+    }
+
+    @Override
+    public ScriptEngine getScriptEngine(Settings settings, Collection<ScriptContext<?>> contexts) {
+        return new OneScript();
+    }
+
+    private static final class OneScript implements ScriptEngine {
+        private static final String SOURCE = "ctx._source.putAll(params)";
+
+        @Override
+        public String getType() {
+            return "painless";
+        }
+
+        @Override
+        public Set<ScriptContext<?>> getSupportedContexts() {
+            return Set.of(UpdateScript.CONTEXT);
+        }
+
+        @Override
+        public <Factory> Factory compile(String name, String source, ScriptContext<Factory> context, Map<String, String> options) {
+            if (!source.equals(SOURCE)) {
+                throw new IllegalArgumentException("The only script here is " + SOURCE);
+            }
+            UpdateScript.Factory factory = (params, document) -> new UpdateScript(params, document) {
+                @Override
+                public void execute() {
+                    document.getSource().putAll(params);
+                }
+            };
+            return context.factoryClazz.cast(factory);
+        }
     }
 
     private static final class Greeting extends BaseRestHandler {

@@ -3,6 +3,7 @@ package spellout;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.opensearch.action.support.ActionFilter;
 import org.opensearch.common.settings.SecureSetting;
 import org.opensearch.common.settings.Setting;
 import org.opensearch.common.settings.Setting.Property;
@@ -11,12 +12,13 @@ import org.opensearch.common.unit.TimeValue;
 import org.opensearch.core.common.settings.SecureString;
 import org.opensearch.ingest.ConfigurationUtils;
 import org.opensearch.ingest.Processor;
+import org.opensearch.plugins.ActionPlugin;
 import org.opensearch.plugins.IngestPlugin;
 import org.opensearch.plugins.Plugin;
 import org.opensearch.plugins.ReloadablePlugin;
 
 /** Registers the node settings and the processor with OpenSearch. */
-public final class SpelloutPlugin extends Plugin implements IngestPlugin, ReloadablePlugin {
+public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
     private static final Setting<SecureString> TOKEN = SecureSetting.secureString(NodeSettings.TOKEN, null);
@@ -29,6 +31,7 @@ public final class SpelloutPlugin extends Plugin implements IngestPlugin, Reload
     private final Settings settings;
     private final Path configFolder;
     private Dispatcher dispatcher;
+    private ActionFilter filter;
 
     public SpelloutPlugin(Settings settings, Path configFolder) {
         this.settings = settings;
@@ -45,6 +48,7 @@ public final class SpelloutPlugin extends Plugin implements IngestPlugin, Reload
         dispatcher = new Dispatcher(
             NodeSettings.of(URL.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
             new OpenSearchHost(parameters));
+        filter = new SpelloutFilter(parameters);
         reload(settings);
         return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
     }
@@ -56,6 +60,11 @@ public final class SpelloutPlugin extends Plugin implements IngestPlugin, Reload
             ConfigurationUtils.readList(SpelloutProcessor.TYPE, tag, options, TextFields.OPTION),
             reason -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, TextFields.OPTION, reason));
         return new SpelloutProcessor(tag, description, fields, dispatcher);
+    }
+
+    @Override
+    public List<ActionFilter> getActionFilters() {
+        return List.of(filter);
     }
 
     @Override

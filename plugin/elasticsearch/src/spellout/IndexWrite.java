@@ -1,0 +1,25 @@
+package spellout;
+
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.index.VersionType;
+import org.elasticsearch.index.seqno.SequenceNumbers;
+import org.elasticsearch.ingest.IngestService;
+
+record IndexWrite(IndexRequest request) implements Write {
+    @Override
+    public String pipeline() {
+        return request.getPipeline();
+    }
+
+    @Override
+    public boolean isConditional() {
+        return request.ifSeqNo() != SequenceNumbers.UNASSIGNED_SEQ_NO;
+    }
+
+    @Override
+    public void keepVersion(long version) {
+        request.versionType(VersionType.EXTERNAL_GTE).version(version);
+        request.setPipeline(IngestService.NOOP_PIPELINE_NAME).setFinalPipeline(IngestService.NOOP_PIPELINE_NAME);
+        request.isPipelineResolved(true);
+    }
+}

@@ -1,0 +1,56 @@
+"""The write filter's rewrite, which leaves `_version` as it is."""
+
+import pytest
+
+from tests.support.documents import create, write
+
+
+@pytest.fixture
+def index(node, index_name):
+    node.call("PUT", "/_ingest/pipeline/marks", {"processors": [{"append": {"field": "ran", "value": 1}}]})
+    create(node, index_name, number_of_shards=2, default_pipeline="marks", final_pipeline="marks")
+    return index_name
+
+
+def rewrite(node, written, source, **changes):
+    action = {
+        "_id": written["_id"],
+        "if_seq_no": written["_seq_no"],
+        "if_primary_term": written["_primary_term"],
+        "pipeline": f"spellout@keep-version:{written['_version']}",
+    }
+    action = {key: value for key, value in (action | changes).items() if value is not None}
+    return write(node, written["_index"], {"index": action}, source)[0]
+
+
+@pytest.mark.parametrize("version", [0, 7, 2**63 - 2])
+def test_a_rewrite_runs_no_pipeline_and_leaves_the_next_version_free(node, index, version):
+    address, external = f"/{index}/_doc/1", {"version_type": "external", "routing": "r"}
+    written = node.call("PUT", address, {"n": 1}, version=version, **external)
+    assert rewrite(node, written, {"n": 2}, routing="r")["_version"] == version
+    stored = node.call("GET", address, routing="r")
+    assert (stored["_source"], stored["_version"]) == ({"n": 2}, version)
+    node.call("PUT", address, {"n": 3}, version=version + 1, **external)
+
+
+def test_a_rewrite_loses_no_edit_and_revives_no_document(node, index):
+    node.call("PUT", f"/{index}/_settings", {"gc_deletes": "0s"})
+    edited, deleted = (node.call("PUT", f"/{index}/_doc/{id}", {"n": 1}) for id in "12")
+    node.call("PUT", f"/{index}/_doc/1", {"n": 2}, version=1, version_type="external_gte")
+    node.call("DELETE", f"/{index}/_doc/2", refresh="true")
+    assert [rewrite(node, each, {"n": 0})["status"] for each in (edited, deleted)] == [409, 409]
+    assert node.sources(index, "1")["1"]["n"] == 2
+    assert node.http.get(f"/{index}/_doc/2").status_code == 404
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"if_seq_no": None, "if_primary_term": None},
+        {"pipeline": "spellout@keep-version:-1"},
+        {"pipeline": f"spellout@keep-version:{2**63}"},
+    ],
+)
+def test_a_rewrite_needs_its_condition_and_a_version(node, index, changes):
+    written = node.call("PUT", f"/{index}/_doc/1", {"n": 1})
+    assert "does not exist" in rewrite(node, written, {"n": 2}, **changes)["error"]["reason"]
