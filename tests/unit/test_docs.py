@@ -3,7 +3,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
+from typer.testing import CliRunner
 
+from spellout.cli.main import app
 from tests.support import command_reference
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,6 +33,12 @@ def broken_links(page):
 def test_the_command_reference_is_current():
     is_current = command_reference.PAGE.read_text(encoding="utf-8") == command_reference.page()
     assert is_current, "run `python -m tests.support.command_reference`"
+
+
+def test_help_lists_every_command_once_and_the_main_path_first():
+    listed = re.findall(r"(?m)^  ([a-z]+)  ", CliRunner().invoke(app, ["--help"]).stdout)
+    assert listed[:4] == ["learn", "serve", "setup", "reindex"]
+    assert sorted(listed) == sorted(COMMANDS["spellout"].commands)
 
 
 def test_every_command_option_and_argument_has_help():

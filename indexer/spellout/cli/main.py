@@ -7,6 +7,7 @@ import sys
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from spellout.cli import (
     annotate,
@@ -28,7 +29,31 @@ from spellout.cli import (
 )
 from spellout.errors import SpelloutError
 
+COMMANDS_BY_TASK = {
+    "Get started, in this order": ("learn", "serve", "setup", "reindex"),
+    "Try it": ("demo", "search", "explain", "annotate", "evaluate", "local"),
+    "Improve the meanings": ("glossary", "public", "rollback"),
+    "Operate": ("status", "index", "plugin", "pause", "resume", "teardown", "dashboards"),
+}
+
+
+def _summary(command: Any) -> str:
+    return " ".join((command.help or "").partition("\n\n")[0].split())
+
+
+class _ByTask(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name for names in COMMANDS_BY_TASK.values() for name in names]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task, names in COMMANDS_BY_TASK.items():
+            with formatter.section(task):
+                formatter.write_dl([(name.ljust(width), _summary(self.commands[name])) for name in names])
+
+
 app = typer.Typer(
+    cls=_ByTask,
     help="Learn what a company's acronyms mean, and index the meanings in Elasticsearch or OpenSearch.",
     no_args_is_help=True,
     add_completion=False,
@@ -65,7 +90,7 @@ def command_tree() -> Any:
     """The root command. Lists of commands wrap each summary, where Typer would cut it short."""
 
     def summarise(command: Any) -> Any:
-        command.short_help = " ".join((command.help or "").partition("\n\n")[0].split())
+        command.short_help = _summary(command)
         for child in getattr(command, "commands", {}).values():
             summarise(child)
         return command
