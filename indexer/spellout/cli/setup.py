@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -60,6 +61,7 @@ def setup(
         names,
         plugin=not no_plugin,
         expand=expand,
+        grouping=_grouping(options.model_to_read(model)),
         check_roles=not skip_role_check,
         dry_run=dry_run,
         progress=progress,
@@ -97,6 +99,16 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     if changes:
         command = f"spellout reindex {shlex.quote(index)}"
         ConsoleProgress().note(f"Run `{command}` to annotate what was written during the pause.")
+
+
+def _grouping(folder: Path | None) -> tuple[str | None, str | None] | None:
+    """A folder that is yet to be learned says nothing."""
+    if not (folder and folder.is_dir() and any(folder.iterdir())):
+        return None
+    from spellout.inference.annotator import Annotator
+
+    annotator = Annotator.load(folder)
+    return annotator.section_field, annotator.thread_field
 
 
 def report(changes: Sequence["Change"], nothing_to_do: str, *, dry_run: bool = False) -> None:

@@ -20,6 +20,7 @@ from spellout.setup.nodes import listed, survey_nodes
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
 from spellout.setup.search_template import delete_search_template, store_search_template
+from spellout.setup.served_model import served_model
 from spellout.setup.support import require_supported
 from spellout.setup.targets import Index, find_indices, is_single_name
 from spellout.setup.templates import NO_TEMPLATES, Templates, read_templates
@@ -39,7 +40,8 @@ def set_up(
 ) -> list[Change]:
     """Creates the index if it is missing. If it fails, it takes back what it changed.
 
-    `grouping` names the section field and the thread field. What is None stays as an earlier setup left it.
+    `grouping` names the model's section and thread fields; with the plugin, an annotator that answers knows
+    better. What is None stays as an earlier setup left it.
     """
     _check_names(target, fields or ())
     if expand and not plugin:
@@ -47,6 +49,8 @@ def set_up(
     if plugin:
         otherwise = "use --no-plugin" + (" without --expand, which needs it" if expand else "")
         survey_nodes(engine).require_working_pipeline(otherwise)
+        if served := served_model(engine):
+            grouping = served.section_field, served.thread_field
     given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
     choices: Choices = {name: value for name, value in given.items() if value is not None} | dict(
         zip(("section_field", "thread_field"), grouping or (), strict=False)
