@@ -30,11 +30,12 @@ demo: $(VENV)/.runtime ## Search a small wiki, or DOCS=folder, without and with 
 test: $(VENV)/.development chromium ## Run all tests, or TESTS=path
 	$(BIN)/python -m pytest $(TESTS)
 
-lint: $(VENV)/.development ## Check style, types and the direction of imports
+lint: $(VENV)/.development ## Check style, types, the direction of imports and the Dockerfile
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/hadolint docker/Dockerfile
 
 bench: $(if $(DATA),$(VENV)/.bench) ## Measure speed on the documents in DATA=folder
 	$(if $(DATA),,$(error Name the documents to measure on: make bench DATA=folder))

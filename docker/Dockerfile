@@ -5,8 +5,12 @@ FROM elasticsearch:${ELASTIC_VERSION} AS engine
 
 
 FROM python:3.11-slim AS annotator
+# Debian keeps only the newest version of a package, so a pin would soon fail.
+# hadolint ignore=DL3008
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*
-RUN --mount=target=/source pip install --no-cache-dir --constraint /source/constraints.txt "/source[files]"
+# A model learned with --context needs the extra of that name: --build-arg EXTRAS=files,transformer.
+ARG EXTRAS=files
+RUN --mount=target=/source pip install --no-cache-dir --constraint /source/constraints.txt "/source[${EXTRAS}]"
 RUN useradd --uid 10001 --create-home spellout && install -d -o spellout /model
 USER 10001
 WORKDIR /home/spellout

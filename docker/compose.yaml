@@ -6,6 +6,8 @@ x-spellout: &spellout
     context: ..
     dockerfile: docker/Dockerfile
     target: annotator
+    args:
+      EXTRAS: ${SPELLOUT_EXTRAS:-files}
   environment:
     SPELLOUT_TOKEN: &token ${SPELLOUT_TOKEN:?set it to a long random secret}
     SPELLOUT_CURATOR_TOKEN: ${SPELLOUT_CURATOR_TOKEN:-}

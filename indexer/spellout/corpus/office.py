@@ -14,6 +14,7 @@ from typing import IO, Any
 from spellout.corpus.opening import MAX_WHOLE_FILE_BYTES, read_whole, too_large
 from spellout.corpus.tables import Line
 from spellout.errors import InputError
+from spellout.extras import install_command
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
 
@@ -69,7 +70,7 @@ def workbook_sheets(stream: IO[bytes], name: str) -> list[tuple[str, list[Line]]
 @contextmanager
 def _library(module: str, kind: str, name: str) -> Iterator[None]:
     if importlib.util.find_spec(module) is None:
-        raise InputError(f"{name} needs a library that is not installed; run pip install 'spellout[files]'.")
+        raise InputError(f"{name} needs a library that is not installed; run `{install_command('files')}`.")
     try:
         yield
     except InputError:

@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from spellout.errors import InstallError
+from spellout.extras import install_command
 from spellout.model.arrays import Floats
 
 
@@ -28,7 +29,7 @@ def needing_extra(kind: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise InstallError(
-            f"The {kind} context model needs {error.name}; run `pip install 'spellout[{kind}]'`."
+            f"The {kind} context model needs {error.name}; run `{install_command(kind)}`."
         ) from error
 
 
