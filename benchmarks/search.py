@@ -114,7 +114,7 @@ def run(folder: Path, model: Path | None) -> list[str]:
 
 def known_meanings(model: Annotator) -> list[GlossaryEntry]:
     """All that spellout may answer, with the guesses that its glossary lists only when asked by name."""
-    lexicon = model._resolver.lexicon
+    lexicon = model.pipeline.model.lexicon
     unused = (acronym for acronym in lexicon.senses_of if not lexicon.usage.get(acronym))
     entries = chain(glossary_entries(model), *(glossary_entries(model, acronym) for acronym in unused))
     return list({(e.acronym, e.meaning): e for e in entries if e.state not in ("rejected", "draft")}.values())

@@ -11,13 +11,13 @@ import numpy as np
 
 from spellout.evaluation.asking import Asked
 from spellout.evaluation.scores import Guess
-from spellout.inference.resolver import Resolver
-from spellout.learning.crossfit import Exercises
+from spellout.inference.candidates import Candidates
+from spellout.inference.pipeline import Pipeline
+from spellout.inference.scores import confidence_features
+from spellout.learning.crossfit import TrainingSet
 from spellout.learning.training import train_ranker
-from spellout.model.arrays import Floats, Ints, Mask
+from spellout.model.arrays import Floats, Ints, Mask, at
 from spellout.model.scorer import Scorer, matrix
-from spellout.ranking.features import Table, at
-from spellout.ranking.judge import Judge, best_rows
 
 # Each ranker has the features of those before it, and these.
 RANKERS = {
@@ -51,62 +51,57 @@ class Ablation:
     unfiltered: list[Guess]
 
 
-def ablations(exercises: Exercises, resolver: Resolver, asked: Sequence[Asked]) -> Iterator[Ablation]:
+def ablations(training: TrainingSet, pipeline: Pipeline, asked: Sequence[Asked]) -> Iterator[Ablation]:
     """Yields none if the examples are too few to train on, or no case has a candidate."""
-    hearing = _Hearing.of(resolver, asked)
-    if hearing is None:
+    cases = _Cases.of(pipeline, asked)
+    if cases is None:
         return
-    table = hearing.table
+    candidates = cases.candidates
     # As in the paper, the confidence estimator learns from other documents than the ranker.
-    training, features = exercises.select(exercises.for_ranker), ["constant"]
+    for_ranker, features = training.select(training.for_ranker), ["constant"]
     for name, added in RANKERS.items():
         features += added
-        ranker = train_ranker(training, Scorer({"constant": 0.0}), features)
+        ranker = train_ranker(for_ranker, Scorer({"constant": 0.0}), features)
         if ranker.trees is None:
             return
-        top = best_rows(table, ranker.score(table.columns))
-        yield hearing.ablation(name, top, np.ones(len(top)))
+        top = candidates.best(ranker.score(candidates.features))
+        yield cases.ablation(name, top, np.ones(len(top)))
 
-    others = exercises.select(~exercises.for_ranker)
-    known_top, known_standing = _standing(others.table, ranker)
-    _, standing = _standing(table, ranker)
-    trust = _chance(known_standing, others.is_right[known_top], others.weights, standing)
-    yield hearing.ablation("CR+CE", top, trust)
+    others = training.select(~training.for_ranker)
+    known_top, known_features = _judged(others.candidates, ranker)
+    _, judged_features = _judged(candidates, ranker)
+    trust = _chance(known_features, others.is_right[known_top], others.weights, judged_features)
+    yield cases.ablation("CR+CE", top, trust)
 
-    known_favourite, has_known = _public_favourite(others.table)
-    favourite, has_favourite = _public_favourite(table)
+    known_favourite, has_known = _public_favourite(others.candidates)
+    favourite, has_favourite = _public_favourite(candidates)
     is_right = others.is_right[known_favourite] & has_known
-    second_opinion = _chance(known_standing, is_right, others.weights, standing) * has_favourite
-    is_taken = (trust < _TRUSTED) & (second_opinion >= _TRUSTED)
-    yield hearing.ablation(
-        "AD", np.where(is_taken, favourite, top), np.where(is_taken, second_opinion, trust)
-    )
+    in_favourite = _chance(known_features, is_right, others.weights, judged_features) * has_favourite
+    is_taken = (trust < _TRUSTED) & (in_favourite >= _TRUSTED)
+    yield cases.ablation("AD", np.where(is_taken, favourite, top), np.where(is_taken, in_favourite, trust))
 
 
 @dataclass(frozen=True)
-class _Hearing:
-    """The candidates of all cases. `questions` has each case's question in `table`, if it has one."""
+class _Cases:
+    """The candidates of all cases. `questions` has each case's question in `candidates`, if it has one."""
 
-    table: Table
+    candidates: Candidates
     meanings: list[str]
     questions: list[int | None]
 
     @classmethod
-    def of(cls, resolver: Resolver, asked: Sequence[Asked]) -> "_Hearing | None":
+    def of(cls, pipeline: Pipeline, asked: Sequence[Asked]) -> "_Cases | None":
         # Documents' own ids need not be unique.
-        surveys = {id(each.survey): each.survey for each in asked}
-        acronyms: dict[int, set[str]] = {key: set() for key in surveys}
-        for each in asked:
-            if each.acronym in resolver.lexicon.senses_of:
-                acronyms[id(each.survey)].add(each.acronym)
-        heard = resolver.hear(list(surveys.values()), list(acronyms.values()))
-        if heard is None:
-            return None
+        documents = {id(each.document): each.document for each in asked}
+        batch, keys = pipeline.run(list(documents.values()), score_all=True), list(documents)
+        questions, candidates = batch.mentions.questions, batch.candidates
         numbers: dict[tuple[int, str | None], int] = {
-            (id(survey), acronym): number for number, (survey, acronym) in enumerate(heard.asked)
+            (keys[questions.document[own]], questions.acronym[own]): n
+            for n, own in enumerate(candidates.asked)
         }
-        meanings = [resolver.lexicon.senses[sense].meaning for sense in heard.table.sense]
-        return cls(heard.table, meanings, [numbers.get((id(each.survey), each.acronym)) for each in asked])
+        meanings = [pipeline.inventory.lexicon.senses[sense].meaning for sense in candidates.sense]
+        own = [numbers.get((id(each.document), each.acronym)) for each in asked]
+        return cls(candidates, meanings, own) if numbers else None
 
     def ablation(self, name: str, rows: Ints, confidence: Floats) -> Ablation:
         """From a chosen row and a confidence for each question."""
@@ -119,16 +114,16 @@ class _Hearing:
         return Ablation(name, [guess if guess.confidence >= _TRUSTED else Guess() for guess in every], every)
 
 
-def _standing(table: Table, ranker: Scorer) -> tuple[Ints, Floats]:
+def _judged(candidates: Candidates, ranker: Scorer) -> tuple[Ints, Floats]:
     """Each question's top row, and the features by which it is judged."""
-    scores = ranker.score(table.columns)
-    top = best_rows(table, scores)
-    return top, matrix(at(Judge(ranker).standing(table, scores), top), CONFIDENCE_FEATURES)
+    scores = ranker.score(candidates.features)
+    top = candidates.best(scores)
+    return top, matrix(at(confidence_features(candidates, scores, ranker), top), CONFIDENCE_FEATURES)
 
 
-def _public_favourite(table: Table) -> tuple[Ints, Mask]:
-    rows = best_rows(table, table.columns["public_popularity"])
-    return rows, table.columns["public_popularity"][rows] > 0
+def _public_favourite(candidates: Candidates) -> tuple[Ints, Mask, at]:
+    rows = candidates.best(candidates.features["public_popularity"])
+    return rows, candidates.features["public_popularity"][rows] > 0
 
 
 def _chance(known: Floats, labels: Mask, weights: Floats, unknown: Floats) -> Floats:

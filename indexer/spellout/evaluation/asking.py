@@ -1,13 +1,13 @@
-"""Putting the cases to the resolver, by the same path that documents take at ingest."""
+"""Putting the cases to the pipeline that documents take at ingest."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from spellout.evaluation.cases import SLACK_CHARACTERS, Case, Probe
 from spellout.evaluation.scores import Guess
-from spellout.inference.resolver import Resolver
-from spellout.inference.survey import Survey
+from spellout.inference.pipeline import Batch, Pipeline
 from spellout.progress import SILENT, Progress
+from spellout.records import Document
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,29 +15,32 @@ class Asked:
     """`acronym` is what spellout saw at the case's place, if anything; all methods start from it."""
 
     case: Case
-    text: str
-    survey: Survey
+    document: Document
     acronym: str | None
     guess: Guess
 
+    @property
+    def text(self) -> str:
+        return self.document.fields[self.case.field]
 
-def ask(resolver: Resolver, probes: Sequence[Probe], progress: Progress = SILENT) -> list[Asked]:
-    surveys = progress.track(resolver.resolve(probe.document for probe in probes), "Resolving", len(probes))
-    return [asked for survey, probe in zip(surveys, probes, strict=True) for asked in _answers(survey, probe)]
+
+def ask(pipeline: Pipeline, probes: Sequence[Probe], progress: Progress = SILENT) -> list[Asked]:
+    documents = progress.track((probe.document for probe in probes), "Resolving", len(probes))
+    answered = pipeline.stream(documents)
+    return [asked for place, probe in zip(answered, probes, strict=True) for asked in _answers(*place, probe)]
 
 
 def guessed(asked: Iterable[Asked]) -> list[tuple[Case, Guess]]:
     return [(each.case, each.guess) for each in asked]
 
 
-def _answers(survey: Survey, probe: Probe) -> Iterator[Asked]:
-    fields = {field.name: field for field in survey.fields}
+def _answers(batch: Batch, document: int, probe: Probe) -> Iterator[Asked]:
     for case in probe.cases:
-        field = fields[case.field]
-        span = min(field.spans, key=lambda span: case.distance(span.start, span.end), default=None)
-        if span is None or case.distance(span.start, span.end) > SLACK_CHARACTERS:
-            yield Asked(case, field.text, survey, None, Guess())
+        mentions = batch.mentions.located(batch.mentions.fields[document][case.field])
+        distance, n = min(((case.distance(s, e), n) for s, e, n in mentions), default=(0, None))
+        if n is None or distance > SLACK_CHARACTERS:
+            yield Asked(case, probe.document, None, Guess())
             continue
-        answer = dict(survey.answered(field)).get(span)
-        guess = Guess((answer.meaning,), answer.confidence) if answer and answer.meaning else Guess()
-        yield Asked(case, field.text, survey, span.acronym, guess)
+        meaning = batch.answers.meaning[n]
+        guess = Guess((meaning,), batch.answers.confidence[n]) if meaning else Guess()
+        yield Asked(case, probe.document, batch.mentions.questions.acronym[n], guess)

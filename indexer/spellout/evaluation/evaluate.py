@@ -11,7 +11,7 @@ from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
 from spellout.evaluation.results import SPELLOUT, Mistake, Results, Row
 from spellout.evaluation.scores import Guess, calibration, cutoffs, is_right, score
-from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
+from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Pipeline
 from spellout.learning.learn import Fitted, Settings, fit
 from spellout.model.lexicon import Lexicon
 from spellout.progress import SILENT, Progress
@@ -33,8 +33,8 @@ def evaluate(
     """`acronym` is the one whose contexts are to be plotted. No model folder is read or written."""
     threshold = DEFAULT_MIN_CONFIDENCE if min_confidence is None else min_confidence
     fitted = fit(corpus, settings or Settings(), progress)
-    lexicon, resolver = fitted.model.lexicon, Resolver(fitted.model, (), threshold)
-    asked = ask(resolver, corpus.probes, progress)
+    lexicon, pipeline = fitted.model.lexicon, Pipeline(fitted.model, (), threshold)
+    asked = ask(pipeline, corpus.probes, progress)
     cases = [each.case for each in asked]
     is_ambiguous = [_is_ambiguous(each, lexicon) for each in asked]
     results = Results(
@@ -57,11 +57,11 @@ def evaluate(
 
     record(SPELLOUT, [each.guess for each in asked])
     with progress.step("Resolving without abstaining"):
-        unfiltered = guessed(ask(Resolver(fitted.model, (), 0), corpus.probes))
+        unfiltered = guessed(ask(Pipeline(fitted.model, (), 0), corpus.probes))
     results.curves[SPELLOUT], results.calibration = cutoffs(unfiltered), calibration(unfiltered)
 
-    if fitted.exercises is not None:
-        for ablation in progress.track(ablations(fitted.exercises, resolver, asked), "Training ablations"):
+    if fitted.training is not None:
+        for ablation in progress.track(ablations(fitted.training, pipeline, asked), "Training ablations"):
             record(ablation.name, ablation.guesses)
             if ablation.name == "AD":
                 results.curves["AD"] = cutoffs(list(zip(cases, ablation.unfiltered, strict=True)))
@@ -130,7 +130,7 @@ def _mistake(asked: Asked) -> Mistake:
     text, start, end = asked.text, asked.case.start, asked.case.end
     before, after = text[max(0, start - EXCERPT_REACH) : start], text[end : end + EXCERPT_REACH]
     return Mistake(
-        document=asked.survey.id,
+        document=asked.document.id,
         before=before if start <= EXCERPT_REACH else "…" + before.split(" ", 1)[-1],
         written=text[start:end],
         after=after if len(text) - end <= EXCERPT_REACH else after.rsplit(" ", 1)[0] + "…",

@@ -11,9 +11,9 @@ from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.scores import same_meaning
 from spellout.indexed.digest import digest
-from spellout.inference.survey import FieldSurvey, Survey
+from spellout.inference.scan import Scan, scan
 from spellout.progress import SILENT, Progress
-from spellout.records import Document
+from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.phrase_finder import PhraseFinder
 from spellout.text.words import split_words
@@ -107,13 +107,13 @@ def erase_definitions(document: Document) -> Probe:
     An acronym that the document defines in two ways, or still defines afterwards, gives no case.
     """
     texts, found = {}, defaultdict(list)
-    for field in Survey.of(document).fields:
-        texts[field.name], cases = _erase(field)
+    for name, text in document.fields.items():
+        texts[name], cases = _erase(name, scan(text[:MAX_FIELD_CHARACTERS]))
         for case in cases:
             found[case.acronym].append(case)
-    erased = Document(document.id, texts)
-    for field in Survey.of(erased).fields if found else ():
-        for definition in field.definitions:
+    erased = replace(document, fields=texts)
+    for text in texts.values() if found else ():
+        for definition in scan(text).definitions:
             for part in definition.parts or (definition,):
                 found.pop(part.acronym, None)
     cases = [
@@ -124,9 +124,9 @@ def erase_definitions(document: Document) -> Probe:
     return Probe(erased, cases[:MAX_CASES_PER_PROBE])
 
 
-def _erase(field: FieldSurvey) -> tuple[str, list[Case]]:
+def _erase(name: str, field: Scan) -> tuple[str, list[Case]]:
     # Short forms that only a definition reveals, such as "ms", are never looked up.
-    detected = {span.acronym for span in field.spans}
+    detected = {span.acronym for span in field.acronyms}
     pieces, cases = [], []
     position = length = 0
     for whole in _apart(field):
@@ -136,12 +136,12 @@ def _erase(field: FieldSurvey) -> tuple[str, list[Case]]:
             if part.acronym in detected:
                 meaning = " ".join(field.text[part.long_start : part.long_end].split())
                 start, end = part.short_start + shift, part.short_end + shift
-                cases.append(Case(field.name, start, end, part.acronym, (meaning,)))
+                cases.append(Case(name, start, end, part.acronym, (meaning,)))
         position, length = whole.end, whole.short_end + shift
     return "".join([*pieces, field.text[position:]]), cases
 
 
-def _apart(field: FieldSurvey) -> Iterable[DefinitionSpan]:
+def _apart(field: Scan) -> Iterable[DefinitionSpan]:
     """The definitions in order; of two that overlap, the one that starts first."""
     end = 0
     for definition in sorted(field.definitions, key=lambda definition: (definition.start, -definition.end)):

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from spellout.inference.annotator import Annotator
-from spellout.inference.resolver import Resolver
+from spellout.inference.inventory import APPROVED, REJECTED
+from spellout.inference.pipeline import Pipeline
 from spellout.records import Source
 
 State = Literal["learned", "guessed", "public", "approved", "rejected", "draft"]
@@ -40,7 +41,7 @@ def glossary_entries(annotator: Annotator, acronym: str | None = None) -> list[G
 
     Guesses at acronyms that no document uses are listed only when asked for by name.
     """
-    entries = _entries(annotator._resolver, acronym and acronym.casefold())
+    entries = _entries(annotator.pipeline, acronym and acronym.casefold())
     return sorted(
         entries, key=lambda entry: (entry.acronym.casefold(), entry.acronym, -entry.share, entry.meaning)
     )
@@ -48,18 +49,18 @@ def glossary_entries(annotator: Annotator, acronym: str | None = None) -> list[G
 
 def unresolved_acronyms(annotator: Annotator) -> list[tuple[str, int]]:
     """Acronyms of the corpus that have no meaning and no decision, with their documents, most used first."""
-    resolver = annotator._resolver
+    inventory = annotator.pipeline.inventory
     unknown = [
         (acronym, documents)
-        for acronym, documents in resolver.lexicon.usage.items()
-        if not resolver.knows(acronym) and acronym.lower() not in resolver.lexicon.ordinary_words
+        for acronym, documents in inventory.lexicon.usage.items()
+        if not inventory.known_form(acronym) and not inventory.is_word(acronym)
     ]
     return sorted(unknown, key=lambda pair: (-pair[1], pair[0]))
 
 
-def _entries(resolver: Resolver, wanted: str | None) -> Iterator[GlossaryEntry]:
-    lexicon, facts = resolver.lexicon, resolver.lexicon.facts
-    shares = np.exp(resolver.featurizer.settled["prior"].astype(float)).round(3)
+def _entries(pipeline: Pipeline, wanted: str | None) -> Iterator[GlossaryEntry]:
+    inventory, lexicon, facts = pipeline.inventory, pipeline.model.lexicon, pipeline.model.lexicon.facts
+    shares = np.exp(inventory.features["prior"].astype(float)).round(3)
     support = 2 * facts.definitions + 0.25 * np.maximum(0, facts.with_both - facts.with_both_by_chance)
     is_given = (facts.public_popularity > 0) | (facts.is_listed > 0)
     certainties = np.where(is_given, 1, support / (support + 1)).astype(float).round(3)
@@ -82,14 +83,14 @@ def _entries(resolver: Resolver, wanted: str | None) -> Iterator[GlossaryEntry]:
             lexicon.context_words(number)[:_CONTEXT_WORDS],
             sense.meaning,
         )
-        if ruling := resolver.rulings.get(sense.acronym):
-            if approval := ruling.approval(sense.meaning, number):
-                entry.meaning, entry.state, entry.certainty = approval.meaning, "approved", 1.0
-            elif ruling.forbids(sense.meaning, number):
-                entry.state = "rejected"
+        if inventory.states[0, number] == APPROVED:
+            entry.meaning, entry.state = inventory.lexicon.senses[number].meaning, "approved"
+            entry.certainty = 1.0
+        elif inventory.states[0, number] == REJECTED:
+            entry.state = "rejected"
         shown.add((entry.acronym, entry.meaning.casefold()))
         yield entry
-    for d in resolver.decisions:
+    for d in pipeline.decisions:
         if (not wanted or d.acronym.casefold() == wanted) and (d.acronym, d.meaning.casefold()) not in shown:
             yield GlossaryEntry(
                 d.acronym, d.meaning, d.state, "glossary", documents=lexicon.usage.get(d.acronym, 0)

@@ -10,7 +10,7 @@ from spellout.indexed.expansions import expansions
 from spellout.indexed.forms import Forms
 from spellout.indexed.thesaurus import Place, Term, Thesaurus
 from spellout.inference.annotator import Annotator
-from spellout.inference.survey import Survey
+from spellout.inference.pipeline import Batch
 from spellout.records import Document
 
 # Enough for a highlighter's fragments. Offsets do not compress, so all of them would swell the index.
@@ -27,8 +27,7 @@ def index_fields(
     """Every key is always there, so that a partial update leaves nothing stale; `expansions` if `expand`."""
     if annotator not in _thesauri:
         _thesauri[annotator] = Thesaurus(annotator)
-    surveys = annotator._resolver.resolve(documents)
-    return [_fields(annotator, *pair, expand) for pair in zip(documents, surveys, strict=True)]
+    return [_fields(annotator, *place, expand) for place in annotator.pipeline.stream(documents)]
 
 
 def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) -> bool:
@@ -44,28 +43,30 @@ def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) 
         return False
 
 
-def _fields(annotator: Annotator, document: Document, survey: Survey, expand: bool) -> dict[str, Any]:
-    thesaurus = _thesauri[annotator]
+def _fields(annotator: Annotator, batch: Batch, number: int, expand: bool) -> dict[str, Any]:
+    thesaurus, mentions, answers = _thesauri[annotator], batch.mentions, batch.answers
+    document = mentions.documents[number]
     unresolved: set[str] = set()
     starts: dict[tuple[str, Term, float], list[int]] = {}
     places: dict[str, list[Place]] = {}
-    for field in sorted(survey.fields, key=lambda field: field.name):
-        places[field.name] = list(thesaurus.spelled_out(field.text))
-        for span, answer in survey.answered(field):
-            if answer.meaning is None:
-                unresolved.add(span.acronym)
+    for name, field in mentions.fields[number].items():
+        places[name] = list(thesaurus.spelled_out(field.scan, document.section))
+        for start, end, n in mentions.located(field):
+            acronym, meaning = mentions.questions.acronym[n], answers.meaning[n]
+            if meaning is None:
+                unresolved.add(acronym)
                 continue
-            term = Term(span.acronym, answer.meaning, answer.sense)
-            starts.setdefault((field.name, term, answer.confidence), []).append(span.start)
-            is_plural = field.text[span.end - 1] == "s" != span.acronym[-1]
-            places[field.name].append(Place(span.start, span.end, term, is_plural))
+            term = Term(acronym, meaning, answers.sense[n])
+            starts.setdefault((name, term, answers.confidence[n]), []).append(start)
+            is_plural = document.fields[name][end - 1] == "s" != acronym[-1].lower()
+            places[name].append(Place(start, end, term, is_plural))
     resolved = list(starts.items())[:MAX_VALUES]
     terms = [term for (_, term, _), _ in resolved]
     forms = Forms(thesaurus, terms)
     meanings = {wording for term in terms for wording in forms.meanings(term)}
     acronyms = unresolved.union(place.term.acronym for own in places.values() for place in own)
     pairs = {pair: number for number, pair in enumerate(sorted(set(map(_pair, terms))))}
-    is_cut = survey.truncated or max(len(meanings), len(acronyms), len(starts)) > MAX_VALUES
+    is_cut = mentions.is_truncated(number) or max(len(meanings), len(acronyms), len(starts)) > MAX_VALUES
     fields = {
         "meanings": sorted(meanings)[:MAX_VALUES],
         "acronyms": sorted(acronyms)[:MAX_VALUES],

@@ -1,1 +1,1 @@
-"""Applying a model to documents."""
+"""From text to meanings. Start at `pipeline.py`, which shows the stages in order."""

@@ -1,27 +1,28 @@
-"""The one disambiguator, which every command, the service and the spaCy component use."""
+"""The pipeline as users call it: from a model folder, with plain records in and out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 
 from spellout.errors import InputError
 from spellout.inference.explaining import explain
 from spellout.inference.identity import model_id
-from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
-from spellout.inference.survey import Survey
+from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Batch, Pipeline
 from spellout.model import folder as model_folder
-from spellout.model.decisions import read_decisions
+from spellout.model.decisions import Decision, read_decisions
 from spellout.records import Annotation, Definition, Document, Explanation, Mention, checked
 
 
 class Annotator:
     """Resolves acronyms with one model and glossary. It never changes, and threads may share it.
 
-    Make one with `load`. Members whose names begin with an underscore are for spellout's own use.
+    Make one with `load`. The constructor, `pipeline` and `with_decisions` are for spellout's own use.
     """
 
-    def __init__(self, _model_id: str, _resolver: Resolver) -> None:
-        self._model_id, self._resolver = _model_id, _resolver
+    def __init__(self, version: str, pipeline: Pipeline) -> None:
+        self._version, self.pipeline = version, pipeline
+        self._model_id = model_id(version, pipeline.decisions, pipeline.min_confidence)
 
     @classmethod
     def load(
@@ -35,9 +36,14 @@ class Annotator:
         if not 0 <= threshold <= 1:
             raise InputError(f"The least confidence cannot be {threshold}; give a number from 0 to 1.")
         path = None if folder is None else Path(folder)
-        learned_id, model = model_folder.load(path)
-        decisions = read_decisions(path) if path else []
-        return cls(model_id(learned_id, decisions, threshold), Resolver(model, decisions, threshold))
+        version, model = model_folder.load(path)
+        return cls(version, Pipeline(model, read_decisions(path) if path else [], threshold))
+
+    def with_decisions(self, decisions: Sequence[Decision]) -> "Annotator":
+        """The same model under another glossary, without reading its folder again."""
+        return Annotator(
+            self._version, Pipeline(self.pipeline.model, decisions, self.pipeline.min_confidence)
+        )
 
     @property
     def model_id(self) -> str:
@@ -47,12 +53,12 @@ class Annotator:
     @property
     def section_field(self) -> str | None:
         """The field of a source that names its section, if the model was learned with one."""
-        return self._resolver.model.section_field
+        return self.pipeline.model.section_field
 
     @property
     def thread_field(self) -> str | None:
         """The field of a source that names its thread, if the model was learned with one."""
-        return self._resolver.model.thread_field
+        return self.pipeline.model.thread_field
 
     def annotate(self, text: str) -> Annotation:
         """One text, as the field "body" of a document with an empty id."""
@@ -60,30 +66,26 @@ class Annotator:
 
     def annotate_documents(self, documents: Iterable[Document]) -> Iterator[Annotation]:
         """One annotation for each document, in order. Faster than one by one; holds only a batch."""
-        return map(_annotation, self._resolver.resolve(map(checked, documents)))
+        return starmap(_annotation, self.pipeline.stream(map(checked, documents)))
 
-    def explain(self, text: str) -> list[Explanation]:
+    def explain(self, text: str, *, section: str | None = None) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""
-        return explain(self._resolver, text)
+        return explain(self.pipeline, Document("", {"body": text}, section))
 
 
-def _annotation(survey: Survey) -> Annotation:
-    annotation = Annotation(survey.id, truncated=survey.truncated)
-    for field in survey.fields:
+def _annotation(batch: Batch, number: int) -> Annotation:
+    mentions, answers, document = batch.mentions, batch.answers, batch.mentions.documents[number]
+    acronym, meaning, confidence = mentions.questions.acronym, answers.meaning, answers.confidence
+    annotation = Annotation(document.id, truncated=mentions.is_truncated(number))
+    for name in document.fields:
+        field = mentions.fields[number][name]
+        text = field.scan.text
         annotation.mentions += [
-            Mention(
-                field.name,
-                span.start,
-                span.end,
-                span.acronym,
-                answer.meaning,
-                answer.confidence,
-                answer.source,
-            )
-            for span, answer in survey.answered(field)
+            Mention(name, start, end, acronym[n], meaning[n], confidence[n], answers.source[n])
+            for start, end, n in mentions.located(field)
         ]
         annotation.definitions += [
-            Definition(field.text[d.short_start : d.short_end], field.text[d.long_start : d.long_end])
-            for d in field.definitions
+            Definition(text[d.short_start : d.short_end], text[d.long_start : d.long_end])
+            for d in field.scan.definitions
         ]
     return annotation

@@ -1,40 +1,49 @@
 """An annotation with its evidence."""
 
-from spellout.inference.answer import Answer
-from spellout.inference.resolver import Hearing, Resolver
+import numpy as np
+
+from spellout.inference.pipeline import Batch, Pipeline
+from spellout.model.lexicon import Lexicon
 from spellout.records import Candidate, Document, Explanation
 
 _SHARED_WORDS = 8
 
 
-def explain(resolver: Resolver, text: str) -> list[Explanation]:
-    survey = next(resolver.resolve([Document("", {"body": text})]))
-    spans: dict[tuple[str, Answer], list[tuple[int, int]]] = {}
-    for span, answer in survey.answered(survey.fields[0]):
-        spans.setdefault((span.acronym, answer), []).append((span.start, span.end))
+def explain(pipeline: Pipeline, document: Document) -> list[Explanation]:
+    batch = pipeline.run([document])
     # Even an acronym that needed no ranking is ranked here, to show its rivals.
-    hearing = resolver.hear(
-        [survey], [{acronym for acronym, _ in spans if acronym in resolver.lexicon.senses_of}]
-    )
-    candidates = _candidates(resolver, hearing, survey.words()) if hearing else {}
-    return [
-        Explanation(acronym, a.meaning, a.confidence, a.source, a.reason, places, candidates.get(acronym, []))
-        for (acronym, a), places in spans.items()
+    ranked, answers = pipeline.run([document], score_all=True), batch.answers
+    explanations = [
+        Explanation(
+            acronym,
+            answers.meaning[n],
+            answers.confidence[n],
+            answers.source[n],
+            answers.reason[n],
+            spans=[],
+            candidates=_candidates(ranked, n, answers.sense[n], pipeline.inventory.lexicon),
+        )
+        for n, acronym in enumerate(batch.mentions.questions.acronym)
     ]
+    for field in batch.mentions.fields[0].values():
+        for start, end, question in batch.mentions.located(field):
+            explanations[question].spans.append((start, end))
+    return explanations
 
 
-def _candidates(resolver: Resolver, hearing: Hearing, words: list[str]) -> dict[str, list[Candidate]]:
-    lexicon, table = resolver.lexicon, hearing.table
-    terms = set(lexicon.vocabulary.numbers(words).tolist())
-
-    def candidate(row: int) -> Candidate:
-        sense = int(table.sense[row])
-        return Candidate(
+def _candidates(batch: Batch, question: int, chosen: int, lexicon: Lexicon) -> list[Candidate]:
+    """The chosen sense first, then the others by score."""
+    candidates, scores = batch.candidates, batch.scores.score
+    rows = np.flatnonzero(candidates.asked[candidates.question] == question)
+    rows = rows[np.lexsort((-scores[rows], candidates.sense[rows] != chosen))]
+    terms = set(lexicon.vocabulary.numbers(batch.words.texts[0]).tolist())
+    return [
+        Candidate(
             meaning=lexicon.senses[sense].meaning,
             source=lexicon.senses[sense].source,
-            score=round(float(hearing.verdicts.scores[row]), 3),
-            features={name: round(float(values[row]), 3) for name, values in table.columns.items()},
+            score=round(float(scores[row]), 3),
+            features={name: round(float(values[row]), 3) for name, values in candidates.features.items()},
             shared_words=lexicon.context_words(sense, terms)[:_SHARED_WORDS],
         )
-
-    return {acronym: list(map(candidate, hearing.ranking(n))) for n, (_, acronym) in enumerate(hearing.asked)}
+        for row, sense in zip(rows.tolist(), candidates.sense[rows].tolist(), strict=True)
+    ]

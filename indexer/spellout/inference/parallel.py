@@ -13,7 +13,7 @@ import orjson
 
 from spellout.errors import InputError, SpelloutError
 from spellout.inference.annotator import Annotator
-from spellout.inference.resolver import batches
+from spellout.inference.pipeline import batches
 from spellout.records import Document
 
 _BATCHES_AHEAD_PER_WORKER = 4

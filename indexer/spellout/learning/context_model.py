@@ -1,23 +1,23 @@
-"""Learning a second opinion: remember each meaning's contexts, then train a judge that can use them."""
+"""Learning a context model: remember each meaning's contexts, then train scorers that can use them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from spellout.inference.features import encoded_features, passages
+from spellout.inference.scores import rank
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_passages import NO_PAGE, Passages, passages_of_meanings
-from spellout.learning.crossfit import FOLDS, Exercises, folds_of_pages
-from spellout.learning.examples import read_example
+from spellout.learning.crossfit import FOLDS, TrainingSet, folds_of_pages
+from spellout.learning.examples import read_examples
 from spellout.learning.mining.miner import Mined
-from spellout.learning.training import train_judge
+from spellout.learning.training import train_scorers
 from spellout.model.arrays import Floats
-from spellout.model.context_model import LIKENESSES, Memory
+from spellout.model.context_model import LIKENESSES, ContextModel, Memory
 from spellout.model.encoders.base import Encoder, needing_extra
 from spellout.model.model import Model
-from spellout.model.scorer import Scorer
+from spellout.model.scorer import Scorer, Scorers
 from spellout.progress import Progress
-from spellout.ranking.judge import Judge
-from spellout.ranking.second_opinion import SecondOpinion, evidence, passage_of
 
 MOST_EXAMPLES = 5000
 _TEXTS_AT_ONCE = 100
@@ -43,21 +43,21 @@ class ContextLearner:
 
                 self._characters = CHARACTERS
 
-    def learn(self, mined: Mined, exercises: Exercises | None, model: Model) -> SecondOpinion | None:
+    def learn(self, mined: Mined, training: TrainingSet | None, model: Model) -> ContextModel | None:
         """None if the documents use no acronym that the model knows."""
         groups = mined.groups_of(model.lexicon)
         used = [group for group in groups.tolist() if mined.usage[mined.senses[group].acronym]]
         if not used:
             return None
-        passages = passages_of_meanings(mined, used, self._characters)
-        encoder = self._pretrained or self._train(passages.texts)
-        vectors = self._encode(encoder, passages.texts, "Encoding contexts").astype(np.float16)
-        judge = Judge(Scorer({**model.judge.ranker.weights, **_STARTING_WEIGHTS}))
-        if exercises:
-            hardest = _hardest(exercises, model.judge)
-            self._add_evidence(hardest, mined, encoder, Memory(vectors, passages.senses), passages)
-            judge = train_judge(hardest, judge)
-        return SecondOpinion(encoder, Memory(vectors, groups.searchsorted(passages.senses)), judge)
+        remembered = passages_of_meanings(mined, used, self._characters)
+        encoder = self._pretrained or self._train(remembered.texts)
+        vectors = self._encode(encoder, remembered.texts, "Encoding contexts").astype(np.float16)
+        scorers = Scorers(Scorer({**model.scorers.ranker.weights, **_STARTING_WEIGHTS}))
+        if training:
+            hardest = _hardest(training, model.scorers)
+            self._add_features(hardest, mined, encoder, Memory(vectors, remembered.senses), remembered)
+            scorers = train_scorers(hardest, scorers)
+        return ContextModel(encoder, Memory(vectors, groups.searchsorted(remembered.senses)), scorers)
 
     def _train(self, texts: Sequence[str]) -> Encoder:
         from spellout.model.encoders.doc2vec import train_doc2vec
@@ -73,24 +73,25 @@ class ContextLearner:
                 advance(len(parts[-1]))
         return np.vstack(parts)
 
-    def _add_evidence(
-        self, exercises: Exercises, mined: Mined, encoder: Encoder, memory: Memory, passages: Passages
+    def _add_features(
+        self, training: TrainingSet, mined: Mined, encoder: Encoder, memory: Memory, remembered: Passages
     ) -> None:
         """As with every other feature, an example meets no context from its own fold."""
-        readings = (read_example(example, mined) for example in exercises.examples)
-        texts = [passage_of(reading, reading.questions[0], encoder) for reading in readings]
+        words = read_examples(training.examples, mined)
+        texts = passages(words, np.arange(len(training.examples)), encoder.characters)
         vectors = self._encode(encoder, texts, "Encoding examples")
-        fold_of, table = folds_of_pages(mined), exercises.table
-        example_folds = fold_of[[example.page for example in exercises.examples]]
+        fold_of, candidates = folds_of_pages(mined), training.candidates
+        example_folds = fold_of[[example.page for example in training.examples]]
         for fold in range(FOLDS):
             if (held_out := example_folds == fold).any():
-                others = memory.select((passages.pages == NO_PAGE) | (fold_of[passages.pages] != fold))
-                rows, part = table.select(held_out)
-                for name, values in evidence(others, vectors[held_out], part).items():
-                    table.columns.setdefault(name, np.zeros(len(table.sense), np.float32))[rows] = values
+                others = memory.select((remembered.pages == NO_PAGE) | (fold_of[remembered.pages] != fold))
+                rows, part = candidates.select(held_out)
+                for name, values in encoded_features(part, vectors[held_out], others).items():
+                    column = candidates.features.setdefault(name, np.zeros(len(candidates.sense), np.float32))
+                    column[rows] = values
 
 
-def _hardest(exercises: Exercises, judge: Judge) -> Exercises:
-    chosen = np.zeros(len(exercises.examples), np.bool_)
-    chosen[np.argsort(judge.decide(exercises.table).confidence, kind="stable")[:MOST_EXAMPLES]] = True
-    return exercises.select(chosen)
+def _hardest(training: TrainingSet, scorers: Scorers) -> TrainingSet:
+    chosen = np.zeros(len(training.examples), np.bool_)
+    chosen[np.argsort(rank(training.candidates, scorers).confidence, kind="stable")[:MOST_EXAMPLES]] = True
+    return training.select(chosen)

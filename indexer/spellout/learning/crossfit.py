@@ -1,28 +1,31 @@
-"""Examples as a table of features, each taken from a lexicon that never saw the example's page."""
+"""Examples with their features, each taken from a lexicon that never saw the example's page."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.learning.examples import WEIGHTS, Example, read_example
+from spellout.inference.candidates import Candidates, find_candidates
+from spellout.inference.features import build_features
+from spellout.inference.inventory import Inventory
+from spellout.inference.mentions import Questions
+from spellout.learning.examples import WEIGHTS, Example, read_examples
 from spellout.learning.mining.miner import Mined
-from spellout.model.arrays import Floats, Ints, Mask, run_starts
+from spellout.model.arrays import Floats, Ints, Mask
 from spellout.progress import Progress
-from spellout.ranking.features import Featurizer, Table
 
 FOLDS = 10
 _EXAMPLES_AT_ONCE = 500
 
 
 @dataclass
-class Exercises:
-    """`examples` has one entry for each question of `table`; `is_right` one for each row.
+class TrainingSet:
+    """`examples` has an entry for each question of `candidates`; `is_right` one for each row.
 
     A question may have no right row: without its page, the meaning is unknown. Those teach abstaining.
     """
 
-    table: Table
+    candidates: Candidates
     examples: list[Example]
     is_right: Mask
     # The questions from one half of the documents. The others train the models that judge the ranker.
@@ -32,20 +35,20 @@ class Exercises:
     def weights(self) -> Floats:
         return np.array([WEIGHTS[example.kind] for example in self.examples])
 
-    def select(self, questions: Mask) -> "Exercises":
-        rows, table = self.table.select(questions)
+    def select(self, questions: Mask) -> "TrainingSet":
+        rows, candidates = self.candidates.select(questions)
         examples = [example for example, kept in zip(self.examples, questions, strict=True) if kept]
-        return Exercises(table, examples, self.is_right[rows], self.for_ranker[questions])
+        return TrainingSet(candidates, examples, self.is_right[rows], self.for_ranker[questions])
 
 
 def folds_of_pages(mined: Mined) -> Ints:
     return np.array([page.key % FOLDS for page in mined.stream.pages])
 
 
-def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> Exercises | None:
-    """None if no example has a candidate. The table's `sense` numbers `mined.senses`."""
+def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> TrainingSet | None:
+    """None if no example has a candidate. The candidates' `sense` numbers `mined.senses`."""
     fold_of = folds_of_pages(mined)
-    tables: list[Table] = []
+    parts: list[Candidates] = []
     asked: list[Example] = []
     with progress.step("Building training examples", len(examples)) as advance:
         for fold in range(FOLDS):
@@ -54,22 +57,29 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
                 continue
             lexicon = mined.lexicon(fold_of != fold, frozenset(example.acronym for example in held_out))
             known = [example for example in held_out if example.acronym in lexicon.senses_of]
-            numbers = mined.groups_of(lexicon)
-            featurizer = Featurizer(lexicon)
+            inventory, groups = Inventory(lexicon), mined.groups_of(lexicon)
             for start in range(0, len(known), _EXAMPLES_AT_ONCE):
                 batch = known[start : start + _EXAMPLES_AT_ONCE]
-                table = featurizer.table([read_example(example, mined) for example in batch])
-                tables.append(
-                    Table(table.question + len(asked), numbers[table.sense], table.starts, table.columns)
+                part = _candidates(batch, mined, inventory)
+                parts.append(
+                    Candidates(part.asked, part.question + len(asked), groups[part.sense], part.features)
                 )
                 asked += batch
             advance(len(held_out))
-    if not tables:
+    if not parts:
         return None
-    question = np.concatenate([table.question for table in tables])
-    sense = np.concatenate([table.sense for table in tables])
-    columns = {name: np.concatenate([table.columns[name] for table in tables]) for name in tables[0].columns}
+    question = np.concatenate([part.question for part in parts])
+    sense = np.concatenate([part.sense for part in parts])
+    features = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
     right_sense = np.array([mined.group_named.get((e.acronym, e.meaning or ""), -1) for e in asked])
     for_ranker = np.array([mined.stream.pages[e.page].key // FOLDS % 2 == 0 for e in asked])
-    table = Table(question, sense, run_starts(question), columns)
-    return Exercises(table, asked, sense == right_sense[question], for_ranker)
+    candidates = Candidates(np.arange(len(asked)), question, sense, features)
+    return TrainingSet(candidates, asked, sense == right_sense[question], for_ranker)
+
+
+def _candidates(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:
+    """By the same stages that documents take."""
+    count = len(examples)
+    questions = Questions.of([e.acronym for e in examples], range(count), [None] * count, inventory)
+    candidates = find_candidates(questions, np.ones(count, np.bool_), inventory)
+    return build_features(candidates, read_examples(examples, mined), inventory.lexicon)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from spellout.inference.annotator import Annotator
-from spellout.inference.resolver import DEFAULT_MIN_CONFIDENCE, Resolver
+from spellout.inference.pipeline import Pipeline
 from spellout.learning.mining.miner import Mined
 from spellout.learning.mining.sample import Passage
 from spellout.model.evidence import Evidence, Phrase, Sentence, Usage
@@ -30,7 +30,7 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
     quoted: dict[tuple[str, str | None], dict[int, Sentence]] = defaultdict(dict)
     passages = [page.passage for page in mined.stream.pages]
     documents = (Document(p.id, {"body": p.text}, p.section, p.thread) for p in passages)
-    annotations = Annotator("", Resolver(model, (), DEFAULT_MIN_CONFIDENCE)).annotate_documents(documents)
+    annotations = Annotator("", Pipeline(model)).annotate_documents(documents)
     tracked = progress.track(annotations, "Trying the model", len(passages))
     for passage, annotation in zip(passages, tracked, strict=True):
         mentions = [mention for mention in annotation.mentions if mention.acronym in mined.usage]

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from spellout.inference.words import Words
 from spellout.learning.mining.miner import Mined
 from spellout.learning.mining.stream import Page
 from spellout.model.arrays import group_sums
-from spellout.ranking.questions import Question, Reading
 from spellout.text.spellings import spelling_of
 from spellout.text.words import Place
 
@@ -59,7 +59,14 @@ def collect_examples(mined: Mined) -> list[Example]:
     return examples
 
 
-def read_example(example: Example, mined: Mined) -> Reading:
+def read_examples(examples: Sequence[Example], mined: Mined) -> Words:
+    """Each example as a document of its own, with one question."""
+    read = [_read(example, mined) for example in examples]
+    places = [(number, *place) for number, (_, own) in enumerate(read) for place in own]
+    return Words.of([words for words, _ in read], np.arange(len(read)), places)
+
+
+def _read(example: Example, mined: Mined) -> tuple[list[str], list[Place]]:
     """The page with the acronym at each of the example's mentions, and nothing at its erased places."""
     page, first = mined.stream.pages[example.page], min(example.mentions)[0]
     position, limit = max(page.start, first - PAGE_REACH), min(page.end, first + PAGE_REACH)
@@ -75,7 +82,7 @@ def read_example(example: Example, mined: Mined) -> Reading:
             places.append((len(words), len(words) + 1))
             words.append(example.acronym.lower())
         position = max(position, -negated_end)
-    return Reading(words + mined.stream.words(position, limit), [Question(example.acronym, places)])
+    return words + mined.stream.words(position, limit), places
 
 
 class _Labeller:

@@ -9,19 +9,19 @@ from spellout.corpus.base import Corpus
 from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
-from spellout.learning.crossfit import Exercises, cross_fit
+from spellout.learning.crossfit import TrainingSet, cross_fit
 from spellout.learning.evidence import gather_evidence
 from spellout.learning.examples import collect_examples
 from spellout.learning.mining.miner import Mined, mine
 from spellout.learning.mining.sample import Sample, draw_sample
-from spellout.learning.training import train_judge
+from spellout.learning.training import train_scorers
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
 from spellout.model.public import PublicMeaning, read_public
+from spellout.model.scorer import Scorers
 from spellout.model.starter import starter_meanings
 from spellout.progress import SILENT, Progress
-from spellout.ranking.judge import Judge
 from spellout.text.language import load_language
 
 
@@ -57,7 +57,7 @@ class Fitted:
 
     documents: int
     mined: Mined
-    exercises: Exercises | None
+    training: TrainingSet | None
     model: Model
 
 
@@ -87,7 +87,9 @@ def learn(
     lexicon = model.lexicon
     attested = compress(lexicon.senses, lexicon.facts.is_attested)
     learned = [sense.acronym for sense in attested if sense.source == "corpus"]
-    summary = Summary(model_id, documents, len(set(learned)), len(learned), model.judge.ranker.trees is None)
+    summary = Summary(
+        model_id, documents, len(set(learned)), len(learned), model.scorers.ranker.trees is None
+    )
     if summary.is_thin:
         progress.note(
             "Note: this model is thin. It works, but its documents define too few acronyms to train the "
@@ -99,13 +101,13 @@ def learn(
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
     context = None if settings.context.kind == "tfidf" else ContextLearner(settings.context, progress)
     documents, mined = mine_corpus(corpus, settings, progress)
-    exercises = cross_fit(mined, collect_examples(mined), progress)
+    training = cross_fit(mined, collect_examples(mined), progress)
     with progress.step("Training"):
-        model = Model(mined.lexicon(), train_judge(exercises, Judge()) if exercises else Judge())
+        model = Model(mined.lexicon(), train_scorers(training, Scorers()) if training else Scorers())
     model.section_field, model.thread_field = settings.section_field, settings.thread_field
     if context:
-        model.second_opinion = context.learn(mined, exercises, model)
-    return Fitted(documents, mined, exercises, model)
+        model.context_model = context.learn(mined, training, model)
+    return Fitted(documents, mined, training, model)
 
 
 def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[int, Mined]:

@@ -7,13 +7,12 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from spellout.learning.crossfit import Exercises
+from spellout.inference.scores import confidence_features
+from spellout.learning.crossfit import TrainingSet
 from spellout.learning.weights import fit_weights
-from spellout.model.arrays import Floats, Mask
+from spellout.model.arrays import Features, Floats, Mask, at
 from spellout.model.context_model import LIKENESSES
-from spellout.model.scorer import DEPTH, Scorer, Trees, matrix
-from spellout.ranking.features import Columns, at
-from spellout.ranking.judge import Judge, best_rows
+from spellout.model.scorer import DEPTH, Scorer, Scorers, Trees, matrix
 
 # With fewer questions than this a model's trees would learn noise, and its weights serve alone.
 MIN_QUESTIONS = 150
@@ -41,53 +40,57 @@ _RISING = frozenset(
 ) | {name + ending for name in LIKENESSES for ending in ("", "_gap")}
 
 
-def train_judge(exercises: Exercises, start: Judge) -> Judge:
+def train_scorers(training: TrainingSet, start: Scorers) -> Scorers:
     """Half the documents train the ranker; the other half train the two models that judge it."""
-    judge = replace(start, ranker=train_ranker(exercises.select(exercises.for_ranker), start.ranker))
-    others = exercises.select(~exercises.for_ranker)
+    scorers = replace(start, ranker=train_ranker(training.select(training.for_ranker), start.ranker))
+    others = training.select(~training.for_ranker)
     if not others.examples:
-        return judge
-    table = others.table
-    scores = judge.ranker.score(table.columns)
-    standing = judge.standing(table, scores)
-    top = best_rows(table, scores)
-    judge.estimator = _train_classifier(
-        judge.estimator, at(standing, top), others.is_right[top], others.weights
+        return scorers
+    candidates = others.candidates
+    scores = scorers.ranker.score(candidates.features)
+    features = confidence_features(candidates, scores, scorers.ranker)
+    top = candidates.best(scores)
+    scorers.estimator = _train_classifier(
+        scorers.estimator, at(features, top), others.is_right[top], others.weights
     )
-    public = best_rows(table, table.columns["public_popularity"])
-    has_public = table.columns["public_popularity"][public] > 0
+    public = candidates.best(candidates.features["public_popularity"])
+    has_public = candidates.features["public_popularity"][public] > 0
     public, weights = public[has_public], others.weights[has_public]
-    judge.selector = _train_classifier(judge.selector, at(standing, public), others.is_right[public], weights)
-    return judge
+    scorers.selector = _train_classifier(
+        scorers.selector, at(features, public), others.is_right[public], weights
+    )
+    return scorers
 
 
-def train_ranker(exercises: Exercises, start: Scorer, features: Collection[str] | None = None) -> Scorer:
+def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str] | None = None) -> Scorer:
     """Trees over `features` (by default all) that correct `start`, from the questions with a real choice."""
-    question, count = exercises.table.question, len(exercises.examples)
+    question, count = training.candidates.question, len(training.examples)
     is_choice = (np.bincount(question, minlength=count) > 1) & (
-        np.bincount(question, exercises.is_right, count) > 0
+        np.bincount(question, training.is_right, count) > 0
     )
     if is_choice.sum() < MIN_QUESTIONS:
         return start
-    start = fit_weights(exercises, start, _RISING)
-    choices = exercises.select(is_choice)
-    table = choices.table
-    columns = {name: values for name, values in table.columns.items() if features is None or name in features}
+    start = fit_weights(training, start, _RISING)
+    choices = training.select(is_choice)
+    candidates = choices.candidates
+    columns = {
+        name: values for name, values in candidates.features.items() if features is None or name in features
+    }
     data = {
         "label": choices.is_right,
-        "weight": choices.weights[table.question],
-        "group": np.bincount(table.question),
+        "weight": choices.weights[candidates.question],
+        "group": np.bincount(candidates.question),
     }
     return _boost(start, columns, {"objective": "lambdarank", "lambdarank_norm": False}, data)
 
 
-def _train_classifier(start: Scorer, columns: Columns, labels: Mask, weights: Floats) -> Scorer:
+def _train_classifier(start: Scorer, columns: Features, labels: Mask, weights: Floats) -> Scorer:
     if len(labels) < MIN_QUESTIONS or labels.all() or not labels.any():
         return start
     return _boost(start, columns, {"objective": "binary"}, {"label": labels, "weight": weights})
 
 
-def _boost(start: Scorer, columns: Columns, objective: Mapping[str, Any], data: Mapping[str, Any]) -> Scorer:
+def _boost(start: Scorer, columns: Features, objective: Mapping[str, Any], data: Mapping[str, Any]) -> Scorer:
     features = list(columns)
     settings = {**_SETTINGS, **objective, "monotone_constraints": [int(name in _RISING) for name in features]}
     dataset = lightgbm.Dataset(

@@ -8,6 +8,11 @@ from numpy.typing import NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+Features = dict[str, Floats]
+
+
+def at(features: Features, rows: Ints) -> Features:
+    return {name: values[rows] for name, values in features.items()}
 
 
 def run_starts(groups: Ints) -> Ints:
@@ -23,7 +28,7 @@ def rank_in_run(groups: Ints) -> Ints:
     return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
 
 
-def group_sums(values: Floats, groups: Ints) -> Floats:
+def group_sums(values: Floats | Mask, groups: Ints) -> Floats:
     """For each value, the sum over its group."""
     return np.asarray(np.bincount(groups, values)[groups])
 

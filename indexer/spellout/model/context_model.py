@@ -1,10 +1,12 @@
-"""The contexts in which each meaning was seen, as vectors."""
+"""An optional second model, for the questions that leave the first unsure: remembered contexts as vectors."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from spellout.model.arrays import Floats, Ints, Mask
+from spellout.model.encoders.base import Encoder
+from spellout.model.scorer import Scorers
 
 LIKENESSES = ("nearest_context", "nearest_contexts", "mean_context", "name_context")
 _NEAREST = 3
@@ -31,3 +33,10 @@ class Memory:
             to_centre = cosines.sum() / max(np.linalg.norm(total), 1e-9)
             found[:, row] = nearest[-1], nearest.mean(), to_centre, cosines[0]
         return dict(zip(LIKENESSES, found, strict=True))
+
+
+@dataclass
+class ContextModel:
+    encoder: Encoder
+    memory: Memory
+    scorers: Scorers

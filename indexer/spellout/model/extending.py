@@ -16,6 +16,8 @@ from spellout.text.spellings import LINK_WORDS, both_numbers, name_words, spelli
 DAMPING = 0.7
 # What a word of a meaning's name is worth as its context.
 NAME_WORTH = 0.5
+# What a description is worth beside all the contexts that were learned.
+DESCRIPTION_WORTH = 0.5
 
 _NO_TERMS = TermTable(np.zeros((0, 0), np.int32), np.zeros((0, 0), np.float32))
 EMPTY_LEXICON = Lexicon(
@@ -52,6 +54,25 @@ def extended(lexicon: Lexicon, meanings: Sequence[PublicMeaning], source: Source
         facts=Facts(*map(np.append, lexicon.facts, facts)),
         contexts=Contexts(*map(_stacked, lexicon.contexts, (context, context, neighbors, neighbors, name))),
         vocabulary=vocabulary,
+    )
+
+
+def described(lexicon: Lexicon, descriptions: Mapping[int, Sequence[str]]) -> Lexicon:
+    """With each description's words in place of the least telling terms of its sense's contexts."""
+    if not descriptions:
+        return lexicon
+    vocabulary = lexicon.vocabulary.extended(word for words in descriptions.values() for word in words)
+    window, topic = (TermTable(t.terms.copy(), t.weights.copy()) for t in lexicon.contexts[:2])
+    for sense, words in descriptions.items():
+        for table in (window, topic):
+            terms = vocabulary.numbers(list(dict.fromkeys(words)))[: table.terms.shape[1] // 2]
+            cells = sense, np.argsort(table.weights[sense], kind="stable")[: len(terms)]
+            table.terms[cells] = terms
+            table.weights[cells] = (
+                DESCRIPTION_WORTH * _normalised(vocabulary.weights[None, terms], order=2)[0]
+            )
+    return replace(
+        lexicon, contexts=lexicon.contexts._replace(window=window, topic=topic), vocabulary=vocabulary
     )
 
 

@@ -7,14 +7,12 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from spellout.model.context_model import Memory
+from spellout.model.context_model import ContextModel, Memory
 from spellout.model.encoders.base import load_encoder
 from spellout.model.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
 from spellout.model.model import Model
-from spellout.model.scorer import Scorer, Trees
+from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
-from spellout.ranking.judge import Judge
-from spellout.ranking.second_opinion import SecondOpinion
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -27,12 +25,12 @@ def write_model(model: Model, folder: Path) -> None:
             "ordinary": sorted(lexicon.ordinary_words),
             "usage": dict(lexicon.usage),
         },
-        "judge": model.judge,
+        "judge": model.scorers,
         "fields": {"section_field": model.section_field, "thread_field": model.thread_field},
     }
     arrays = {"term_weights": lexicon.vocabulary.weights, **lexicon.facts._asdict()}
-    if second := model.second_opinion:
-        documents["second_opinion"] = {"encoder": second.encoder.kind, "judge": second.judge}
+    if second := model.context_model:
+        documents["second_opinion"] = {"encoder": second.encoder.kind, "judge": second.scorers}
         arrays |= {"memory_vectors": second.memory.vectors, "memory_senses": second.memory.senses}
         second.encoder.save(folder)
     for name, document in documents.items():
@@ -65,17 +63,17 @@ def read_model(folder: Path) -> Model:
         ordinary_words=frozenset(words["ordinary"]),
     )
     fields = document("fields") if (folder / "fields.json").exists() else {}
-    model = Model(lexicon, _judge(document("judge")), **fields)
+    model = Model(lexicon, _scorers(document("judge")), **fields)
     if (folder / "second_opinion.json").exists():
         second = document("second_opinion")
         memory = Memory(array("memory_vectors"), array("memory_senses"))
-        model.second_opinion = SecondOpinion(
-            load_encoder(second["encoder"], folder), memory, _judge(second["judge"])
+        model.context_model = ContextModel(
+            load_encoder(second["encoder"], folder), memory, _scorers(second["judge"])
         )
     return model
 
 
-def _judge(stored: dict[str, Any]) -> Judge:
+def _scorers(stored: dict[str, Any]) -> Scorers:
     def scorer(weights: dict[str, float], trees: dict[str, Any] | None) -> Scorer:
         if trees is None:
             return Scorer(weights)
@@ -84,4 +82,4 @@ def _judge(stored: dict[str, Any]) -> Judge:
             Trees(trees["features"], *(np.array(trees[k]) for k in ("splits", "thresholds", "leaves"))),
         )
 
-    return Judge(**{role: scorer(**parts) for role, parts in stored.items()})
+    return Scorers(**{role: scorer(**parts) for role, parts in stored.items()})

@@ -48,10 +48,14 @@ class Facts(NamedTuple):
         return np.asarray(self.definitions + self.public_popularity + self.is_listed == 0)
 
     @property
-    def is_attested(self) -> Mask:
-        """Someone vouches for it, or documents hold it with its acronym more often than by chance."""
+    def is_in_use(self) -> Mask:
+        """The company defines or lists it, or documents hold it with its acronym far above chance."""
         enough = np.maximum(MIN_PAGES_WITH_BOTH, MIN_LIFT * self.with_both_by_chance)
-        return np.asarray(~self.is_guess | (self.with_both >= enough))
+        return np.asarray((self.definitions + self.is_listed > 0) | (self.with_both >= enough))
+
+    @property
+    def is_attested(self) -> Mask:
+        return self.is_in_use | ~self.is_guess
 
     def select(self, senses: Ints) -> "Facts":
         return Facts(*(column[senses] for column in self))
@@ -74,7 +78,7 @@ class Contexts(NamedTuple):
 
 @dataclass
 class Lexicon:
-    """Senses are in order of acronym. `usage` counts the documents of every acronym seen, known or not."""
+    """`usage` counts the documents of every acronym seen, known or not."""
 
     senses: list[Sense]
     facts: Facts
@@ -84,16 +88,17 @@ class Lexicon:
     ordinary_words: frozenset[str]
 
     @cached_property
-    def senses_of(self) -> dict[str, range]:
-        ranges: dict[str, range] = {}
+    def senses_of(self) -> dict[str, list[int]]:
+        senses: dict[str, list[int]] = {}
         for number, sense in enumerate(self.senses):
-            first = ranges[sense.acronym].start if sense.acronym in ranges else number
-            ranges[sense.acronym] = range(first, number + 1)
-        return ranges
+            senses.setdefault(sense.acronym, []).append(number)
+        return senses
 
     @cached_property
     def acronym_numbers(self) -> Ints:
-        return np.repeat(np.arange(len(self.senses_of)), [len(senses) for senses in self.senses_of.values()])
+        """For each sense, its acronym's place in `senses_of`."""
+        numbers = {acronym: number for number, acronym in enumerate(self.senses_of)}
+        return np.array([numbers[sense.acronym] for sense in self.senses], np.int64)
 
     def sense_for(self, acronym: str, phrase: str) -> int | None:
         """The sense that has `phrase` among its spellings, but for case, spacing and plurals."""

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+from spellout.model.context_model import ContextModel
 from spellout.model.lexicon import Lexicon
-from spellout.ranking.judge import Judge
-from spellout.ranking.second_opinion import SecondOpinion
+from spellout.model.scorer import Scorers
 
 
 @dataclass
 class Model:
     lexicon: Lexicon
-    judge: Judge
-    second_opinion: SecondOpinion | None = None
+    scorers: Scorers
+    context_model: ContextModel | None = None
     section_field: str | None = None
     thread_field: str | None = None

@@ -77,5 +77,38 @@ class Scorer:
         return linear if self.trees is None else linear + self.trees.predict(columns)
 
 
+def _untrained_ranker() -> Scorer:
+    return Scorer(
+        {
+            "prior": 1.0,
+            "constant": -1.5,
+            "public_popularity": 0.5,
+            "context_similarity": 3.0,
+            "context_root": 5.0,
+            "document_similarity": 3.0,
+            "document_root": 4.0,
+            "left_neighbor": 0.5,
+            "right_neighbor": 0.5,
+            "full_name_percentage": 0.5,
+            "spelled_out": 1.0,
+            "spelled_out_name": 1.0,
+            "is_guess": 0.0,
+        }
+    )
+
+
+def _untrained_estimator() -> Scorer:
+    return Scorer({"log_odds": 1.0})
+
+
+@dataclass
+class Scorers:
+    """Li et al.'s three models: the ranker, the confidence estimator and the final selector."""
+
+    ranker: Scorer = field(default_factory=_untrained_ranker)
+    estimator: Scorer = field(default_factory=_untrained_estimator)
+    selector: Scorer = field(default_factory=_untrained_estimator)
+
+
 def matrix(columns: Mapping[str, Floats], features: list[str]) -> Floats:
     return np.array([columns[name] for name in features], np.float32).T.copy()

@@ -11,7 +11,7 @@ from pathlib import Path
 from spellout.model.extending import EMPTY_LEXICON, extended
 from spellout.model.model import Model
 from spellout.model.public import PublicMeaning
-from spellout.ranking.judge import Judge
+from spellout.model.scorer import Scorers
 
 STARTER_FOLDER = Path(__file__).with_name("starter_glossary")
 
@@ -23,7 +23,7 @@ def starter_model() -> Model:
     lexicon = extended(EMPTY_LEXICON, meanings, "public")
     # Its context words are the only dictionary at hand.
     lexicon.ordinary_words |= {word for word in lexicon.vocabulary.term_of if len(word) > 3}
-    return Model(lexicon, Judge())
+    return Model(lexicon, Scorers())
 
 
 def starter_meanings() -> list[PublicMeaning]:

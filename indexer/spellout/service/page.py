@@ -109,7 +109,7 @@ class Page:
 
 @lru_cache(maxsize=1)
 def _review(annotator: Annotator) -> Review:
-    return Review(glossary_entries(annotator), unresolved_acronyms(annotator), annotator._resolver.decisions)
+    return Review(glossary_entries(annotator), unresolved_acronyms(annotator), annotator.pipeline.decisions)
 
 
 def _field(message: Message, name: str, kind: type) -> Any:

@@ -59,7 +59,8 @@ def test_the_signatures():
         "load": "(folder=None, *, min_confidence=None)",
         "annotate": "(self, text)",
         "annotate_documents": "(self, documents)",
-        "explain": "(self, text)",
+        "explain": "(self, text, *, section=None)",
+        "with_decisions": "(self, decisions)",
     }
     assert call_of(spellout.learn) == (
         "(documents, folder, *, fields=('title', 'body'), glossary=None, starter=True, public=(), "

@@ -8,10 +8,10 @@ from onnx import TensorProto, helper, numpy_helper
 
 import spellout
 from spellout.errors import InputError
+from spellout.inference.scores import MOST_ENCODED_PER_DOCUMENT
 from spellout.model.encoders.doc2vec import train_doc2vec
 from spellout.model.encoders.passages import around
 from spellout.model.encoders.transformer import TransformerEncoder
-from spellout.ranking.second_opinion import MOST_PER_DOCUMENT
 from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in
 
 # No document has these words, so only an encoder that knows them can use them.
@@ -79,8 +79,8 @@ def test_the_encoder_is_not_asked_when_the_document_says(with_transformer, encod
 
 
 def test_one_document_asks_the_encoder_only_so_often(with_transformer, encoded, monkeypatch):
-    assert len(RIVALS) < MOST_PER_DOCUMENT
-    monkeypatch.setattr("spellout.ranking.second_opinion.MOST_PER_DOCUMENT", 3)
+    assert len(RIVALS) < MOST_ENCODED_PER_DOCUMENT
+    monkeypatch.setattr("spellout.inference.scores.MOST_ENCODED_PER_DOCUMENT", 3)
     spellout.Annotator.load(with_transformer).annotate(" and ".join(RIVALS))
     assert len(encoded) == 3
 

@@ -8,14 +8,13 @@ import numpy as np
 import pytest
 
 import spellout
-from spellout.learning import training
 from spellout.learning.crossfit import cross_fit
-from spellout.learning.examples import collect_examples, read_example
+from spellout.learning.examples import collect_examples, read_examples
+from spellout.learning.training import train_scorers
 from spellout.model.folder import load
 from spellout.model.public import PublicMeaning, write_public
-from spellout.model.scorer import DEPTH, Trees
+from spellout.model.scorer import DEPTH, Scorers, Trees
 from spellout.progress import SILENT
-from spellout.ranking.judge import Judge
 from tests.unit.core.corpora import RIVALS, company_rows, meaning_in, mined, sentence
 
 LONER = "Polish the quince flask (QF) with xylol. Keep xylol near the QF."
@@ -32,54 +31,57 @@ def lessons(tmp_path_factory):
     return result, cross_fit(result, collect_examples(result), SILENT)
 
 
-def rows_from(page_id, result, exercises):
-    pages = [result.stream.pages[example.page].id for example in exercises.examples]
-    return np.flatnonzero(exercises.table.question == pages.index(page_id))
+def rows_from(page_id, result, training):
+    pages = [result.stream.pages[example.page].id for example in training.examples]
+    return np.flatnonzero(training.candidates.question == pages.index(page_id))
 
 
 def test_an_example_has_its_definition_erased(lessons):
-    result, exercises = lessons
-    [example] = [e for e in exercises.examples if result.stream.pages[e.page].id == "loner"]
-    reading = read_example(example, result)
+    result, training = lessons
+    [example] = [e for e in training.examples if result.stream.pages[e.page].id == "loner"]
+    words = read_examples([example], result)
     assert example.meaning == "quince flask"
-    assert " ".join(reading.words).startswith("polish the qf with xylol . keep xylol near the qf")
-    assert [reading.words[start:end] for start, end in reading.questions[0].places] == [["qf"], ["qf"]]
+    assert " ".join(words.texts[0]).startswith("polish the qf with xylol . keep xylol near the qf")
+    assert [words.texts[0][start:end] for start, end in zip(words.start, words.end, strict=True)] == [
+        ["qf"],
+        ["qf"],
+    ]
 
 
 def test_a_meaning_from_one_document_is_unknown_to_that_documents_example(lessons):
-    result, exercises = lessons
+    result, training = lessons
     assert result.lexicon().sense_for("QF", "quince flask") is not None
-    rows = rows_from("loner", result, exercises)
-    assert {result.senses[sense].meaning for sense in exercises.table.sense[rows]} == set(RIVALS["QF"])
-    assert not exercises.is_right[rows].any()
+    rows = rows_from("loner", result, training)
+    assert {result.senses[sense].meaning for sense in training.candidates.sense[rows]} == set(RIVALS["QF"])
+    assert not training.is_right[rows].any()
 
 
 def test_an_example_sees_neither_its_own_words_nor_those_of_its_copy(lessons):
-    result, exercises = lessons
+    result, training = lessons
     whole = result.lexicon()
     sense = whole.sense_for("QF", "quartz filter")
     assert "aardvark" in whole.context_words(sense)
-    rows = rows_from("hermit", result, exercises)
-    [row] = rows[exercises.is_right[rows]]
-    columns = exercises.table.columns
+    rows = rows_from("hermit", result, training)
+    [row] = rows[training.is_right[rows]]
+    columns = training.candidates.features
     assert columns["context_similarity"][row] == columns["document_similarity"][row] == 0
     assert columns["definitions"][row] <= whole.facts.definitions[sense] - 2
 
 
 def test_the_ranker_and_its_two_judges_learn_from_different_documents(lessons, monkeypatch):
     """Each row carries its document's number as a feature, into whatever LightGBM is given."""
-    result, exercises = lessons
+    result, training = lessons
     texts = [" ".join(result.stream.words(page.start, page.end)) for page in result.stream.pages]
-    numbers = np.array([texts.index(texts[example.page]) for example in exercises.examples], float)
-    monkeypatch.setitem(exercises.table.columns, "document", numbers[exercises.table.question])
+    numbers = np.array([texts.index(texts[example.page]) for example in training.examples], float)
+    monkeypatch.setitem(training.candidates.features, "document", numbers[training.candidates.question])
     taught, real = [], lightgbm.train
 
     def spy(settings, data, *arguments, **options):
         taught.append((settings["objective"], set(data.data[:, data.feature_name.index("document")])))
         return real(settings, data, *arguments, **options)
 
-    monkeypatch.setattr(training.lightgbm, "train", spy)
-    training.train_judge(exercises, Judge())
+    monkeypatch.setattr(lightgbm, "train", spy)
+    train_scorers(training, Scorers())
     assert [objective for objective, _ in taught] == ["lambdarank", "binary", "binary"]
     ranker, estimator, selector = (documents for _, documents in taught)
     assert min(map(len, (ranker, estimator, selector))) > 100
@@ -104,8 +106,8 @@ def test_our_trees_predict_what_lightgbm_does(leaves):
 
 
 def test_a_trained_model_tells_rivals_apart_in_new_text(company, trained):
-    judge = load(company / "model")[1].judge
-    assert None not in (judge.ranker.trees, judge.estimator.trees, judge.selector.trees)
+    scorers = load(company / "model")[1].scorers
+    assert None not in (scorers.ranker.trees, scorers.estimator.trees, scorers.selector.trees)
     draw = random.Random(2)
     cases = [(acronym, meaning) for acronym, meanings in RIVALS.items() for meaning in meanings] * 4
     given = [(meaning_in(trained, sentence(draw, m, a) + sentence(draw, m, "rest")), m) for a, m in cases]

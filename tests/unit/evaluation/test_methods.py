@@ -12,9 +12,9 @@ from spellout.evaluation.asking import ask
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.nearest import NearestContext, best_to_plot, gather_contexts
 from spellout.evaluation.scores import score
-from spellout.inference.resolver import Resolver
+from spellout.inference.pipeline import Pipeline
 from spellout.model.model import Model
-from spellout.ranking.judge import Judge
+from spellout.model.scorer import Scorers
 from tests.unit.core.corpora import filler, learned, meanings_of
 
 PAPER_FEATURES = {feature for features in RANKERS.values() for feature in features}
@@ -23,21 +23,21 @@ PAPER_FEATURES = {feature for features in RANKERS.values() for feature in featur
 @pytest.fixture(scope="module")
 def trial(fitted_and_probes):
     fitted, probes = fitted_and_probes
-    resolver = Resolver(fitted.model, (), 0.5)
-    return fitted, resolver, ask(resolver, probes)
+    pipeline = Pipeline(fitted.model, (), 0.5)
+    return fitted, pipeline, ask(pipeline, probes)
 
 
 def recall(asked, guesses):
     return score(zip((each.case for each in asked), guesses, strict=True)).recall
 
 
-def guesses_of(exercises, resolver, asked):
-    return {ablation.name: ablation.guesses for ablation in ablations(exercises, resolver, asked)}
+def guesses_of(training, pipeline, asked):
+    return {ablation.name: ablation.guesses for ablation in ablations(training, pipeline, asked)}
 
 
 def test_popularity_cannot_tell_documents_apart_and_context_can(trial):
-    fitted, resolver, asked = trial
-    guesses = guesses_of(fitted.exercises, resolver, asked)
+    fitted, pipeline, asked = trial
+    guesses = guesses_of(fitted.training, pipeline, asked)
     assert list(guesses) == ["IP", "P", "P+C", "P+C+N", "CR", "CR+CE", "AD"]
     for name in ("IP", "P"):
         answers = {(each.acronym, guess) for each, guess in zip(asked, guesses[name], strict=True)}
@@ -46,20 +46,20 @@ def test_popularity_cannot_tell_documents_apart_and_context_can(trial):
 
 
 def test_no_ablation_is_swayed_by_features_that_the_paper_lacks(trial):
-    fitted, resolver, asked = trial
-    exercises = fitted.exercises
-    # The lead is in the paper's table 2, and the last two only shift all scores alike.
+    fitted, pipeline, asked = trial
+    training = fitted.training
+    # The lead is in the paper's candidates 2, and the last two only shift all scores alike.
     kept = PAPER_FEATURES | {"context_lead", "constant", "unknown_prior"}
-    giveaway = exercises.is_right.astype(np.float32)
-    columns = {name: own if name in kept else giveaway for name, own in exercises.table.columns.items()}
-    rigged = replace(exercises, table=replace(exercises.table, columns=columns))
-    assert guesses_of(rigged, resolver, asked) == guesses_of(exercises, resolver, asked)
+    giveaway = training.is_right.astype(np.float32)
+    columns = {name: own if name in kept else giveaway for name, own in training.candidates.features.items()}
+    rigged = replace(training, candidates=replace(training.candidates, features=columns))
+    assert guesses_of(rigged, pipeline, asked) == guesses_of(training, pipeline, asked)
 
 
 def test_the_nearest_context_beats_the_commonest_meaning(trial):
-    fitted, resolver, asked = trial
+    fitted, pipeline, asked = trial
     nearest = NearestContext(gather_contexts(fitted, {each.acronym for each in asked}, None))
-    commonest = baselines.most_defined(resolver.lexicon, asked)
+    commonest = baselines.most_defined(pipeline.model.lexicon, asked)
     assert recall(asked, map(nearest.guess, asked)) > recall(asked, commonest) + 0.1
 
 
@@ -76,7 +76,7 @@ def test_baselines_and_the_plot_know_only_defined_meanings(tmp_path):
     assert "Quiet Friday Guild" in meanings_of(lexicon, "QFG")
     cases = [Case("body", 4, 7, "QFG", ()), Case("body", 16, 18, "ZB", ())]
     probe = Probe(Document("", {"body": "The QFG has the ZB now."}), cases)
-    asked = ask(Resolver(Model(lexicon, Judge()), (), 0.5), [probe])
+    asked = ask(Pipeline(Model(lexicon, Scorers()), (), 0.5), [probe])
     every, most = baselines.every_defined(lexicon, asked), baselines.most_defined(lexicon, asked)
     assert [guess.meanings for guess in every] == [("quota forecast group",), ("zone budget", "zinc bracket")]
     assert [guess.meanings for guess in most] == [("quota forecast group",), ("zone budget",)]

@@ -1,0 +1,61 @@
+"""Stage 2: look up each question's candidates, with what is known of them before any context."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from spellout.inference.inventory import APPROVED, REJECTED, Inventory
+from spellout.inference.mentions import Questions
+from spellout.model.arrays import Features, Floats, Ints, Mask, at, rank_in_run, run_starts
+
+
+@dataclass
+class Candidates:
+    """A row for each candidate. `question` numbers the questions that have some, which are `asked`."""
+
+    asked: Ints
+    question: Ints
+    sense: Ints
+    features: Features
+
+    @cached_property
+    def starts(self) -> Ints:
+        return run_starts(self.question)
+
+    def select(self, questions: Mask) -> tuple[Ints, "Candidates"]:
+        """The rows of some questions, and those rows alone."""
+        rows = np.flatnonzero(questions[self.question])
+        question = (np.cumsum(questions) - 1)[self.question[rows]]
+        return rows, Candidates(self.asked[questions], question, self.sense[rows], at(self.features, rows))
+
+    def best(self, values: Floats) -> Ints:
+        """Each question's row with the greatest value; the first of equals."""
+        return np.lexsort((-values, self.question))[self.starts]
+
+    def greatest(self, values: Floats) -> Floats:
+        """For each row, the greatest value among its question's."""
+        return np.maximum.reduceat(values, self.starts)[self.question]
+
+    def lead(self, values: Floats, unrivalled: float = 0) -> Floats:
+        """How far each value lies above that of its best rival; a lone candidate's rival has `unrivalled`."""
+        best = self.greatest(values)
+        is_best = values == best
+        is_sole_best = is_best & (np.add.reduceat(is_best, self.starts)[self.question] == 1)
+        return values - np.where(is_sole_best, self.greatest(np.where(is_best, unrivalled, values)), best)
+
+
+def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) -> Candidates:
+    owner = np.repeat(np.arange(len(wanted)), inventory.sense_counts[questions.known] * wanted)
+    if not len(owner):
+        return Candidates(owner, owner, owner, {})
+    sense = inventory.senses(questions.known[owner], rank_in_run(owner))
+    state = inventory.states[questions.scope[owner], sense]
+    # The uses that seemed to have a rejected meaning are now unexplained. Its rivals do not inherit them.
+    rejected = np.bincount(owner, np.exp(inventory.features["prior"][sense]) * (state == REJECTED))
+    owner, sense, state = (column[state <= APPROVED] for column in (owner, sense, state))
+    features = at(inventory.features, sense)
+    features["unknown_prior"] = np.log(np.exp(features["unknown_prior"]) + rejected[owner])
+    features["is_approved"] = (state == APPROVED).astype(np.float32)
+    asked, question = np.unique(owner, return_inverse=True)
+    return Candidates(asked, question, sense, features)

@@ -1,0 +1,95 @@
+"""The one disambiguator: its stages, in order.
+
+A question is one acronym in one document, and all its mentions there get one answer.
+To add a feature, see `features.py`; to add a way of defining an acronym, `text/definitions.py`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from spellout.inference.answers import Answers, decide
+from spellout.inference.candidates import Candidates, find_candidates
+from spellout.inference.features import build_features
+from spellout.inference.inventory import Inventory
+from spellout.inference.mentions import Mentions, Questions, find_mentions
+from spellout.inference.scores import Scores, rank, score
+from spellout.inference.words import Words, split_documents
+from spellout.model.arrays import Floats
+from spellout.model.decisions import Decision
+from spellout.model.model import Model
+from spellout.records import Document
+
+# Above a half, because a wrong meaning is worse than none.
+DEFAULT_MIN_CONFIDENCE = 0.6
+# Context can only raise a lone candidate's confidence. One that has this much without it is never scored.
+SETTLED_CONFIDENCE = 0.9
+_CHARACTERS_AT_ONCE = 250_000
+_DOCUMENTS_AT_ONCE = 250
+
+
+@dataclass
+class Batch:
+    """What each stage made of some documents."""
+
+    mentions: Mentions
+    words: Words
+    candidates: Candidates
+    scores: Scores
+    answers: Answers
+
+
+class Pipeline:
+    def __init__(
+        self, model: Model, decisions: Sequence[Decision] = (), min_confidence: float = DEFAULT_MIN_CONFIDENCE
+    ) -> None:
+        self.model, self.decisions, self.min_confidence = model, decisions, min_confidence
+        self.inventory = Inventory(model.lexicon, decisions)
+        self._settled = self._settle()
+
+    def run(self, documents: Sequence[Document], *, score_all: bool = False) -> Batch:
+        """A document's answers do not depend on the others. `score_all` skips no question as answered."""
+        mentions = find_mentions(documents, self.inventory)
+        settled = self._settled[mentions.questions.known]
+        is_open = ~mentions.is_soundly_defined & (settled == 0)
+        candidates = find_candidates(mentions.questions, is_open | score_all, self.inventory)
+        words = split_documents(mentions, candidates.asked)
+        candidates = build_features(candidates, words, self.inventory.lexicon)
+        scores = score(candidates, words, self.model)
+        answers = decide(mentions, candidates, scores, settled, self.inventory, self.min_confidence)
+        return Batch(mentions, words, candidates, scores, answers)
+
+    def stream(self, documents: Iterable[Document]) -> Iterator[tuple[Batch, int]]:
+        """Each document's batch, and its number there. Reads one batch ahead."""
+        for some in batches(documents):
+            yield from zip(repeat(self.run(some)), range(len(some)))
+
+    def _settle(self) -> Floats:
+        """For each acronym's number, the confidence of a meaning that needs no context, or else 0."""
+        inventory, decided = self.inventory, self.inventory.decided
+        lone = [
+            a for a, senses in inventory.lexicon.senses_of.items() if len(senses) == 1 and a not in decided
+        ]
+        questions = Questions.of(lone, [0] * len(lone), [None] * len(lone), inventory)
+        candidates = find_candidates(questions, np.ones(len(lone), np.bool_), inventory)
+        no_words = Words.of([[]], questions.document, [(n, 0, 0) for n in range(len(lone))])
+        settled = np.zeros(len(inventory.lexicon.senses_of) + 1)
+        if lone:
+            scores = rank(build_features(candidates, no_words, inventory.lexicon), self.model.scorers)
+            settled[questions.known] = scores.confidence
+        return settled * (settled >= max(SETTLED_CONFIDENCE, self.min_confidence))
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    characters = 0
+    for document in documents:
+        batch.append(document)
+        characters += sum(map(len, document.fields.values()))
+        if characters >= _CHARACTERS_AT_ONCE or len(batch) >= _DOCUMENTS_AT_ONCE:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,60 @@
+"""The features of a sense that no question can change, above all its prior."""
+
+import numpy as np
+
+from spellout.model.arrays import Features, Floats, Mask, group_sums, shares
+from spellout.model.lexicon import Lexicon
+
+# The prior counts in definitions. These say what other evidence is worth in that coin.
+COOCCURRENCE_WORTH = 0.3
+LISTING_WORTH = 1.0
+PUBLIC_WORTH = 2.0
+# An acronym that many documents use and few define is likely one that everybody knows.
+PUBLIC_WORTH_PER_USE = 0.02
+# Once the company defines an acronym, a meaning that nobody has heard of is this much less likely.
+UNKNOWN_ONCE_DEFINED = 0.15
+
+# Long documents hold everything, so things meet more often than independence predicts.
+CHANCE_MARGIN = 2
+
+
+def sense_features(lexicon: Lexicon) -> Features:
+    facts, acronym = lexicon.facts, lexicon.acronym_numbers
+    above_chance = np.maximum(0, facts.with_both - CHANCE_MARGIN * facts.with_both_by_chance)
+    public_worth = PUBLIC_WORTH + PUBLIC_WORTH_PER_USE * facts.with_acronym
+    evidence = (
+        0.01
+        + facts.definitions
+        + COOCCURRENCE_WORTH * np.maximum(0, above_chance - facts.definitions)
+        + LISTING_WORTH * facts.is_listed
+        + public_worth * facts.public_popularity
+    )
+    is_defined = group_sums(facts.definitions + facts.is_listed, acronym) > 0
+    unheard_of = np.maximum(0.01, 1 - group_sums(facts.public_popularity, acronym))
+    unexplained_uses = np.maximum(0, facts.with_acronym - group_sums(facts.with_both, acronym))
+    unknown = unheard_of * (
+        public_worth * np.where(is_defined, UNKNOWN_ONCE_DEFINED, 1) + facts.word_likeness * unexplained_uses
+    )
+    total = group_sums(evidence, acronym) + unknown
+    features: dict[str, Floats | Mask] = {
+        "marginal_popularity": shares(facts.occurrences, acronym),
+        "conditional_popularity": shares(facts.with_both, acronym),
+        "public_popularity": facts.public_popularity,
+        "definition_share": shares(facts.definitions, acronym),
+        "definitions": facts.definitions,
+        "documents_with_acronym": facts.with_acronym,
+        "coverage": above_chance / (facts.with_acronym + 1),
+        "affinity": above_chance / (facts.with_meaning + 1),
+        "lift": np.log((facts.with_both + 1) / (facts.with_both_by_chance + 1)),
+        "is_guess": facts.is_guess,
+        "is_in_use": facts.is_in_use,
+        "capitalised_share": facts.capitalised_share,
+        "word_likeness": facts.word_likeness,
+        "letters": np.array([len(sense.acronym) for sense in lexicon.senses], np.float32),
+        "words_in_name": np.count_nonzero(lexicon.contexts.name.weights, axis=1).astype(np.float32),
+        "documents_with_meaning": facts.with_meaning,
+        "constant": np.ones(len(acronym)),
+        "prior": np.log(evidence / total),
+        "unknown_prior": np.log(unknown / total),
+    }
+    return {name: values.astype(np.float32) for name, values in features.items()}

@@ -1,1 +1,0 @@
-"""Features, training examples and the three models that choose a meaning."""
