@@ -1,4 +1,6 @@
-"""Second opinions. The sentence encoder here is a real ONNX network: a table of word vectors."""
+"""Context models. The sentence encoder here is a real ONNX network: a table of word vectors."""
+
+import shutil
 
 import numpy as np
 import onnx
@@ -11,7 +13,7 @@ from spellout.errors import InputError
 from spellout.inference.scores import MOST_ENCODED_PER_DOCUMENT
 from spellout.model.encoders.doc2vec import train_doc2vec
 from spellout.model.encoders.passages import around
-from spellout.model.encoders.transformer import TransformerEncoder
+from spellout.model.encoders.transformer import TransformerEncoder, open_transformer
 from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in
 
 # No document has these words, so only an encoder that knows them can use them.
@@ -94,6 +96,51 @@ def test_a_folder_without_an_encoder_is_refused_before_anything_is_written(tmp_p
     with pytest.raises(InputError, match="give --encoder a folder"):
         spellout.learn(pages(), tmp_path / "model", context="transformer", encoder=tmp_path)
     assert not (tmp_path / "model").exists()
+
+
+def variant_of(encoder, folder, files):
+    shutil.copytree(encoder, folder)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(orjson.dumps(content))
+    return folder
+
+
+def test_an_encoder_with_external_data_is_refused_before_learning(encoder, tmp_path):
+    folder = variant_of(encoder, tmp_path / "encoder", {})
+    onnx.save(onnx.load(folder / "model.onnx"), folder / "model.onnx", save_as_external_data=True)
+    with pytest.raises(InputError, match="no external data"):
+        spellout.learn(pages(), tmp_path / "model", context="transformer", encoder=folder)
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize(
+    ("config", "axes"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, [1, 0]),
+        ({"pooling_mode_mean_tokens": True}, [1, 2]),
+        ({"pooling_mode_max_tokens": True}, [1, 1]),
+        ({"pooling_mode": "lasttoken"}, [0, 1]),
+    ],
+)
+def test_the_encoders_own_pooling_is_followed_and_kept(encoder, tmp_path, config, axes):
+    open_transformer(variant_of(encoder, tmp_path / "encoder", {"1_Pooling/config.json": config})).save(
+        tmp_path
+    )
+    [vector] = TransformerEncoder.load(tmp_path).encode(["quartz quota quota"])
+    assert vector[1:3] == pytest.approx(axes / np.linalg.norm(axes))
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"1_Pooling/config.json": {"pooling_mode_weightedmean_tokens": True}}, "pools by weightedmean"),
+        ({"modules.json": [{"type": "sentence_transformers.models.Dense"}]}, "needs a Dense module"),
+    ],
+)
+def test_an_encoder_that_needs_more_than_we_do_is_refused(encoder, tmp_path, files, cause):
+    with pytest.raises(InputError, match=cause):
+        open_transformer(variant_of(encoder, tmp_path / "encoder", files))
 
 
 @pytest.mark.parametrize("variant", ["dbow", "dm"])
