@@ -29,21 +29,21 @@ def learn(node, index_name, folder):
     return attempt
 
 
-def meaning_of_zmp(folder):
-    return Annotator.load(folder).annotate("See the ZMP.").mentions[0].meaning
+def meanings_of_zmp(folder):
+    return [candidate.meaning for candidate in Annotator.load(folder).explain("See the ZMP.")[0].candidates]
 
 
 def test_a_lone_secret_waits_for_the_curator_until_all_may_read_it(node, index_name, learn, folder):
     load(node, index_name, PAGES | {"secret": SECRET})
 
     assert "only one document" in learn().stderr
-    assert meaning_of_zmp(folder) is None
+    assert meanings_of_zmp(folder) == []
     assert Withheld("ZMP", "Zemblan Merger Plan", "secret") in read_evidence(folder).withheld
     assert not read_evidence(folder).quotes
 
     learn("--all-readable")
     assert "keeping --all-readable" in learn().stderr
-    assert meaning_of_zmp(folder) == "Zemblan Merger Plan"
+    assert meanings_of_zmp(folder) == ["Zemblan Merger Plan"]
     assert read_evidence(folder).quotes
 
 
@@ -54,7 +54,7 @@ def test_a_query_is_kept_and_no_word_comes_from_other_documents(node, index_name
     assert learn("--query", OPEN_TO_ALL).error is None
     assert OPEN_TO_ALL in learn().stderr
 
-    assert meaning_of_zmp(folder) is None
+    assert meanings_of_zmp(folder) == []
     assert not any(b"zemblan" in file.read_bytes().lower() for file in folder.rglob("*") if file.is_file())
     assert "give --query or --all-readable" in learn(index=f"{index_name}*").error
     assert "one of the two" in learn("--query", OPEN_TO_ALL, "--all-readable").error

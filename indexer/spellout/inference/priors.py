@@ -27,7 +27,7 @@ def sense_features(lexicon: Lexicon) -> Features:
         + facts.definitions
         + COOCCURRENCE_WORTH * np.maximum(0, above_chance - facts.definitions)
         + LISTING_WORTH * facts.is_listed
-        + public_worth * facts.public_popularity
+        + public_worth * (facts.public_popularity + facts.company)
     )
     is_defined = group_sums(facts.definitions + facts.is_listed, acronym) > 0
     unheard_of = np.maximum(0.01, 1 - group_sums(facts.public_popularity, acronym))
@@ -48,6 +48,7 @@ def sense_features(lexicon: Lexicon) -> Features:
         "lift": np.log((facts.with_both + 1) / (facts.with_both_by_chance + 1)),
         "is_guess": facts.is_guess,
         "is_in_use": facts.is_in_use,
+        "company": facts.company,
         "capitalised_share": facts.capitalised_share,
         "word_likeness": facts.word_likeness,
         "letters": np.array([len(sense.acronym) for sense in lexicon.senses], np.float32),

@@ -51,10 +51,14 @@ def read_model(folder: Path) -> Model:
         # Read, not mapped: a process dies when someone copies a file over one that it has mapped.
         return np.asarray(np.load(folder / f"{name}.npy", allow_pickle=False))
 
+    def fact(name: str) -> NDArray[Any]:
+        """A fact that is newer than the model is 0: no evidence."""
+        return array(name) if (folder / f"{name}.npy").exists() else np.zeros_like(array("definitions"))
+
     words = document("words")
     lexicon = Lexicon(
         senses=[Sense(a, m, source, tuple(v), tuple(s)) for a, m, source, v, s in document("senses")],
-        facts=Facts(*map(array, Facts._fields)),
+        facts=Facts(*map(fact, Facts._fields)),
         contexts=Contexts(
             *(TermTable(array(f"{name}_terms"), array(f"{name}_weights")) for name in Contexts._fields)
         ),

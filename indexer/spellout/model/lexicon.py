@@ -41,6 +41,8 @@ class Facts(NamedTuple):
     is_listed: Floats
     # How much of the time the acronym's letters are an ordinary word of this corpus, from 0 to 1.
     word_likeness: Floats
+    # If it is the phrase most like its acronym in company, -log10 of the chance of being so by luck; else 0.
+    company: Floats
 
     @property
     def is_guess(self) -> Mask:
@@ -49,9 +51,9 @@ class Facts(NamedTuple):
 
     @property
     def is_in_use(self) -> Mask:
-        """The company defines or lists it, or documents hold it with its acronym far above chance."""
+        """The company defines or lists it, or it goes with its acronym far above chance."""
         enough = np.maximum(MIN_PAGES_WITH_BOTH, MIN_LIFT * self.with_both_by_chance)
-        return np.asarray((self.definitions + self.is_listed > 0) | (self.with_both >= enough))
+        return np.asarray((self.definitions + self.is_listed + self.company > 0) | (self.with_both >= enough))
 
     @property
     def is_attested(self) -> Mask:

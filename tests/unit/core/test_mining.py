@@ -180,3 +180,13 @@ def test_language_chooses_the_stop_words_and_lemmas(tmp_path):
 
     assert context("en") & {"és", "házak", "ház"} == {"és", "házak"}
     assert context("hu") & {"és", "házak", "ház"} == {"ház"}
+
+
+def test_the_corpus_shows_which_tokens_in_capitals_are_words(tmp_path):
+    pages = [
+        "Read the BLURP in the ZBRQ, says the QF.",
+        *(f"The blurp of day {n} is on the qf." for n in range(6)),
+    ]
+    learned(tmp_path, pages)
+    mentions = spellout.Annotator.load(tmp_path / "model").annotate("A BLURP, a ZBRQ and a QF.").mentions
+    assert [mention.acronym for mention in mentions] == ["ZBRQ", "QF"]

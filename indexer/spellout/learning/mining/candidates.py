@@ -1,9 +1,11 @@
-"""Hybrid candidate generation: definitions, matching initials, public knowledge and the user's glossary."""
+"""Candidates: from definitions, initials, shared company, public knowledge and the user's glossary."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import log10
 
+from spellout.learning.mining.company import companions
 from spellout.learning.mining.initials import phrases_by_initials
 from spellout.learning.mining.names import names_by_initials
 from spellout.learning.mining.stream import WordStream
@@ -24,6 +26,7 @@ class Proposal:
     written: Counter[str] = field(default_factory=Counter)
     definitions: int = 0
     is_common_name: bool = False
+    company: float = 0
     public: PublicMeaning | None = None
     listed: Decision | None = None
 
@@ -60,6 +63,10 @@ def propose(
         named = proposal(acronym, name)
         named.is_common_name = True
         named.written[name] += 0
+    for acronym, written, chance in companions(stream, language):
+        companion = proposal(acronym, written)
+        companion.company = -log10(chance)
+        companion.written = companion.written or Counter({written: 1})
     for meaning in public:
         for phrase in (meaning.meaning, *meaning.variants):
             known = proposal(meaning.acronym, phrase)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from spellout.learning.mining.recurring import LONGEST_SKIPPED_WORD
 from spellout.learning.mining.stream import Page, WordStream
 from spellout.model.arrays import Ints
 from spellout.progress import Progress
@@ -14,7 +15,6 @@ from spellout.text.words import BREAK, Place
 
 MAX_ACRONYMS_PER_PAGE = 200
 MAX_MATCHES_PER_ACRONYM = 50
-_LONGEST_SKIPPED_WORD = 3
 _CAMEL_CASE = re.compile(r"(?:[A-Z][a-z]{2,}){2,}")
 
 
@@ -43,7 +43,7 @@ class _Matcher:
             [ord(word[0] if word[0].isalpha() else BREAK) for word in stream.lower], "<u4"
         )
         is_stop = stream.is_among(language.stop_words)
-        is_short = np.array([len(word) <= _LONGEST_SKIPPED_WORD and word != BREAK for word in stream.lower])
+        is_short = np.array([len(word) <= LONGEST_SKIPPED_WORD and word != BREAK for word in stream.lower])
         self._is_skipped = is_stop & is_short
         self._cannot_end = self._is_skipped | (is_stop & ~stream.is_capitalised)
         self._humps = {

@@ -60,6 +60,7 @@ class Popularity:
         self._is_common_name = np.array(
             [any(p.is_common_name for p in g.proposals) for g in groups], np.bool_
         )
+        self._company = np.array([max(p.company for p in group.proposals) for group in groups])
         self._letters = np.array([len(group.acronym) for group in groups])
         self._word_likeness = _word_likeness(groups, stream, language)
         self._unsampled = np.zeros((4, len(groups)))
@@ -104,6 +105,7 @@ class Popularity:
             public_popularity=self._public,
             is_listed=self._is_listed.astype(float),
             word_likeness=self._word_likeness,
+            company=self._company,
         )
         return Facts(*(column.astype(np.float32) for column in facts))
 
@@ -129,7 +131,7 @@ class Popularity:
         # An acronym that is far commoner than the name, yet never defined, stands for something else.
         enough = np.maximum(names.MIN_PAGES, MIN_GUESS_PAGES_PER_USE * facts.with_acronym)
         guessed = self._is_common_name & is_open & (facts.with_meaning >= enough)
-        return np.flatnonzero(earned | guessed | ~facts.is_guess)
+        return np.flatnonzero(earned | guessed | (facts.company > 0) | ~facts.is_guess)
 
 
 def _tally(groups: Sequence[Group], stream: WordStream, found: Occurrences, is_name: Mask) -> Tally:

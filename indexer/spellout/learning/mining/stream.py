@@ -10,6 +10,7 @@ import numpy as np
 
 from spellout.learning.mining.sample import Passage
 from spellout.model.arrays import Ints, Mask
+from spellout.text.language import Language
 from spellout.text.phrase_finder import PhraseFinder
 from spellout.text.words import BREAK, REACH, Place, append_words
 
@@ -108,6 +109,11 @@ class WordStream:
 
     def as_written(self, start: int, end: int) -> str:
         return " ".join(self.written[self.numbers[start:end]])
+
+    def terms(self, language: Language) -> Ints:
+        """For each word number, a number that all forms of that word share."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        return np.array([numbers[language.lemma(word)] for word in self.lower], np.int32)
 
     def is_among(self, words: frozenset[str]) -> Mask:
         """For each word number, whether it is one of `words` or a break."""

@@ -13,7 +13,9 @@ from spellout.text.words import BREAK
 MAX_CORPUS_TERMS = 50_000
 # Makes a small corpus distrust its own document frequencies.
 _IMAGINED_PAGES = 20
-_WORDS_IN_CAPITALS = ("ok", "null", "true", "false", "todo", "readme", "note", "warning", "select")
+_LONG_WORD = 4
+# Code and chat write acronyms in lower case too, but seldom this many times as often as in capitals.
+_NEW_WORD_RATIO = 5
 
 
 def build_vocabulary(stream: WordStream, language: Language, required: Iterable[str]) -> Vocabulary:
@@ -37,9 +39,13 @@ def build_vocabulary(stream: WordStream, language: Language, required: Iterable[
 
 
 def ordinary_words(stream: WordStream, language: Language) -> frozenset[str]:
-    """Words that are no acronyms when typed in capitals. Of the short ones, the corpus has to show it."""
-    times = stream.times_written
-    listed = (
-        w for w in language.dictionary() if len(w) > 3 or times[w] + times[w.capitalize()] > times[w.upper()]
-    )
-    return frozenset([*listed, *language.stop_words, *_WORDS_IN_CAPITALS])
+    """Words that are no acronyms when typed in capitals. The corpus has to show it of short and new ones."""
+    times, dictionary = stream.times_written, language.dictionary()
+
+    def is_mostly_a_word(word: str, ratio: int) -> bool:
+        return times[word] + times[word.capitalize()] > ratio * times[word.upper()]
+
+    listed = (word for word in dictionary if len(word) >= _LONG_WORD or is_mostly_a_word(word, 1))
+    seen = {acronym.lower() for page in stream.pages for acronym in page.mentions if acronym.isupper()}
+    new = (w for w in seen if w.isalpha() and len(w) >= _LONG_WORD and is_mostly_a_word(w, _NEW_WORD_RATIO))
+    return language.stop_words.union(listed, new)

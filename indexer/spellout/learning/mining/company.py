@@ -1,0 +1,132 @@
+"""Phrases that spell an acronym and keep its company, though no document need connect the two.
+
+Who writes "HF" in one message writes "hard fork" in the next, among the same words. Many phrases have the
+right initials, so the best of them counts only if it is more like the acronym than nearly everything is.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from spellout.learning.mining.recurring import WORDS, spelling_phrases
+from spellout.learning.mining.stream import Occurrences, WordStream
+from spellout.model.arrays import Floats, Ints, Mask, rank_in_run, run_starts
+from spellout.text.language import Language
+
+# What an acronym or phrase needs for its company to be known.
+MIN_HOLDERS = 3
+MIN_PLACES = 5
+MAX_CHANCE = 0.02
+MIN_LIKENESS = 0.14
+# A piece of a longer phrase has the same company, but is seldom beside a stop word on both sides.
+MIN_FREE_SHARE = 0.15
+_MOST_PLACES = 300
+_PLACES_PER_PAGE = 5
+_YARDSTICK_WORDS = 1000
+_REACH = 4
+_WINDOW_WEIGHT = 1.5
+# Added to each word's share of all contexts, or one meeting with a rare word would outweigh the rest.
+_SMOOTHING = 2e-4
+_ACRONYMS_AT_ONCE = 200
+
+
+class Companion(NamedTuple):
+    """`chance` is how often one of so many phrases with these initials would rank so high by luck."""
+
+    acronym: str
+    written: str
+    chance: float
+
+
+def companions(stream: WordStream, language: Language) -> Iterator[Companion]:
+    """At most one for each acronym."""
+    acronyms, mentions = _mentions(stream)
+    if not acronyms:
+        return
+    initials = {letters: n for n, letters in enumerate(dict.fromkeys(map(str.lower, acronyms)))}
+    found, spelled = spelling_phrases(stream, language, list(initials))
+    kept, phrases = _well_attested(found, stream)
+    spelled = spelled[kept][run_starts(phrases.phrase)]
+    is_stop = stream.is_among(language.stop_words)
+    is_free = _free_share(phrases, is_stop[stream.numbers]) >= MIN_FREE_SHARE
+    words = _common_words(stream, ~stream.is_among(language.stop_words.union(initials)))
+    vectors = _vectors([mentions, phrases, words], stream.terms(language), stream)
+    others = vectors[len(acronyms) :].T.tocsr()
+    for at in range(0, len(acronyms), _ACRONYMS_AT_ONCE):
+        batch = acronyms[at : at + _ACRONYMS_AT_ONCE]
+        for acronym, likeness in zip(batch, (vectors[at : at + len(batch)] @ others).toarray(), strict=True):
+            rivals = np.flatnonzero(spelled == initials[acronym.lower()])
+            if len(rivals) and is_free[best := rivals[likeness[rivals].argmax()]]:
+                chance = len(rivals) * float(np.mean(likeness >= likeness[best]))
+                if chance <= MAX_CHANCE and likeness[best] >= MIN_LIKENESS:
+                    own = phrases.phrase == best
+                    forms = Counter(map(stream.as_written, phrases.start[own], phrases.end[own]))
+                    yield Companion(acronym, forms.most_common(1)[0][0], chance)
+
+
+def _mentions(stream: WordStream) -> tuple[list[str], Occurrences]:
+    """The acronyms in common use, and their places outside definitions."""
+    numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+    rows = []
+    for number, page in enumerate(stream.pages):
+        defined = {definition.short for definition in page.definitions}
+        for acronym, places in page.mentions.items():
+            if acronym.isalpha() and len(acronym) in WORDS:
+                bare = [place for place in places if place not in defined][:_PLACES_PER_PAGE]
+                rows += [(numbers[acronym], number, *place) for place in bare]
+    found = Occurrences(*np.array(rows, np.int64).reshape(-1, 4).T)
+    kept, mentions = _well_attested(found, stream)
+    names = list(numbers)
+    return [names[number] for number in np.unique(found.phrase[kept])], mentions
+
+
+def _common_words(stream: WordStream, is_wanted: Mask) -> Occurrences:
+    """More things to be unlike, since in a small corpus few phrases spell anything."""
+    commonest = np.argsort(-np.bincount(stream.numbers) * is_wanted, kind="stable")[:_YARDSTICK_WORDS]
+    is_common = np.isin(np.arange(len(is_wanted)), commonest) & is_wanted
+    start = np.flatnonzero(is_common[stream.numbers])[: _YARDSTICK_WORDS * _MOST_PLACES]
+    found = Occurrences(stream.numbers[start], stream.pages_at(start), start, start + 1)
+    return _well_attested(found, stream)[1]
+
+
+def _well_attested(found: Occurrences, stream: WordStream) -> tuple[Ints, Occurrences]:
+    """A fair few places of each phrase that has enough: their rows, and them with phrases numbered anew."""
+    rows = np.lexsort((found.start, found.phrase))
+    phrase, pages = np.unique(found.phrase[rows], return_inverse=True)[1], len(stream.pages)
+    holders = np.bincount(np.unique(phrase * pages + stream.holders[found.page[rows]]) // pages)
+    wanted = ((holders >= MIN_HOLDERS) & (np.bincount(phrase) >= MIN_PLACES))[phrase]
+    rows = rows[wanted & (rank_in_run(phrase * pages + found.page[rows]) < _PLACES_PER_PAGE)]
+    rows = rows[rank_in_run(found.phrase[rows]) < _MOST_PLACES]
+    numbers = np.unique(found.phrase[rows], return_inverse=True)[1]
+    return rows, Occurrences(numbers, found.page[rows], found.start[rows], found.end[rows])
+
+
+def _free_share(found: Occurrences, is_stop_at: Mask) -> Floats:
+    before, after = (np.bincount(found.phrase, is_stop_at[at]) for at in (found.start - 1, found.end))
+    return np.asarray(np.minimum(before, after) / np.bincount(found.phrase))
+
+
+def _vectors(kinds: list[Occurrences], terms: Ints, stream: WordStream) -> sparse.csr_array:
+    """A unit row for each phrase of each kind: the PMI of its two neighbours, and of its window."""
+    firsts = np.cumsum([0, *(len(run_starts(kind.phrase)) for kind in kinds)])
+    rows = np.concatenate([kind.phrase + first for kind, first in zip(kinds, firsts, strict=False)])
+    reach = np.arange(_REACH)
+    places = [np.hstack([kind.start[:, None] - 1 - reach, kind.end[:, None] + reach]) for kind in kinds]
+    around = terms[stream.numbers[np.vstack(places)]]
+
+    def block(words: Ints) -> sparse.csr_array:
+        cells = np.repeat(rows, words.shape[1]), words.ravel()
+        counts = sparse.csr_array((np.ones(words.size, np.float32), cells), (firsts[-1], len(terms)))
+        share = counts.data / np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+        usual = (counts.sum(axis=0) / words.size + _SMOOTHING)[counts.indices]
+        counts.data = np.log1p(counts.data) * np.maximum(0, np.log(share / usual))
+        return counts
+
+    blocks = [block(around[:, [0]]), block(around[:, [_REACH]]), block(around) * _WINDOW_WEIGHT]
+    vectors = sparse.hstack(blocks, format="csr")
+    vectors.eliminate_zeros()
+    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
+    return vectors
