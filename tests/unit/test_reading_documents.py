@@ -150,7 +150,7 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "docx", None)
-    with pytest.raises(InputError, match=r"spellout\[files\]"):
+    with pytest.raises(InputError, match=r"pip install .*openpyxl"):
         read(write("a.docx", ""))
 
 
