@@ -28,6 +28,9 @@ def annotate(
     fields: options.Fields = None,
     min_confidence: MinConfidence = None,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Processes to use, each on one core.")] = 1,
+    spell_out: Annotated[
+        bool, typer.Option("--spell-out", help='Add "text": each field, with first mentions spelled out.')
+    ] = False,
 ) -> None:
     """Resolve the acronyms in documents, and print a JSON line for each.
 
@@ -45,7 +48,7 @@ def annotate(
     )
     # A bar would tangle with lines on the same terminal.
     progress = SILENT if sys.stdout.isatty() else ConsoleProgress()
-    with Workers(annotator, workers) as team, progress.step("Annotating") as advance:
+    with Workers(annotator, workers, spell_out=spell_out) as team, progress.step("Annotating") as advance:
         for lines in team.json_lines(documents):
             _write(lines)
             advance(lines.count(b"\n"))

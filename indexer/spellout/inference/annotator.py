@@ -1,6 +1,7 @@
 """The pipeline as users call it: from a model folder, with plain records in and out."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
@@ -9,6 +10,7 @@ from spellout.errors import InputError
 from spellout.inference.explaining import explain
 from spellout.inference.identity import model_id
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Batch, Pipeline
+from spellout.inference.spelling_out import spelled_out
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision, read_decisions
 from spellout.records import Annotation, Definition, Document, Explanation, Mention, checked
@@ -67,6 +69,18 @@ class Annotator:
     def annotate_documents(self, documents: Iterable[Document]) -> Iterator[Annotation]:
         """One annotation for each document, in order. Faster than one by one; holds only a batch."""
         return starmap(_annotation, self.pipeline.stream(map(checked, documents)))
+
+    def spell_out(self, text: str) -> str:
+        """The text with each resolved acronym's first mention spelled out: "the SP (service pack)"."""
+        return next(self.spell_out_documents([Document("", {"body": text})])).fields["body"]
+
+    def spell_out_documents(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Each document with its fields spelled out, each by itself. The whole document is their context."""
+        for batch, number in self.pipeline.stream(map(checked, documents)):
+            document = batch.mentions.documents[number]
+            yield replace(
+                document, fields=spelled_out(document, _annotation(batch, number)), value_lengths={}
+            )
 
     def explain(self, text: str, *, section: str | None = None) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""

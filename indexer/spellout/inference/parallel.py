@@ -8,12 +8,14 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from dataclasses import asdict
 
 import orjson
 
 from spellout.errors import InputError, SpelloutError
 from spellout.inference.annotator import Annotator
 from spellout.inference.pipeline import batches
+from spellout.inference.spelling_out import spelled_out
 from spellout.records import Document
 
 _BATCHES_AHEAD_PER_WORKER = 4
@@ -23,8 +25,8 @@ _annotator: Annotator
 class Workers:
     """A context manager. Enter it before any thread starts: it forks, so that workers share the model."""
 
-    def __init__(self, annotator: Annotator, count: int) -> None:
-        self._annotator, self._count = annotator, count
+    def __init__(self, annotator: Annotator, count: int, *, spell_out: bool = False) -> None:
+        self._annotator, self._count, self._spell_out = annotator, count, spell_out
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> "Workers":
@@ -36,7 +38,7 @@ class Workers:
             try:
                 fork = multiprocessing.get_context("fork")
                 self._pool = ProcessPoolExecutor(self._count, fork, _start_worker, (self._annotator,))
-                self._pool.submit(_work, [])  # The first task forks them all.
+                self._pool.submit(_work, [], False)  # The first task forks them all.
             finally:
                 signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         return self
@@ -62,7 +64,7 @@ class Workers:
         if self._pool:
             yield from self._from_pool(self._pool, batches(readable()))
         else:
-            yield from (_lines(self._annotator, batch) for batch in batches(readable()))
+            yield from (_lines(self._annotator, batch, self._spell_out) for batch in batches(readable()))
         if faults:
             raise faults[0]
 
@@ -70,7 +72,7 @@ class Workers:
         pending: deque[Future[bytes]] = deque()
         try:
             for batch in work:
-                pending.append(pool.submit(_work, batch))
+                pending.append(pool.submit(_work, batch, self._spell_out))
                 if len(pending) > _BATCHES_AHEAD_PER_WORKER * self._count:
                     yield pending.popleft().result()
             yield from (future.result() for future in pending)
@@ -93,10 +95,13 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _work(batch: list[Document]) -> bytes:
-    return _lines(_annotator, batch)
+def _work(batch: list[Document], spell_out: bool) -> bytes:
+    return _lines(_annotator, batch, spell_out)
 
 
-def _lines(annotator: Annotator, batch: list[Document]) -> bytes:
-    annotations = annotator.annotate_documents(batch)
-    return b"".join(orjson.dumps(annotation, option=orjson.OPT_APPEND_NEWLINE) for annotation in annotations)
+def _lines(annotator: Annotator, batch: list[Document], spell_out: bool) -> bytes:
+    rows = (
+        asdict(annotation) | {"text": spelled_out(document, annotation)} if spell_out else annotation
+        for document, annotation in zip(batch, annotator.annotate_documents(batch), strict=True)
+    )
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in rows)
