@@ -10,11 +10,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from spellout.cli import deciding, options
+from spellout.cli.console import ConsoleProgress
+from spellout.cli.search import harmless
+from spellout.errors import InputError
 
 if TYPE_CHECKING:
     from spellout.glossary.entries import GlossaryEntry
+    from spellout.model.decisions import Decision
 
 app = typer.Typer(help="See what acronyms are taken to mean, and correct it.", no_args_is_help=True)
+
+DEFAULT_MIN_SHARE = 0.9
 
 Everything = Annotated[
     bool, typer.Option("--all", help="Include guesses, and public meanings of acronyms that you never use.")
@@ -95,28 +101,45 @@ def import_file(
 def export(
     format: Annotated[
         Literal["csv", "json", "synonyms"],
-        typer.Option(help="synonyms: rules for a synonym_graph filter, for acronyms with one meaning."),
+        typer.Option(help="synonyms: rules for a synonym_graph filter, one meaning to an acronym."),
     ] = "csv",
+    min_share: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="With synonyms: the leading meaning's least share. Default: 0.9."),
+    ] = None,
     everything: Everything = False,
     model: options.Model = None,
 ) -> None:
     """Write the glossary to standard output. `import` reads the CSV and the JSON back."""
-    from spellout.glossary.export import CSV_COLUMNS, synonym_rules, with_decisions
+    from spellout.glossary.export import CSV_COLUMNS, with_decisions
     from spellout.model.decisions import read_decisions
     from spellout.model.decisions.file import write_csv
-    from spellout.text.language import load_language
 
+    if min_share is not None and (format != "synonyms" or not 0 <= min_share <= 1):
+        raise InputError("--min-share takes a number from 0 to 1, and goes with --format synonyms.")
     folder = options.model_to_read(model)
-    entries = [dataclasses.asdict(entry) for entry in _entries(folder, None, everything)]
+    entries, decisions = _entries(folder, None, everything), read_decisions(folder) if folder else []
     if format == "synonyms":
-        for rule in synonym_rules(entries, load_language("en").stop_words):
-            print(rule)
+        _print_synonyms(entries, decisions, DEFAULT_MIN_SHARE if min_share is None else min_share)
         return
-    rows = with_decisions(entries, read_decisions(folder) if folder else [])
+    rows = with_decisions(map(dataclasses.asdict, entries), decisions)
     if format == "json":
         print(json.dumps(rows, ensure_ascii=False, indent=2))
     else:
         write_csv(sys.stdout, CSV_COLUMNS, ([row.get(column, "") for column in CSV_COLUMNS] for row in rows))
+
+
+def _print_synonyms(entries: "list[GlossaryEntry]", decisions: "list[Decision]", min_share: float) -> None:
+    from spellout.glossary.synonyms import synonyms
+    from spellout.text.language import load_language
+
+    note = ConsoleProgress().note
+    found = synonyms(entries, decisions, load_language("en").stop_words, min_share)
+    for rule in found.rules:
+        print(rule)
+    for each in found.left_out:
+        note(harmless(f"Left out {each.acronym} (documents: {each.documents:,}): {each.reason}."))
+    note(f"Rules: {len(found.rules):,}. Left out: {len(found.left_out):,}, with --min-share {min_share:g}.")
 
 
 def _entries(folder: Path | None, acronym: str | None, everything: bool) -> "list[GlossaryEntry]":
