@@ -1,6 +1,7 @@
 """The `spellout` object that is indexed with each document. Its format is that of the index's record."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,6 +18,7 @@ from spellout.records import Document
 MAX_STARTS = 5
 # The most values in any one list, so that no document can swell its index or its answer without bound.
 MAX_VALUES = 10_000
+MAX_REPEATS = 3
 
 _thesauri: WeakKeyDictionary[Annotator, Thesaurus] = WeakKeyDictionary()
 
@@ -68,7 +70,7 @@ def _fields(annotator: Annotator, batch: Batch, number: int, expand: bool) -> di
     pairs = {pair: number for number, pair in enumerate(sorted(set(map(_pair, terms))))}
     is_cut = mentions.is_truncated(number) or max(len(meanings), len(acronyms), len(starts)) > MAX_VALUES
     fields = {
-        "meanings": sorted(meanings)[:MAX_VALUES],
+        "meanings": sorted([*sorted(meanings), *([] if expand else _repeats(resolved))][:MAX_VALUES]),
         "acronyms": sorted(acronyms)[:MAX_VALUES],
         "pairs": list(pairs),
         "unresolved": sorted(unresolved)[:MAX_VALUES],
@@ -89,6 +91,14 @@ def _fields(annotator: Annotator, batch: Batch, number: int, expand: bool) -> di
         entries = (e for name, own in places.items() for e in expansions(document, name, own, forms.at))
         fields["expansions"] = list(entries)
     return fields
+
+
+def _repeats(resolved: Iterable[tuple[tuple[str, Term, float], list[int]]]) -> list[str]:
+    """A meaning once more for each doubling of its mentions, or all documents that have it would tie."""
+    counts: Counter[str] = Counter()
+    for (_, term, _), starts in resolved:
+        counts[term.meaning] += len(starts)
+    return [each for each, count in counts.items() for _ in range(min(count.bit_length() - 1, MAX_REPEATS))]
 
 
 def _pair(term: Term) -> str:

@@ -28,7 +28,7 @@ def test_every_field_of_a_document(annotator):
     assert mention == {"pair": 0, "field": "body", "starts": [21, 56]}
     assert len(fields.pop("digest")) == 12
     assert fields == {
-        "meanings": ["service pack"],
+        "meanings": ["service pack", "service pack"],
         "acronyms": ["SP", "ZZQX"],
         "pairs": ["SP: service pack"],
         "unresolved": ["ZZQX"],
