@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine
+from spellout.engine.errors import RequestError
 from spellout.indexed.bookkeeping import unmarked
 
 
@@ -17,7 +18,12 @@ def served_model(engine: Engine) -> ServedModel | None:
     """None if the answering node, which must have the plugin, reaches no annotator. Nothing is written."""
     processor = {"spellout": {"fields": ["body"], "describe": True}}
     trial = {"pipeline": {"processors": [processor]}, "docs": [{"_source": {"body": "spellout"}}]}
-    (result,) = engine.request("POST", "/_ingest/pipeline/_simulate", body=trial)["docs"]
+    try:
+        (result,) = engine.request("POST", "/_ingest/pipeline/_simulate", body=trial)["docs"]
+    except RequestError as error:
+        if "[describe]" not in str(error):
+            raise
+        return None  # The plugin is of an earlier release.
     fields = result.get("doc", {}).get("_source", {}).get("spellout", {})
     if not fields.get("model"):
         return None
