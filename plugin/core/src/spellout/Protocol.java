@@ -28,7 +28,7 @@ final class Protocol {
     static final String DESCRIBE = "describe";
 
     /** Lucene refuses a term over 32,766 bytes, and a Java character takes up to three. */
-    private static final int MAX_TERM_LENGTH = 32_766 / 3;
+    static final int MAX_TERM_LENGTH = 32_766 / 3;
 
     private static final List<Key> MENTION = List.of(
         new Key("pair", Integer.class::isInstance),

@@ -9,8 +9,7 @@ import java.util.function.BiFunction;
 
 /** The fields that a pipeline names, read by the same rules as spellout/corpus/source.py. */
 final class TextFields {
-    static final String OPTION = "fields";
-
+    private static final String OPTION = "fields";
     private static final int MAX_LABEL_CODE_POINTS = 1_000;
 
     private final List<String> paths = new ArrayList<>();
@@ -44,10 +43,6 @@ final class TextFields {
                 throw refusal.apply(flag, "holds [" + value + "]; give true or false.");
             }
         }
-    }
-
-    TextFields(List<?> fields, java.util.function.Function<String, RuntimeException> refusal) {
-        this(new LinkedHashMap<>(Map.of(OPTION, fields)), (option, reason) -> refusal.apply(reason));
     }
 
     Document read(Map<String, Object> source) {

@@ -10,15 +10,17 @@ import org.elasticsearch.common.settings.Setting;
 import org.elasticsearch.common.settings.Setting.Property;
 import org.elasticsearch.common.settings.Settings;
 import org.elasticsearch.core.TimeValue;
+import org.elasticsearch.index.mapper.MetadataFieldMapper;
 import org.elasticsearch.ingest.ConfigurationUtils;
 import org.elasticsearch.ingest.Processor;
 import org.elasticsearch.plugins.ActionPlugin;
 import org.elasticsearch.plugins.IngestPlugin;
+import org.elasticsearch.plugins.MapperPlugin;
 import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.plugins.ReloadablePlugin;
 
 /** Registers the node settings and the processor with Elasticsearch. */
-public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, ReloadablePlugin {
+public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
     private static final Setting<SecureString> TOKEN = SecureSetting.secureString(NodeSettings.TOKEN, null);
@@ -58,14 +60,18 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
         Map<String, Processor.Factory> factories, String tag, String description, Map<String, Object> options, Object... project
     ) {
         TextFields fields = new TextFields(
-            ConfigurationUtils.readList(SpelloutProcessor.TYPE, tag, options, TextFields.OPTION),
-            reason -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, TextFields.OPTION, reason));
+            options, (option, reason) -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, option, reason));
         return new SpelloutProcessor(tag, description, fields, dispatcher);
     }
 
     @Override
     public List<ActionFilter> getActionFilters() {
         return List.of(filter);
+    }
+
+    @Override
+    public Map<String, MetadataFieldMapper.TypeParser> getMetadataMappers() {
+        return ExpandingMapper.PARSERS;
     }
 
     @Override

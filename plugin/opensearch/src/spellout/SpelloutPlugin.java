@@ -10,15 +10,17 @@ import org.opensearch.common.settings.Setting.Property;
 import org.opensearch.common.settings.Settings;
 import org.opensearch.common.unit.TimeValue;
 import org.opensearch.core.common.settings.SecureString;
+import org.opensearch.index.mapper.MetadataFieldMapper;
 import org.opensearch.ingest.ConfigurationUtils;
 import org.opensearch.ingest.Processor;
 import org.opensearch.plugins.ActionPlugin;
 import org.opensearch.plugins.IngestPlugin;
+import org.opensearch.plugins.MapperPlugin;
 import org.opensearch.plugins.Plugin;
 import org.opensearch.plugins.ReloadablePlugin;
 
 /** Registers the node settings and the processor with OpenSearch. */
-public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, ReloadablePlugin {
+public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
     private static final Setting<SecureString> TOKEN = SecureSetting.secureString(NodeSettings.TOKEN, null);
@@ -57,14 +59,18 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
         Map<String, Processor.Factory> factories, String tag, String description, Map<String, Object> options
     ) {
         TextFields fields = new TextFields(
-            ConfigurationUtils.readList(SpelloutProcessor.TYPE, tag, options, TextFields.OPTION),
-            reason -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, TextFields.OPTION, reason));
+            options, (option, reason) -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, option, reason));
         return new SpelloutProcessor(tag, description, fields, dispatcher);
     }
 
     @Override
     public List<ActionFilter> getActionFilters() {
         return List.of(filter);
+    }
+
+    @Override
+    public Map<String, MetadataFieldMapper.TypeParser> getMetadataMappers() {
+        return ExpandingMapper.PARSERS;
     }
 
     @Override
