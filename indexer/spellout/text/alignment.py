@@ -10,16 +10,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from spellout.text import cues
 from spellout.text.letters import fold
 
-# Words that acronyms usually leave out: English, then French, Spanish, Portuguese, Italian, German, Dutch.
-SMALL_WORDS = frozenset(
-    """
-    a an and as at by for from in into of on or over per the through to via with without s
-    au aux d de des du en et l la le les pour sur del el las los para por y da das do dos e em
-    dei degli della delle di der die fur und von zur zum het van voor
-    """.split()  # noqa: SIM905
-)
+SMALL_WORDS = cues.words("small")
 # Words that show a phrase to be a clause, not a name.
 CLAUSE_WORDS = frozenset(
     """
@@ -136,7 +130,10 @@ def _align_number(acronym: str, words: list[_Word]) -> dict[int, float]:
     if spelled != acronym and (costs := _align(spelled, words)):
         return {last: cost for last, cost in costs.items() if cost < _NEXT_LETTER}
     numbered = _NUMBERED.fullmatch(acronym)
-    costs = _align(numbered[1], words) if numbered else {}
+    # Ticket numbers stand beside any words, as in "the broken user import (UI-77)", but seldom beside names.
+    if numbered is None or ("-" in acronym and (len(numbered[1]) < 3 or words[-1].written.islower())):
+        return {}
+    costs = _align(numbered[1], words)
     return {last: cost + _SPARE_NUMBER for last, cost in costs.items() if cost < _NEXT_LETTER}
 
 

@@ -1,64 +1,26 @@
-"""The wording and punctuation with which authors tie a short form to a long one."""
+"""The wording of cues.toml, as sets of words and as parts of regular expressions."""
 
 import re
+import tomllib
+from pathlib import Path
 
-from spellout.text.phrases import MARKUP
+from spellout.text.letters import ALPHABETIC
 
-_MARKS = f"[{MARKUP}]{{0,3}}+"
-_OFTEN = r"(?:(?:also|more|often|commonly|usually|sometimes|better|otherwise|collectively|simply) ){0,2}"
-_NAMED = (
-    rf"(?:{_OFTEN}(?:known as|called|referred to as|abbreviated(?: as| to)?|shortened to|termed"
-    r"|denoted(?: as| by)?)"
-    r"|here(?:in)?after(?: referred to as| called)?|henceforth|a\.k\.a\.|aka|abbr\.|for short|in short),?"
-)
-_STANDS_FOR = (
-    r"(?:which )?(?:stands? for|(?:is )?short for"
-    r"|(?:is )?(?:an|the) (?:acronym|abbreviation|initialism) (?:for|of))"
-)
-_ASIDE = r"[^()\[\]\n]{0,100}+"
-_CLOSE = r"[)\]）]"
-
-_SHORT = (
-    r"[^\W_](?:[\w&./+'’-]|\(\w{1,4}\)){1,19}+(?: [A-Z0-9][A-Za-z0-9]{0,4}+){0,2}(?: (?!for|or)[a-z]{3,8}+)?"
-)
-_INSIDE_BRACKETS = (
-    rf" ?(?:(?=[a-z])(?:(?:{_NAMED}|or|each,?|collectively,?|together,?) )?+(?:(?:the|an?) )?+)?+"
-    rf"{_MARKS}(?P<short>{_SHORT}){_MARKS} ?"
-    rf"(?:(?:[,;:]|for short|in short|hereafter|or |[-–—] ){_ASIDE})?(?:{_CLOSE}|(?<=\s)(?=[(\[]))"
-)
-# One pattern for each bracket, since a pattern that starts with a literal is searched much faster.
-SHORT_IN_BRACKETS = {opener: re.compile(re.escape(opener) + _INSIDE_BRACKETS) for opener in "([（"}
-# Examples, as in "in different environments (IDEs, Web)", and labels, as in "(DRI: Sam)".
-LIST_GOES_ON = re.compile(r", (?:[A-Z][A-Za-z]|etc)|: [^\d]| or ")
-CLOSING_BRACKET = re.compile(rf"{_MARKS}(?:(?:[,;:.]\s| [-–—] ){_ASIDE})? ?{_CLOSE}")
-REST_OF_BRACKET = re.compile(rf"[ -]{_ASIDE}{_CLOSE}")
-
-# The first line spares most spans the rest.
-AFTER_SHORT = re.compile(
-    r"(?! (?!stand|is |or |means|refers|denotes|which|short|also|known|aka)[A-Za-z])"
-    rf"{_MARKS}(?:"
-    rf"(?P<bracket>(?: ?[(（]| \[)(?:{_STANDS_FOR} |{_NAMED} |or |i\.e\.,? )?)"
-    r"|(?P<entry>:\**[ \t]| {0,40}+(?:[|=–—\t]|-{1,2} |: )[ \t]{0,40}+| {2,40}+(?=\w))"
-    r"|(?P<line>:? {0,2}\r?\n(?:\r?\n)?(?:: +)?)"
-    rf"|(?P<stated>,? {_STANDS_FOR}:? )"
-    rf"|(?P<hinted>,? (?:or|means|refers to|denotes|is|{_NAMED}) |, (?=the )|-(?=[A-Z][a-z]))"
-    r")"
+_LANGUAGES: dict[str, dict[str, list[str]]] = tomllib.loads(
+    Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
 )
 
-NAMING = re.compile(rf",? (?:(?:which )?(?:is|are) )?(?:{_NAMED}|or simply|or just) \Z")
-NAMING_ENDINGS = (
-    "known as ", "to as ", "ed as ", "ed to ", "noted by ", "called ", "abbreviated ", "termed ", "denoted ",
-    "hereafter ", "hereinafter ", "henceforth ", "aka ", "a.k.a. ", "abbr. ", "short ", "simply ", "just ",
-)  # fmt: skip
-SEPARATORS = ("|", "\t", " -", "–", "—", "=", ":")
-# Matched where a short form starts: a quick test for any of the above before it.
-_AFTER_NAMING = "|".join(f"(?<={re.escape(ending)})" for ending in NAMING_ENDINGS)
-MAY_FOLLOW_CUE = re.compile(
-    rf"(?<=[{MARKUP}])|(?<= \()|(?<= or )|(?<=, )(?=[\w&/.]{{1,24}}+\))"
-    r"|(?:(?<=[|\t])|(?<=[-–—|=: ] ))(?=[\w&/.]{1,24}+ {0,40}+(?:[|\t\r\n]|\Z))"
-    rf"|(?<=(?:ed|as|to|er|th|ka|a\.|r\.|rt|ly|st|by) )(?:{_AFTER_NAMING})|(?<=(?:ed|as|er) the )"
-)
 
-CELL_START = re.compile(rf"(?:\A|[\n|\t]) *(?:[-*+•#>]+ +|\d+[.)] +)?[{MARKUP}]*\Z")
-CELL_END = re.compile(rf"{_MARKS} {{0,40}}+(?:[\r\n|\t]|\Z)")
-END_OF_TERM = re.compile(rf"{_MARKS} {{0,40}}+(?:[^\w ]|\Z)")
+def words(*kinds: str) -> frozenset[str]:
+    """Those of every language."""
+    return frozenset(word for cues in _LANGUAGES.values() for kind in kinds for word in cues.get(kind, ()))
+
+
+def any_of(*kinds: str) -> str:
+    """Matches the longest of the words, with a first capital or without, and what parts it from the next."""
+    endings: dict[str, list[str]] = {}
+    for word in sorted(words(*kinds), key=lambda word: (-len(word), word)):
+        endings.setdefault(word[0], []).append(re.escape(word[1:]).replace(r"\ ", r"\s"))
+    # Grouped by first letter, so that few are tried at any place.
+    choices = "|".join(f"[{first}{first.upper()}](?:{'|'.join(rest)})" for first, rest in endings.items())
+    return rf"(?:(?:{choices})(?:[,:、]?(?: ?[-–—])?\s|[:、]|(?<=[^.{ALPHABETIC}]),?|(?![^)])))"

@@ -1,18 +1,16 @@
-"""Finds the places where a text spells out its own acronyms.
-
-A cheap cue (a bracket, "stands for", a table cell) proposes a pair and the letters decide. The weaker the
-cue, the closer the letters must match.
-"""
+"""Finds the places where a text spells out its own acronyms. The ways of doing so are in patterns.py."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from spellout.text import cues
-from spellout.text.acronyms import AcronymSpan, dictionary_form
+from spellout.text.acronyms import AcronymSpan, dictionary_form, is_one_token
 from spellout.text.alignment import budget, matches
-from spellout.text.phrases import INITIALS_ONLY, MARKUP, NEAR_INITIALS, Phrase, phrase_after, phrase_before
-from spellout.text.short_forms import read_short_form
+from spellout.text.brackets import find_brackets
+from spellout.text.cues import words
+from spellout.text.patterns import LINE_FIRST, LONG_FIRST, LOOK_BACK, SHORT_FIRST, Pair, Pattern
+from spellout.text.phrases import MARKS, MARKUP, NEAR_INITIALS, Phrase, phrase_after, phrase_before
 from spellout.text.shouting import is_shouted_word
 
 
@@ -20,7 +18,7 @@ class DefinitionSpan(NamedTuple):
     """`acronym` is in dictionary form; `start` and `end` cover the whole construct, brackets included.
 
     A compound such as "AD DS" or "SSL/TLS" is one definition. Where its long form divides as it does,
-    `parts` has a definition for each of its acronyms.
+    `parts` has a definition for each of its acronyms. One is not sound if the letters could match by chance.
     """
 
     acronym: str
@@ -31,124 +29,126 @@ class DefinitionSpan(NamedTuple):
     start: int
     end: int
     parts: tuple["DefinitionSpan", ...] = ()
+    is_sound: bool = True
 
 
+_CUE_AFTER = re.compile(MARKS + "(?:" + "|".join(f"({pattern.cue})" for pattern in SHORT_FIRST) + ")")
+_CUE_BEFORE = {pattern.example: re.compile(rf"(?:{pattern.cue})\Z") for pattern in LONG_FIRST}
+_CLOSING = {
+    pattern.example: re.compile(pattern.closing) for pattern in (*SHORT_FIRST, LINE_FIRST, *LONG_FIRST)
+}
+# By the last word or mark of the endings. A script without spaces goes by its last character.
+_BY_ENDING: dict[str, list[Pattern]] = {}
+for _pattern in LONG_FIRST:
+    for _last in {
+        ending[-1] if ending[-1] > "\u2e7f" else ending.split(" ")[-1] for ending in _pattern.endings
+    }:
+        _BY_ENDING.setdefault(_last, []).append(_pattern)
+_ARTICLES = words("articles")
+_PADDING = f" {MARKUP}"
 _PART = re.compile(r"[^ /-]+")
 _BETWEEN_PARTS = re.compile(r"[\s/,-]*(?:(?:and|or|for|over|of|with|&)\s+)?")
-_LOOK_BACK = 48
+_SERIES_GAP = 100
+_FREE_TRIES = 300
+_CHARACTERS_PER_TRY = 250
+
+
+class _Allowance:
+    """Bounds the work on a text that is all cues. Prose never uses it up; a first try is always free."""
+
+    def __init__(self) -> None:
+        self._tried: set[str] = set()
+        self._spent = 0
+
+    def grants(self, acronym: str, position: int) -> bool:
+        if acronym not in self._tried:
+            self._tried.add(acronym)
+        elif self._spent < _FREE_TRIES + position // _CHARACTERS_PER_TRY:
+            self._spent += 1
+        else:
+            return False
+        return True
 
 
 def find_definitions(text: str, spans: Sequence[AcronymSpan]) -> list[DefinitionSpan]:
     """Every definition, in order. `spans` is `find_acronyms(text)`. Takes time linear in the text."""
-    found = {definition.short_start: definition for definition in _short_in_brackets(text)}
-    cue_after, cue_before = cues.AFTER_SHORT.match, cues.MAY_FOLLOW_CUE.match
+    found = {definition.short_start: definition for definition in _in_brackets(text)}
+    series: list[tuple[DefinitionSpan, Pattern]] = []
+    allowance = _Allowance()
     for span in spans:
-        start, end, _ = span
-        if start in found:
+        if span.start in found:
             continue
-        cue = cue_after(text, end)
-        definition = _long_after(text, span, cue) if cue else None
-        if definition is None and cue_before(text, start):
-            definition = _long_before(text, span)
-        if definition:
-            found[start] = definition
+        read = _short_first(text, span, allowance) or _long_first(text, span, allowance)
+        if read is None:
+            continue
+        definition, pattern = read
+        if pattern.needs_series:
+            series.append(read)
+        if definition.is_sound or not pattern.needs_series:
+            found[span.start] = definition
+    for (first, pattern), (second, other) in pairwise(series):
+        if pattern is other and second.start - first.end < _SERIES_GAP and first.acronym != second.acronym:
+            found[first.short_start], found[second.short_start] = first, second
     return [found[start] for start in sorted(found)]
 
 
-def _short_in_brackets(text: str) -> Iterator[DefinitionSpan]:
-    """The form "service pack (SP)"."""
-    for opener, pattern in cues.SHORT_IN_BRACKETS.items():
-        for bracket in pattern.finditer(text) if opener in text else ():
-            acronym, max_cost = read_short_form(bracket["short"])
-            opening = bracket.start()
-            if not acronym:
-                continue
-            if text[opening - 1 : opening].isalnum() and (opener == "[" or acronym[1:].islower()):
-                continue  # an index or a call
-            if cues.LIST_GOES_ON.match(text, bracket.end("short")):
-                max_cost = min(max_cost, INITIALS_ONLY)
-            if long := phrase_before(text, opening, acronym, max_cost):
-                short = bracket.span("short")
-                parts = () if acronym.isalpha() else _parts(text, short, long)
-                yield DefinitionSpan(acronym, *short, long.start, long.end, long.start, bracket.end(), parts)
+def _in_brackets(text: str) -> Iterator[DefinitionSpan]:
+    allowance = _Allowance()
+    for start, end, short_start, short_end, acronym, max_cost in find_brackets(text):
+        if allowance.grants(acronym, start) and (long := phrase_before(text, start, acronym, max_cost)):
+            is_whole = acronym.isalpha() or is_one_token(acronym)
+            parts = () if is_whole else _parts(text, (short_start, short_end), long)
+            is_sound = _is_close(acronym, long)
+            yield DefinitionSpan(acronym, short_start, short_end, *long[:2], long.start, end, parts, is_sound)
 
 
-def _long_after(text: str, span: AcronymSpan, cue: re.Match[str]) -> DefinitionSpan | None:
-    """The forms "SP (service pack)", "SP stands for service pack", and a glossary's "SP: service pack"."""
+def _short_first(
+    text: str, span: AcronymSpan, allowance: _Allowance
+) -> tuple[DefinitionSpan, Pattern] | None:
     start, end, acronym = span
-    kind = cue.lastgroup
-    long = phrase_after(text, cue.end(), acronym, whole=kind in ("bracket", "line"))
-    if long is None or long.cost > budget(acronym):
+    if cue := _CUE_AFTER.match(text, end):
+        pattern, position = SHORT_FIRST[(cue.lastindex or 1) - 1], cue.end()
+    elif (start == 0 or text[start - 1] == "\n") and text.startswith(LINE_FIRST.cue, end):
+        pattern, position = LINE_FIRST, end + 1
+    else:
         return None
-    construct_end = long.end
-    if kind == "bracket":
-        closing = cues.CLOSING_BRACKET.match(text, long.end)
-        if closing is None or (cue[0].endswith("or ") and long.cost > NEAR_INITIALS):
-            return None
-        construct_end = closing.end()
-    elif kind != "stated" and not _is_believable(text, span, cue, long):
+    if not allowance.grants(acronym, start):
         return None
-    return DefinitionSpan(acronym, start, end, long.start, long.end, start, construct_end)
+    long = phrase_after(text, position, acronym, whole=pattern.fills_clause)
+    closing = long and long.cost <= budget(acronym) and _CLOSING[pattern.example].match(text, long.end)
+    return _accepted(pattern, text, span, long, start, closing.end()) if long and closing else None
 
 
-def _is_believable(text: str, span: AcronymSpan, cue: re.Match[str], long: Phrase) -> bool:
-    """Punctuation and words like "is" follow acronyms all the time, so they need more than a match."""
-    words = text[long.start : long.end].split()
-    is_title = len(words) > 1 and words[0][0].isupper() and words[-1][0].isupper()
-    if is_shouted_word(span.acronym) and not is_title:
-        return False
-    if len(words) == 1 and (cue[0] == "=" or words[0].startswith(span.acronym.lower())):  # CN=Connections
-        return False
-    is_exact = long.cost <= INITIALS_ONLY and (is_title or len(span.acronym) > 2)
-    if cue.lastgroup == "hinted":
-        is_plain = cue[0] in (" is ", " or ", ", ", "-")
-        return not words[0].isupper() and (is_exact or (long.cost <= INITIALS_ONLY and not is_plain))
-    if cue.lastgroup == "line":
-        return long.cost <= NEAR_INITIALS and _opens_cell(text, span.start) and _closes_cell(text, long.end)
-    if is_exact:
-        return True
-    if not cues.END_OF_TERM.match(text, long.end):
-        return False
-    max_cost = max(NEAR_INITIALS, 0.7 * budget(span.acronym)) if is_title else NEAR_INITIALS
-    return long.cost <= (max_cost if _opens_cell(text, span.start) else INITIALS_ONLY)
-
-
-def _long_before(text: str, span: AcronymSpan) -> DefinitionSpan | None:
-    """The forms "service pack, or SP", "service pack, known as SP" and a table's "service pack | SP"."""
+def _long_first(text: str, span: AcronymSpan, allowance: _Allowance) -> tuple[DefinitionSpan, Pattern] | None:
     start, end, acronym = span
-    low = max(0, start - _LOOK_BACK)
-    before = text[low:start].rstrip(MARKUP).removesuffix("the ")
-    long = None
-    if before.endswith(cues.NAMING_ENDINGS):
-        if cue := cues.NAMING.search(before):
-            long = phrase_before(text, low + cue.start(), acronym, NEAR_INITIALS)
-            long = long if long and (long.cost <= INITIALS_ONLY or len(acronym) > 2) else None
-    elif before.endswith(" or "):
-        if acronym.isalpha():  # not "severity S1 or S2"
-            long = phrase_before(text, low + len(before) - len(" or "), acronym, INITIALS_ONLY)
-    elif before.endswith(", "):
-        if text[end : end + 1] == ")":
-            long = phrase_before(text, low + len(before) - len(", "), acronym, NEAR_INITIALS)
-            long = long if long and text[long.start - 1 : long.start] == "(" else None
-    elif before.endswith(" ("):
-        if len(acronym) > 2 and (closing := cues.REST_OF_BRACKET.match(text, end)):
-            long = phrase_before(text, low + len(before) - len(" ("), acronym, INITIALS_ONLY)
-            end = closing.end()
-    elif (cell := before.rstrip(" ")).endswith(cues.SEPARATORS) and _closes_cell(text, end):
-        long = phrase_before(text, low + len(cell) - 1, acronym, INITIALS_ONLY)
-        long = long if long and _opens_cell(text, long.start) else None
-    if long is None or (is_shouted_word(acronym) and not text[long.start].isupper()):
+    low = max(0, start - LOOK_BACK)
+    before = text[low:start].rstrip(_PADDING)
+    rest, _, last = before.rpartition(" ")
+    if last in _ARTICLES:
+        before, last = rest, rest.rpartition(" ")[2]
+    for pattern in _BY_ENDING.get(last, []) + _BY_ENDING.get(last[-1:], []) * (len(last) > 1):
+        closing = before.endswith(pattern.endings) and _CLOSING[pattern.example].match(text, end)
+        cue = closing and allowance.grants(acronym, start) and _CUE_BEFORE[pattern.example].search(before)
+        long = cue and phrase_before(text, low + cue.start(), acronym, NEAR_INITIALS)
+        if not closing or not long or (is_shouted_word(acronym) and not text[long.start].isupper()):
+            continue
+        if read := _accepted(pattern, text, span, long, long.start, closing.end()):
+            return read
+    return None
+
+
+def _accepted(
+    pattern: Pattern, text: str, span: AcronymSpan, long: Phrase, start: int, end: int
+) -> tuple[DefinitionSpan, Pattern] | None:
+    pair = Pair(text, span.start, span.acronym, long)
+    if not pattern.accepts(pair):
         return None
-    return DefinitionSpan(acronym, start, span.end, long.start, long.end, long.start, end)
+    is_sound = _is_close(span.acronym, long) if pattern.is_firm else pair.is_exact
+    return DefinitionSpan(span.acronym, *span[:2], *long[:2], start, end, (), is_sound), pattern
 
 
-def _opens_cell(text: str, start: int) -> bool:
-    """Whether nothing but a bullet stands between the start of a line or table cell and here."""
-    return bool(cues.CELL_START.search(text, max(0, start - _LOOK_BACK), start))
-
-
-def _closes_cell(text: str, end: int) -> bool:
-    return bool(cues.CELL_END.match(text, end))
+def _is_close(acronym: str, long: Phrase) -> bool:
+    return long.cost <= max(NEAR_INITIALS, 0.6 * budget(acronym))
 
 
 def _parts(text: str, short: tuple[int, int], long: Phrase) -> tuple[DefinitionSpan, ...]:

@@ -3,6 +3,9 @@
 import re
 import unicodedata
 
+# For a regular expression's brackets: the letters and digits of Latin, Greek and Cyrillic. No space parts an
+# acronym from Chinese or Japanese, so there \w would not do.
+ALPHABETIC = "0-9A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u052f\u1e00-\u1fff"
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _ASCII_SHAPES = bytes(
     ord("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c)

@@ -5,10 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spellout.text.alignment import CLAUSE_WORDS, SMALL_WORDS, Match, first_letters, matches
-from spellout.text.letters import fold
+from spellout.text.cues import any_of
+from spellout.text.letters import ALPHABETIC, fold
 from spellout.text.shouting import is_shouted_word
 
-MARKUP = "\"'“”‘’«»*_`"
+MARKUP = "\"'“”„‘’‚«»‹›「」『』*_`"
+# Those around a form, as a regular expression. French puts a space inside its quotes.
+MARKS = f"(?:« | »|[{MARKUP}]){{0,3}}+"
 # The highest costs (see alignment.py) of a match by initials alone, and of one with an inner letter or two.
 INITIALS_ONLY = 0.45
 NEAR_INITIALS = 1.3
@@ -23,14 +26,14 @@ class Phrase(NamedTuple):
 _WINDOW = 160
 _PADDING = f" \u00a0\r\n®™{MARKUP}"
 _STOPS = (
-    r"""[!?;:](?!\w)|[|\t=<>{}•—\\"“”*`。，]|\s[-–]+\s|\n\s*\n"""
+    r"""[!?;:](?!\w)|[|\t=<>{}•—\\"“”*`。、「」«»]|\s[-–]+\s|\n\s*\n"""
     r"|\.(?!\w)(?<!\b[A-Z]\.)(?<!\b(?:vs|St|Co)\.)(?<!\b(?:Inc|Ltd)\.)(?<!\bCorp\.)"
 )
 # A line break is mere wrapping before a small letter, or (see `_is_wrapped`) at the end of a long line.
-_BOUNDARY_BEFORE = re.compile(rf"{_STOPS}|\s[(\[]|\n(?![^\W\d])")
-_BOUNDARY_AFTER = re.compile(rf"{_STOPS}|[()\[\]（）]|\r?\n(?![a-z])|\Z")
-_OPENING = re.compile(f"[ {MARKUP}]{{0,4}}(?:(?:[Tt]he|an?) [{MARKUP}]{{0,3}})?")
-_PREFIX = re.compile(r"(?<![\w-])(?!\d\d+-\Z)(?:(?:\d[\d,'′]{0,8}|[^\W\d]|alpha|beta|gamma|delta)-){1,3}\Z")
+_BOUNDARY_BEFORE = re.compile(rf"{_STOPS}|\s[(\[](?![^()]*\)\Z)|\n(?! *+[^\W\d])")
+_BOUNDARY_AFTER = re.compile(rf"{_STOPS}|[()\[\]]|\r?\n(?! *+[a-z])|(?<=[a-z]) ?[^\W{ALPHABETIC}]|\Z")
+_OPENING = re.compile(rf"[ {MARKUP}]{{0,4}}({any_of('articles')}[ {MARKUP}]{{0,3}})?")
+_PREFIX = re.compile(r"(?<![\w-])(?!\d\d+-\Z)(?:(?:\d[\d,'′]{0,8}|[^\W\d]|[^\W\d]++(?=-\d))-){1,3}\Z")
 _CODE = re.compile(r"[_@#$%^]|://|\.[a-z]{2}|[a-z][,:][a-zA-Z]|/\S+/\S+-|/\Z|\b([dmy])\1/")
 _REMARK = re.compile(r"['’]s?|,|v?\d+(?:\.\d+)+|20\d\d")
 _BETWEEN_WORDS = re.compile(r"[\s/,-]+")
@@ -58,6 +61,8 @@ def phrase_before(text: str, end: int, acronym: str, max_cost: float) -> Phrase 
         phrase = window[word.start() :]
         if (start == low and text[start - 1 : start].isalpha()) or not _is_wrapped(text, start, phrase):
             break
+        if _BOUNDARY_BEFORE.search(phrase):
+            break
         match = _best_ending(acronym, phrase)
         if match is None:
             continue
@@ -77,8 +82,12 @@ def phrase_after(text: str, start: int, acronym: str, *, whole: bool) -> Phrase 
     With `whole` it must reach a comma or other punctuation; otherwise a sentence may go on from it.
     """
     opening = _OPENING.match(text, start)
-    start = opening.end() if opening else start
-    if fold(text[start : start + 1]) not in first_letters(acronym):
+    assert opening
+    # What looks like an article may open a name: "Los Angeles".
+    starts = (opening.end(), opening.start(1)) if opening[1] and opening[1].istitle() else (opening.end(),)
+    initials = first_letters(acronym)
+    start = next((start for start in starts if fold(text[start : start + 1]) in initials), -1)
+    if start < 0:
         return None
     window = text[start : start + _WINDOW]
     boundary = _BOUNDARY_AFTER.search(window)
@@ -97,20 +106,20 @@ def _plain_initials(window: str, acronym: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _word_starts(acronym: str) -> re.Pattern[str]:
-    return re.compile(rf"[{first_letters(acronym) or ' '}](?<!\w.)")
+    return re.compile(rf"[{first_letters(acronym) or ' '}](?<![{ALPHABETIC}].)")
 
 
 def _is_wrapped(text: str, start: int, phrase: str) -> bool:
     """Whether the phrase is on one line, or on two because the first was full."""
     first_line, line_break, second_line = phrase.partition("\n")
-    if not line_break or second_line[:1].islower():
+    if not line_break or second_line.lstrip(" ")[:1].islower():
         return "\n" not in second_line
     end = start + len(first_line)
     return "\n" not in second_line and end >= _WRAPPED_LINE and "\n" not in text[end - _WRAPPED_LINE : end]
 
 
 def _with_prefix(text: str, phrase: Phrase) -> Phrase:
-    """A phrase that starts after a hyphen takes in a prefix like "e-" or "2,4-", or else is less likely."""
+    """A phrase after a hyphen takes in a prefix like "e-", "2,4-" or "omega-3-", or else is less likely."""
     if prefix := _PREFIX.search(text, max(0, phrase.start - 24), phrase.start):
         return Phrase(prefix.start(), phrase.end, phrase.cost + _PREFIX_COST)
     return phrase._replace(cost=phrase.cost + _INSIDE_WORD_COST)
@@ -131,7 +140,7 @@ def _reordered(window: str, low: int, acronym: str) -> Phrase | None:
 def _best_ending(acronym: str, phrase: str) -> Match | None:
     """The best match that accounts for the whole phrase, though it may leave a last common noun out."""
     found = matches(acronym, phrase)
-    if not found or _BOUNDARY_BEFORE.search(phrase):
+    if not found or ("(" not in acronym and " (" in phrase):
         return None
     cost, end, rest_cost = min(found, key=lambda match: match.cost + match.rest_cost)
     if rest_cost and _ends_loosely(phrase):

@@ -19,7 +19,20 @@ _WORD_OVERLAP = 0.8
 _ODD_PLURALS = {
     **{word: word + "s" for word in ("cache", "niche", "tranche", "cookie", "movie", "calorie")},
     **{word: word + "es" for word in ("alias", "bias", "bonus", "bus", "campus", "gas", "status", "virus")},
-    **{stem + "is": stem + "es" for stem in ("analys", "diagnos", "hypothes")},
+    **{
+        word: word + "es"
+        for word in ("atlas", "canvas", "census", "lens", "surplus", "cargo", "echo", "hero")
+    },
+    **{
+        stem + "is": stem + "es"
+        for stem in ("analys", "cris", "diagnos", "hypothes", "synthes", "thes", "ax")
+    },
+    **{stem + "ex": stem + "ices" for stem in ("ind", "vert", "cod", "ap")},
+    **{stem + "ix": stem + "ices" for stem in ("append", "matr", "hel")},
+    **{stem + "f": stem + "ves" for stem in ("hal", "shel", "sel", "thie")},
+    **{stem + "on": stem + "a" for stem in ("criteri", "phenomen")},
+    **{stem + "um": stem + "a" for stem in ("addend", "curricul", "memorand")},
+    "child": "children",
     **{word: word for word in ("news", "series", "species")},
 }
 _ODD_SINGULARS = {form: one for one, many in _ODD_PLURALS.items() for form in (one, many)}
@@ -46,7 +59,8 @@ def both_numbers(spelling: str) -> tuple[str, ...]:
     if singular(last) != last:
         return spelling, head + space + singular(last)
     if last in _ODD_PLURALS:
-        return tuple(dict.fromkeys([spelling, head + space + _ODD_PLURALS[last]]))
+        regular = [spelling + "es"] if last.endswith("x") else []  # indexes beside indices
+        return tuple(dict.fromkeys([spelling, head + space + _ODD_PLURALS[last], *regular]))
     if not last.isalpha() or last.endswith(("ing", "ed", "is", "ics")):
         return (spelling,)
     if last.endswith(("s", "x", "ch", "sh")):

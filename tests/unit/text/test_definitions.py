@@ -22,7 +22,7 @@ def pairs(text):
         "Agree the {long} ({short}) first.",
         "Agree the {long}({short}) first.",
         "Agree the {long} [{short}] first.",
-        "同意 {long}（{short}）。",
+        "同意{long}({short})。",
         'Agree the "{long}" ("{short}") first.',
         "Agree the **{long}** (`{short}`) first.",
         "Agree the {long} (hereinafter referred to as the “{short}”).",

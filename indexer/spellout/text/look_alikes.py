@@ -1,0 +1,70 @@
+"""Capitals that their place shows to be no acronym: 3 PM, Annex IV, DEC 2015, Fresno, CA 93650."""
+
+import re
+from collections.abc import Callable
+
+from spellout.text.cues import words
+
+_LOOK_BACK = 48
+_HOUR = re.compile(
+    r"(?<![\w.,-])(?:[01]?\d|2[0-3])(?:[:.]\d\d){0,2}(?:\.\d+)? ?\Z|\d[-–][01]?\d(?::\d\d)? ?\Z"
+)
+_DAY = re.compile(r"(?<![\w.,])(?:[0-2]?\d|3[01])[ /-]?\Z")
+_DAY_OR_YEAR = re.compile(r"\.?,?[ /-](?:\d\d?|(?:19|20)\d\d|['’]\d\d)(?!\w|[.,]\d)")
+_ONES = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+_NUMERALS = ["X" * tens + ones for tens in range(4) for ones in _ONES]
+_COUNTED = re.compile(r"(\S?\s?)([^\W\d]+) (?:[IVX]+(?:,| and| or| to|, and|, or) )*\Z")
+_PARTS = words("parts")
+# The postal codes of the states and provinces of the United States, Canada and Australia.
+_REGIONS = """
+    AK AL AR AZ CA CO CT DC DE FL GA HI IA ID IL IN KS KY LA MA MD ME MI MN MO MS MT NC ND NE NH NJ NM NV NY
+    OH OK OR PA PR RI SC SD TN TX UT VA VT WA WI WV WY AB BC MB NB NL NS ON PE QC SK ACT NSW NT QLD SA TAS VIC
+    """.split()  # noqa: SIM905
+_TOWN = re.compile(r"(?:\b([a-z]+) )?((?:[A-Z][a-z]+\.?[ -]){0,2}[A-Z][a-z]+)(,?) \Z")
+_POSTCODE = re.compile(r" {1,2}(?:\d{4,5}|[A-Z]\d[A-Z])\b|, USA?\b")
+_LIST_GOES_ON = re.compile(r",| (?:and|or) | [A-Z]")
+_PLACE_WORDS = ("in", "at", "to", "from", "near", "of")
+
+
+def is_look_alike(text: str, start: int, end: int, acronym: str) -> bool:
+    test = LOOK_ALIKES.get(acronym)
+    if test is None or text[end - 1] == "s":
+        return False
+    return test(text[max(0, start - _LOOK_BACK) : start], acronym, text[end : end + 12])
+
+
+def _is_time(before: str, acronym: str, after: str) -> bool:
+    return bool(_HOUR.search(before[-20:]))
+
+
+def _is_month(before: str, acronym: str, after: str) -> bool:
+    return bool(_DAY_OR_YEAR.match(after) or _DAY.search(before[-4:]))
+
+
+def _is_numeral(before: str, acronym: str, after: str) -> bool:
+    """It counts a part, ends a name (World War II) or marks an item of a list."""
+    if counted := _COUNTED.search(before):
+        is_in_sentence = counted[1][:1].isalpha() and counted[1][1:] == " "
+        return counted[2].lower() in _PARTS or (is_in_sentence and counted[2].istitle())
+    return after.startswith((". ", ") ")) and not before.rpartition("\n")[2].strip(" (#")
+
+
+def _is_region(before: str, acronym: str, after: str) -> bool:
+    """A town stands before it. Without a comma only a postcode tells: "Root CA", "Event ID 10016"."""
+    town = _TOWN.search(before) if before.endswith(" ") and before[-2:-1] != " " else None
+    if town is None:
+        return False
+    lead, name, comma = town.groups()
+    if acronym == "DC" and name.endswith("Washington"):
+        return True
+    if _POSTCODE.match(after):
+        return bool(comma) or (acronym != "ID" and after[1:6].isdigit())
+    return bool(comma and lead) and (lead in _PLACE_WORDS or not _LIST_GOES_ON.match(after))
+
+
+LOOK_ALIKES: dict[str, Callable[[str, str, str], bool]] = {
+    **dict.fromkeys(("AM", "PM"), _is_time),
+    **dict.fromkeys(words("months"), _is_month),
+    **dict.fromkeys(_NUMERALS, _is_numeral),
+    **dict.fromkeys(_REGIONS, _is_region),
+}

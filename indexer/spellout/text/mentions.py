@@ -1,0 +1,131 @@
+"""Settles the tokens that are acronyms only if the text or the model knows them as such."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, MatchKind
+
+from spellout.text import english
+from spellout.text.acronyms import AcronymSpan, Tokens, dictionary_form, is_in_code, is_one_token
+from spellout.text.definitions import DefinitionSpan
+from spellout.text.letters import ALPHABETIC
+from spellout.text.look_alikes import is_look_alike
+from spellout.text.shouting import is_shouted_word
+
+
+class Known(NamedTuple):
+    """What a model knows."""
+
+    # Every acronym that has a meaning, and those whose meaning is the company's own, not a public one.
+    acronyms: frozenset[str] = frozenset()
+    own: frozenset[str] = frozenset()
+    # In small letters: the words that are no acronyms even in capitals, and those that are even without.
+    words: frozenset[str] = frozenset()
+    lower_case: frozenset[str] = frozenset()
+
+
+NOTHING_KNOWN = Known()
+
+_PIECE = re.compile(r"(?!(?<=\()S\))[^()-]+")
+# Two letters stand for too many things to be trusted inside a longer token.
+_MIN_PIECE = 3
+# Numbers that are sizes, as in UTF-8 and SHA-256, far more often than tickets.
+_SIZES = frozenset(str(2**power) for power in range(3, 13))
+_JOINED = re.compile(rf"[{ALPHABETIC}]|&")
+_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte in b"_&-" else ord(" ") for byte in range(256))
+
+
+def find_mentions(
+    text: str, tokens: Tokens, definitions: Sequence[DefinitionSpan], known: Known
+) -> list[AcronymSpan]:
+    """In order, without overlaps."""
+    defined = {part.acronym for whole in definitions for part in whole.parts or (whole,)}
+    spans = tokens.spans
+    if tokens.has_compounds:
+        spans = [piece for span in spans for piece in _whole_or_pieces(text, span, defined, known)]
+    others = [span for span in tokens.shouted if _survives_shouting(span.acronym, defined, known)]
+    if unnoticed := {text[d.short_start : d.short_end] for d in definitions if _is_unnoticed(d, text)}:
+        others += _uses(text, unnoticed)
+    if known.lower_case:
+        others += _in_lower_case(text, known.lower_case)
+    return _without_overlaps(spans + others) if others else spans
+
+
+def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:
+    """ML-KEM is not ML, and HR-340 is a ticket.
+
+    A piece of an unknown token counts if it is the company's own (EIP-1559), or if all are known (JSON-RPC).
+    """
+    start, end, acronym = span
+    if acronym.isalnum() or acronym in defined or acronym in known.acronyms:
+        return [span]
+    pieces = [AcronymSpan(*p.span(), dictionary_form(p[0])) for p in _PIECE.finditer(text, start, end)]
+    if len(pieces) == 1 and pieces[0] == span:
+        return [span]
+    forms = [piece.acronym for piece in pieces]
+    all_known = all(form in known.acronyms or form in defined or form in _SIZES for form in forms)
+    trusted = [
+        piece
+        for piece, form in zip(pieces, forms, strict=True)
+        if len(form) >= _MIN_PIECE
+        and (form in defined or form in known.own or (all_known and form in known.acronyms))
+        and not is_shouted_word(form)
+        and not is_look_alike(text, *piece)
+    ]
+    if trusted or any(form[0].isdigit() for form in forms):
+        return trusted
+    return [] if all(len(f) == 1 or is_shouted_word(f) or f.lower() in known.words for f in forms) else [span]
+
+
+def _survives_shouting(acronym: str, defined: set[str], known: Known) -> bool:
+    """API does in "HOW TO GET A KEY FOR THE API", while SOAP does not in "WASH WITH SOAP"."""
+    word = acronym.lower()
+    if (
+        is_shouted_word(acronym)
+        or word in known.words
+        or not (acronym in defined or acronym in known.acronyms)
+    ):
+        return False
+    return not english.is_word(word)
+
+
+def _is_unnoticed(definition: DefinitionSpan, text: str) -> bool:
+    """Whether its short form has capitals enough, but a shape that only its brackets vouch for."""
+    short = text[definition.short_start : definition.short_end]
+    return not definition.parts and not is_one_token(short) and sum(map(str.isupper, short)) >= 2
+
+
+def _uses(text: str, forms: set[str]) -> Iterator[AcronymSpan]:
+    finder = AhoCorasick(list(forms), MatchKind.LeftmostLongest)
+    for _, start, end in finder.find_matches_as_indexes(text):
+        if _stands_alone(text, start, end):
+            yield AcronymSpan(start, end, dictionary_form(text[start:end]))
+
+
+def _in_lower_case(text: str, words: frozenset[str]) -> Iterator[AcronymSpan]:
+    spaced = b" %b " % text.encode("ascii", "replace").translate(_WORDS_ONLY)
+    for _, start, end in _word_finder(words).find_matches_as_indexes(spaced, overlapping=True):
+        end -= 2
+        if _stands_alone(text, start, end):
+            yield AcronymSpan(start, end, text[start:end].upper())
+
+
+@lru_cache(maxsize=8)
+def _word_finder(words: frozenset[str]) -> BytesAhoCorasick:
+    return BytesAhoCorasick([f" {word} ".encode() for word in words])
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    is_joined = _JOINED.match(text, end) or (start and _JOINED.match(text, start - 1))
+    return not is_joined and not is_in_code(text, start, end)
+
+
+def _without_overlaps(spans: list[AcronymSpan]) -> list[AcronymSpan]:
+    """Of two that overlap, the one that starts first, or else the longer."""
+    kept: list[AcronymSpan] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not kept or kept[-1].end <= span.start:
+            kept.append(span)
+    return kept

@@ -1,0 +1,53 @@
+"""Turns a field into the text that a reader sees, and keeps the way back to the field's own offsets."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from spellout.text.readable import characters, html, lines, markdown
+from spellout.text.readable.edits import Edit, Offsets, edited
+
+_NOT_ASCII = bytes(range(0xC0, 0x100))
+# Each step gives the edits that it wants. It runs only on a text whose UTF-8 has one of the bytes before it.
+_STEPS: tuple[tuple[bytes, Callable[[str], Iterable[Edit]]], ...] = (
+    (b"<", html.cdata),
+    (b"<", html.tags),
+    (b"&", html.entities),
+    (_NOT_ASCII, characters.plain_forms),
+    (b">", lines.quote_prefixes),
+    (b"[<\\", markdown.reference_marks),
+    (b"[*_~", markdown.links_and_emphasis),
+    (b"-\xad", lines.broken_words),
+)
+_NO_SIGNS = bytes(set(range(0x100)).difference(*(signs for signs, _ in _STEPS)))
+
+
+class Readable(NamedTuple):
+    """`text` is what a reader sees; `offsets` lead back through each step that changed it, last first."""
+
+    text: str
+    offsets: tuple[Offsets, ...] = ()
+
+    @property
+    def is_original(self) -> bool:
+        return not self.offsets
+
+    def original(self, start: int, end: int) -> tuple[int, int]:
+        """Where a span of `text` stands in the field, without the markup on either side of it."""
+        for offsets in self.offsets:
+            start, end = offsets.before(start, end)
+        return start, end
+
+
+def readable(original: str) -> Readable:
+    """Takes time linear in the text. A text without markup is not copied."""
+    text, present = original, _signs(original)
+    way_back: tuple[Offsets, ...] = ()
+    for signs, step in _STEPS if present else ():
+        if not present.isdisjoint(signs) and (edits := list(step(text))):
+            text, offsets = edited(text, edits)
+            way_back, present = (offsets, *way_back), _signs(text)
+    return Readable(text, way_back)
+
+
+def _signs(text: str) -> set[int]:
+    return set(text.encode(errors="surrogatepass").translate(None, _NO_SIGNS))

@@ -1,0 +1,70 @@
+"""Markdown's links, emphasis and footnote marks, and the links of mail, chat and trackers."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import pyromark
+
+from spellout.text.readable.edits import Edit
+
+_ADDRESS = r"(?:https?|mailto):[^\s<>|\[\]]{1,2000}+"
+_LABEL = r"[^\n<>|\[\]]{1,200}+"
+# By first character, since a pattern that starts with a literal is searched for much faster.
+_REFERENCE_MARKS = {
+    "[": re.compile(
+        rf"""\[(?: \^[\w-]{{1,40}}+\]:?                                     # request[^2]
+                 | (?<=[^\s\[\]]\[)\d{{1,3}}\](?!\((?![A-Z]))              # request[2]
+                 | (?P<label>{_LABEL})\|{_ADDRESS}\]                        # Jira's [label|address]
+                 | \[(?:{_LABEL}\|)?+(?P<page>{_LABEL})\]\]                 # a wiki's [[page|label]]
+        )""",
+        re.VERBOSE,
+    ),
+    "<": re.compile(rf"<{_ADDRESS}(?:\|(?P<label>{_LABEL}))?>"),  # Outlook's, and Slack's <address|label>
+    "\\": re.compile(r"\\(?=[()\[\]&])"),
+}
+_SIGNS = {
+    "]": re.compile(r"\](?:\(|: *+\S{0,20}?[/#.])"),
+    "*": re.compile(r"\*[^\s*][^*]*+(?<=\S)\*"),
+    "_": re.compile(r"_(?<!\w_)_?[^\s_](?:[^_\n]++|\n(?!\n)|_(?=[^\W_])){0,40}+_"),
+    "~": re.compile(r"~~\w"),
+}
+_WRAPPERS = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
+
+
+def reference_marks(text: str) -> list[Edit]:
+    """Footnote marks, escapes, and the links that are not Markdown's."""
+    marks = [
+        mark for sign, pattern in _REFERENCE_MARKS.items() if sign in text for mark in pattern.finditer(text)
+    ]
+    edits: list[Edit] = []
+    for mark in sorted(marks, key=re.Match.start):
+        start, end = mark.span()
+        if edits and start < edits[-1][1]:
+            continue
+        kept_start, kept_end = mark.span(mark.lastgroup) if mark.lastgroup else (end, end)
+        edits += (start, kept_start, ""), (kept_end, end, "")
+    return edits
+
+
+def links_and_emphasis(text: str) -> Iterator[Edit]:
+    """Leaves of each what is inside it."""
+    if not any(sign in text and pattern.search(text) for sign, pattern in _SIGNS.items()):
+        return
+    # The parser counts bytes, so it gets one for each character.
+    source = text.encode("ascii", "replace").decode()
+    opened, previous_end = None, 0
+    event: Any
+    for event, place in pyromark.events_with_range(source, options=pyromark.Options.ENABLE_STRIKETHROUGH):
+        start, end = place["start"], place["end"]
+        if _is_wrapper(event, "End"):
+            yield (previous_end if opened is None else opened), end, ""
+        elif opened is not None:
+            yield opened, start, ""
+        opened = start if _is_wrapper(event, "Start") else None
+        previous_end = end
+
+
+def _is_wrapper(event: Any, side: str) -> bool:
+    tag = event.get(side) if isinstance(event, dict) else None
+    return (next(iter(tag)) if isinstance(tag, dict) else tag) in _WRAPPERS
