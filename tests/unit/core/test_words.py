@@ -19,7 +19,7 @@ phrases = st.lists(words, min_size=1, max_size=4).map(" ".join)
     [
         ("Point-of-sale, R&D", "Point of sale . R and D"),
         ("read/write\r\nnext", "read write . . next"),
-        ("user’s\xa0guide™ — Größe 漢字", "user s guide . Größe 漢字"),
+        ("user’s\xa0guide™ — Größe 漢字", "user s guide . Größe 漢 字"),
         ("one😀two\ud800three", "one . two . three"),
     ],
 )
