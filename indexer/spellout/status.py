@@ -1,20 +1,23 @@
 """How spellout stands in a cluster, and the command that mends each thing that is wrong. It only reads."""
 
 import shlex
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from spellout.engine import scan
 from spellout.engine.connection import Engine, Json
 from spellout.engine.field_kinds import describe_fields
-from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED
+from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, marked, unmarked
+from spellout.inference.annotator import Annotator
 from spellout.reindex import backlog
 from spellout.reindex.claim import MARK
+from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
 from spellout.setup.attaching import plan_setup
 from spellout.setup.nodes import Nodes, annotator_model, listed, survey_nodes
+from spellout.setup.record import Record
 from spellout.setup.targets import Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5
@@ -40,6 +43,7 @@ class Counts:
     pending: int
     unannotated: int
     models: dict[str, int]
+    staleness: Staleness
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +65,17 @@ class Status:
     problems: list[Problem]
 
 
-def read_status(engine: Engine, target: str | None = None, *, local_model: str | None = None) -> Status:
-    """Without a target, of all that is set up. `local_model` is the id that ought to be served."""
+def read_status(engine: Engine, target: str | None = None, *, annotator: Annotator | None = None) -> Status:
+    """Without a target, of all that is set up. `annotator` is the one that ought to be served."""
     nodes = survey_nodes(engine)
     served = None if nodes.without_plugin else annotator_model(engine)
     behind = {target: find_indices(engine, target)} if target else _set_up_targets(engine)
     in_use = any(index.own_pipeline for indices in behind.values() for index in indices)
     stored = pipelines.own_pipelines(engine) if in_use else {}
-    targets = [_target_status(engine, name, indices, stored) for name, indices in behind.items()]
+    local_model = annotator.model_id if annotator else None
+    # Documents that the served model wrote are not stale for differing from another.
+    judge = None if in_use and served not in (None, local_model) else annotator
+    targets = [_target_status(engine, name, indices, stored, judge) for name, indices in behind.items()]
     problems = [problem for each in targets for problem in each.problems]
     if any(each.mode in ("pipeline", "paused") for each in targets):
         problems[:0] = _cluster_problems(nodes, served, local_model)
@@ -93,11 +100,12 @@ def _cluster_problems(nodes: Nodes, served: str | None, local_model: str | None)
         )
         yield Problem(what, "spellout serve")
     elif local_model not in (None, served):
-        yield Problem("The annotator serves another model than the one here", "spellout serve --model DIR")
+        what = "The annotator serves another model than the one here, or with another --min-confidence"
+        yield Problem(what, "spellout serve --model DIR")
 
 
 def _target_status(
-    engine: Engine, name: str, indices: Sequence[Index], stored: dict[str, Json]
+    engine: Engine, name: str, indices: Sequence[Index], stored: dict[str, Json], annotator: Annotator | None
 ) -> TargetStatus:
     quoted = shlex.quote(name)
     records = [pipelines.effective_record(index, stored) for index in indices]
@@ -115,14 +123,20 @@ def _target_status(
     if any(map(pipelines.is_paused, attached)):
         mode = "paused"
         problems.append(Problem(f"{name} is paused", f"spellout resume {quoted}"))
-    writable = [index.name for index in indices if not index.why_not_writable]
+    writable = {
+        index.name: record
+        for index, record in zip(indices, records, strict=True)
+        if record and not index.why_not_writable
+    }
     closed = all(index.closed for index in indices)
-    counts, behind = (None, 0) if closed else _count(engine, name, fields, writable)
+    counts, behind = (None, 0) if closed else _count(engine, name, fields, writable, annotator)
+    catch_up = f"spellout reindex {quoted}{' --watch' if mode == 'no plugin' else ''}"
     if behind:
-        what = f"{name} has documents that are pending or unannotated ({behind:,})"
         problems.append(
-            Problem(what, f"spellout reindex {quoted}{' --watch' if mode == 'no plugin' else ''}")
+            Problem(f"{name} has documents that are pending or unannotated ({behind:,})", catch_up)
         )
+    if counts and counts.staleness.stale:
+        problems.append(Problem(f"{name} has documents whose annotations are stale", catch_up))
     return TargetStatus(name, mode, fields, counts, problems)
 
 
@@ -140,8 +154,14 @@ def _blocks_of_ours(engine: Engine, indices: Sequence[Index]) -> Iterator[Proble
             )
 
 
-def _count(engine: Engine, name: str, fields: Sequence[str], writable: Sequence[str]) -> tuple[Counts, int]:
-    """One request of aggregations. Also gives the number of documents that `reindex` can mend."""
+def _count(
+    engine: Engine,
+    name: str,
+    fields: Sequence[str],
+    writable: Mapping[str, Record],
+    annotator: Annotator | None,
+) -> tuple[Counts, int]:
+    """Also gives the number of documents that wait for `reindex`."""
     unannotated = backlog.unannotated(fields, describe_fields(engine, name, fields).nested_in)
     mendable = [backlog.pending_or(unannotated), {"terms": {"_index": list(writable)}}]
     aggregations = {
@@ -153,16 +173,20 @@ def _count(engine: Engine, name: str, fields: Sequence[str], writable: Sequence[
     request = {"size": 0, "track_total_hits": True, "aggs": aggregations}
     answer = scan.search(engine, name, request, {"ignore_unavailable": True})
     found = answer["aggregations"]
-    statuses, models = (
-        {bucket["key"]: bucket["doc_count"] for bucket in found[each]["buckets"]}
-        for each in ("statuses", "models")
-    )
+    statuses: Counter[str] = Counter()
+    models: Counter[str] = Counter()
+    # Values of format 1 have no mark.
+    for bucket in found["statuses"]["buckets"]:
+        statuses[marked(unmarked(bucket["key"]))] += bucket["doc_count"]
+    for bucket in found["models"]["buckets"]:
+        models[unmarked(bucket["key"])] += bucket["doc_count"]
     counts = Counts(
         total=answer["hits"]["total"]["value"],
-        ok=statuses.get(STATUS_OK, 0),
-        truncated=statuses.get(STATUS_TRUNCATED, 0),
-        pending=statuses.get(STATUS_PENDING, 0),
+        ok=statuses[STATUS_OK],
+        truncated=statuses[STATUS_TRUNCATED],
+        pending=statuses[STATUS_PENDING],
         unannotated=found["unannotated"]["doc_count"],
         models=models,
+        staleness=sample_staleness(engine, name, writable, annotator),
     )
     return counts, found["mendable"]["doc_count"]

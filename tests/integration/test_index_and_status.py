@@ -42,7 +42,7 @@ def test_refused_documents_are_named_and_the_rest_go_in(cluster, node, index_nam
     rows = [{"id": "bad", "body": "x", "views": "many"}, {"id": "good", "body": "y"}]
     outcome = cluster.attempt("index", index_name, write_rows(tmp_path / "rows.jsonl", rows))
     assert "Failed bad: " in outcome.stderr
-    assert "refused 1 of the documents" in outcome.error
+    assert "1 of the documents could not be written" in outcome.error
     assert cluster.ids(index_name, {"match_all": {}}) == ["good"]
 
 

@@ -27,7 +27,7 @@ def test_a_folder_indexed_again_makes_no_duplicates_and_a_bad_file_stops_nothing
         assert result.returncode == 1
         assert "a.pdf is not a readable PDF" in result.stderr
     twice = f'{{"title": "Six", "body": "{text}"}}\n' * 2
-    assert "had the id of an earlier one" in spellout(node, "index", index_name, "-", piped=twice).stderr
+    assert "Indexed 1 document " in spellout(node, "index", index_name, "-", piped=twice).stdout
 
     query = {"query": {"match_phrase": {"spellout.meanings": "service pack"}}, "size": 20}
     hits = node.call("POST", f"/{index_name}/_search", query)["hits"]["hits"]

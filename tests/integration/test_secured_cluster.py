@@ -21,6 +21,7 @@ SEARCH = LEARN = (["monitor"], ["read", "view_index_metadata"])
 INDEX = (["monitor"], ["index", "view_index_metadata", "maintenance", "read"])
 STATUS = (["monitor", "read_pipeline"], ["read", "view_index_metadata"])
 SETUP = (["monitor", "manage_pipeline", "manage_index_templates"], ["manage"])
+TEARDOWN = (SETUP[0], ["manage", "read", "write"])
 PAUSE = (["monitor", "manage_pipeline"], ["view_index_metadata"])
 REINDEX = (["monitor", "read_pipeline"], ["read", "index", "view_index_metadata", "maintenance"])
 MOVE = (["monitor", "read_pipeline"], ["read", "write", "manage"])
@@ -126,7 +127,10 @@ def test_each_command_works_with_its_documented_privileges(
     refusal = cluster.attempt("teardown", alias).error
     assert refusal.startswith("These credentials may not ") and key not in refusal
     secured.call("DELETE", f"/{alias}-000001")
-    run(SETUP, "teardown", alias)
+    use_key(SETUP)
+    assert "--keep-fields" in cluster.attempt("teardown", alias).error
+    run(SETUP, "teardown", alias, "--keep-fields")
+    assert f"out of {len(WIKI)} documents" in run(TEARDOWN, "teardown", alias)
     assert cluster.stored(alias) == []
 
 
@@ -159,7 +163,7 @@ def test_teardown_keeps_a_pipeline_that_an_index_beyond_its_credentials_uses(clu
     pipeline = cluster.final_pipeline("wiki-shared")
     secured.call("PUT", "/payroll.2024", {"settings": {"final_pipeline": pipeline, "hidden": True}})
 
-    cluster.run("teardown", "wiki-shared")
+    cluster.run("teardown", "wiki-shared", "--keep-fields")
 
     assert cluster.final_pipeline("wiki-shared") is None
     assert cluster.pairs("payroll.2024") == ["SP: service pack"]

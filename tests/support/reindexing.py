@@ -1,5 +1,6 @@
 """Running `reindex` against a real node while other things happen to it."""
 
+import json
 import os
 import random
 import subprocess
@@ -9,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from spellout.engine.connection import connect
+from spellout.model.decisions import Decision
 from spellout.progress import Progress
 from spellout.setup.commands import set_up
 from tests.support.documents import create, load, stored, write
@@ -19,6 +21,13 @@ GOALS = {"title": "Goals", "body": "Review each KPI target."}
 PAGES = {"patching": PATCHING, "sharing": SHARING, "goals": GOALS, "lunch": {"body": "Soup at noon."}}
 SERVICE_PACK, SHAREPOINT, KPI = ["SP: service pack"], ["SP: SharePoint"], ["KPI: key performance indicator"]
 PAIRS = {"patching": SERVICE_PACK, "sharing": SHAREPOINT, "goals": KPI, "lunch": []}
+NO_KPI = Decision("KPI", "", "rejected")
+# Everything that parsing and serialising again would change.
+SPELLED = (
+    '{"z": 1.10, "body" : "Review each KPI target.", "small":0.0001,"e":1e3,'
+    '"big":123456789012345678901234,"escapes":"\\u00e9 é \\/ \\ud83d","a":[ -0, {"_source":{}} ] }'
+)
+SPELLED_MAPPINGS = {"dynamic": False, "properties": {"z": {"type": "keyword"}, "body": {"type": "text"}}}
 
 
 class Notes(Progress):
@@ -58,6 +67,50 @@ def interrupted(node, step, *events):
         return engine.send(method, target, body, content_type)
 
     return replace(engine, send=send)
+
+
+def before_writing(engine, *events):
+    """The engine, running one event before each bulk request that holds documents, until none is left."""
+    waiting = list(events)
+
+    def send(method, target, body, content_type):
+        if "_bulk" in target and b'"body"' in body and waiting:
+            waiting.pop(0)()
+        return engine.send(method, target, body, content_type)
+
+    return replace(engine, send=send)
+
+
+def lacking_the_filter(node):
+    """An engine that asks to keep versions by a name that the write filter does not know."""
+    engine = connect(node.url)
+
+    def send(method, target, body, content_type):
+        body = body and body.replace(b'"spellout@keep-version', b'"no-spellout@keep-version')
+        return engine.send(method, target, body, content_type)
+
+    return replace(engine, send=send)
+
+
+def put_text(node, index, id, text, **params):
+    """Writes a document exactly as it is spelled."""
+    headers = {"content-type": "application/json"}
+    node.http.put(f"/{index}/_doc/{id}", content=text, headers=headers, params=params).raise_for_status()
+
+
+def stored_text(node, index, id):
+    """The _source as the engine holds it, less our object if that is its last member."""
+    text = node.http.get(f"/{index}/_source/{id}").raise_for_status().text
+    head, mark, ours = text.rpartition(',"spellout":')
+    return head + "}" if mark and json.loads(ours[:-1]) else text
+
+
+def versions(node, index):
+    return {id: hit["_version"] for id, hit in stored(node, index).items()}
+
+
+def seq_nos(node, index):
+    return {id: hit["_seq_no"] for id, hit in stored(node, index).items()}
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from spellout.cli.reading import Unreadable
 from spellout.corpus import opening
-from spellout.corpus.files import noting_repeats, read_documents, read_sources
+from spellout.corpus.files import read_documents, read_sources
 from spellout.corpus.table_rows import csv_rows
 from spellout.errors import InputError
 from spellout.inference.annotator import Annotator
@@ -104,7 +104,9 @@ FAULTS = {
     "list.jsonl": (LINES + "[1]\n", "list.jsonl, line 3: not a JSON object"),
     "latin.jsonl": (LINES.encode() + b'{"body": "caf\xe9"}', "line 3: the text is not UTF-8"),
     "id.jsonl": ('{"id": [1], "body": "x"}', "line 1: the id is not"),
-    "huge-id.jsonl": ('{"id": 123456789012345678901234567890, "body": "x"}', "line 1: the id is not"),
+    "huge-id.jsonl": ('{"id": 1.5e30, "body": "x"}', "line 1: the id is not"),
+    "nan.jsonl": (LINES + '{"body": "x", "n": NaN}', "from line 3: .*NaN is not a number"),
+    "deep.jsonl": ('{"body": "x", "n": ' + "[" * 100_000, "from line 1: JSON that no engine takes"),
     "fields.jsonl": ('{"id": 1, "page": {"text": "x"}}', "its fields are 'id', 'page.text'.*--fields"),
     "cut.jsonl.gz": (gzip.compress(LINES.encode())[:-12], "not a complete gzip file"),
     "comma.json": ('[\n{"body": "x"}\n{"body": "y"}]', "comma.json, line 3: not valid JSON"),
@@ -208,13 +210,12 @@ def test_a_document_of_a_kind_that_is_not_read_is_reported_but_an_image_is_not()
     assert [str(error).split()[0] for error in errors] == ["docs/slides.PPTX"]
 
 
-def test_ids_that_two_files_share_are_pointed_out():
-    notes = []
-    list(noting_repeats(read_sources([write("docs/a.csv", CSV).parent]), notes.append))
-    assert notes == []
-    assert len(list(noting_repeats(read_sources([write("docs/b.csv", CSV).parent]), notes.append))) == 4
-    [note] = notes
-    assert "2 of the documents had the id of an earlier one, such as '1'" in note
+def test_an_integer_id_keeps_all_its_digits_and_any_row_from_a_pipe_gets_an_id(monkeypatch):
+    huge = 10**23
+    assert ids(write("a.jsonl", f'{{"id": {huge + 1}, "body": "x"}}')) == [str(huge + 1)]
+    rows = "".join(f'{{"body": "\\ud83d", "n": {huge + n}}}\n' for n in (1, 2))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(rows.encode())))
+    assert len(set(ids(Path("-")))) == 2
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from spellout.cli import options
+from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.search import harmless
 from spellout.errors import EngineError
@@ -19,10 +20,14 @@ def index_files(
         str, typer.Argument(metavar="INDEX", help="An index, alias or data stream that is set up.")
     ],
     docs: options.Docs,
+    keep_last: Annotated[
+        bool, typer.Option("--keep-last", help="Where documents share an id, keep the last; do not refuse.")
+    ] = False,
     model: options.Model = None,
+    min_confidence: MinConfidence = None,
     url: options.Url = None,
 ) -> None:
-    """Load documents into an index. One with the id of an earlier one replaces it.
+    """Load documents into an index. One with the id of a stored one replaces it.
 
     The pipeline annotates them. On an index set up with --no-plugin this command does, with --model.
     """
@@ -36,6 +41,8 @@ def index_files(
         index,
         docs,
         model=options.model_to_read(model),
+        min_confidence=min_confidence,
+        keep_last=keep_last,
         on_unreadable=unreadable,
         on_failure=lambda id, reason: progress.note(harmless(f"Failed {id}: {reason}")),
         progress=progress,
@@ -48,7 +55,7 @@ def index_files(
         )
     if loaded.failed:
         raise EngineError(
-            f"The engine refused {loaded.failed:,} of the documents; "
+            f"{loaded.failed:,} of the documents could not be written; "
             "mend those named above and run the command again."
         )
     unreadable.exit_if_any()

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
+from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress
 from spellout.errors import EngineError, InputError
 
 if TYPE_CHECKING:
-    from spellout.reindex.job import Tally
     from spellout.reindex.move import Move
+    from spellout.reindex.tally import Tally
 
 app = typer.Typer()
 
@@ -29,10 +30,10 @@ def reindex(
         ),
     ] = False,
     watch: Annotated[
-        bool, typer.Option("--watch", help="Keep running, and annotate new and pending documents.")
+        bool, typer.Option("--watch", help="Keep running, and annotate each document that changes.")
     ] = False,
     verify: Annotated[
-        bool, typer.Option("--verify", help="Read every document, to find edits that skipped the pipeline.")
+        bool, typer.Option("--verify", help="Annotate every document again, even if it looks up to date.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show which meanings would change, and write nothing.")
@@ -45,16 +46,16 @@ def reindex(
     ] = None,
     batch_size: Annotated[
         int,
-        typer.Option(
-            "--batch-size", metavar="N", min=1, max=10_000, help="Documents a read; fewer if they are large."
-        ),
+        typer.Option("--batch-size", metavar="N", min=1, max=10_000, help="The most documents in one batch."),
     ] = 500,
     model: options.Model = None,
+    min_confidence: MinConfidence = None,
     url: options.Url = None,
 ) -> None:
     """Annotate the documents that an index already holds.
 
-    Writes only what changes, loses no concurrent edit, and can be stopped and run again at any moment.
+    Writes only what is stale, keeps each document's version, loses no concurrent edit, and can be stopped
+    and run again at any moment.
     """
     from spellout.cli.connecting import engine_for
     from spellout.engine.scan import WHOLE, Slice
@@ -72,19 +73,20 @@ def reindex(
     for stop in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) == signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)
-    job = Job(engine_for(url), options.model_to_read(model), ConsoleProgress(), own_part, batch_size, rate)
+    folder, progress = options.model_to_read(model), ConsoleProgress()
+    job = Job(engine_for(url), folder, progress, own_part, batch_size, rate, min_confidence, verify)
     if dry_run:
-        _print_preview(in_place.reindex(job, index, verify=verify, dry_run=True))
+        _print_preview(in_place.reindex(job, index, dry_run=True))
     elif to is not None:
         _print_move(move(job, index, to, pause_writes=pause_writes), index, to, own_part == WHOLE)
     elif watch:
-        for number, tally in enumerate(keep_annotated(job, index, verify=verify)):
+        for number, tally in enumerate(keep_annotated(job, index)):
             if number == 0 or tally.written:
                 _print_tally(tally)
     else:
-        tally = in_place.reindex(job, index, verify=verify)
+        tally = in_place.reindex(job, index)
         _print_tally(tally)
-        _raise_if_failed(tally)
+        raise_if_failed(tally)
 
 
 def _print_tally(tally: "Tally") -> None:
@@ -104,7 +106,7 @@ def _print_move(move: "Move | None", index: str, new: str, is_whole: bool) -> No
         print(f"{index} already leads to {new}.")
         return
     _print_tally(move.tally)
-    _raise_if_failed(move.tally)
+    raise_if_failed(move.tally)
     if move.aliases:
         print(
             f"Moved {', '.join(move.aliases)} to {new}; writes were paused for {move.paused_seconds:.1f} s. "
@@ -116,9 +118,9 @@ def _print_move(move: "Move | None", index: str, new: str, is_whole: bool) -> No
         print("When every slice is done, run again without --slice to catch up.")
 
 
-def _raise_if_failed(tally: "Tally") -> None:
+def raise_if_failed(tally: "Tally") -> None:
     if tally.failed:
         raise EngineError(
-            f"The engine refused {tally.failed:,} of the documents, named above; "
+            f"{tally.failed:,} of the documents, named above, could not be written; "
             "mend the cause and run the command again."
         )

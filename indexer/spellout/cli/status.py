@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
+from spellout.cli.annotate import MinConfidence
 
 if TYPE_CHECKING:
     from spellout.status import Counts, Status
@@ -26,20 +27,19 @@ def status(
         typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream. Default: all set up."),
     ] = None,
     model: options.Model = None,
+    min_confidence: MinConfidence = None,
     url: options.Url = None,
 ) -> None:
     """Show the engine, plugin, annotator, model and document counts, and how to fix each problem."""
     from spellout.cli.connecting import engine_for
+    from spellout.inference.annotator import Annotator
     from spellout.status import read_status
 
     engine = engine_for(url)
-    local_model = None
-    if folder := options.model_to_read(model):
-        from spellout.inference.annotator import Annotator
-
-        local_model = Annotator.load(folder).model_id
-    found = read_status(engine, index, local_model=local_model)
-    here = f"{local_model} in {folder}" if folder else "none here (--model names a folder)"
+    folder = options.model_to_read(model)
+    annotator = Annotator.load(folder, min_confidence=min_confidence) if folder else None
+    found = read_status(engine, index, annotator=annotator)
+    here = f"{annotator.model_id} in {folder}" if annotator else "none here (--model names a folder)"
     for label, value in [("Engine", engine), *_cluster_rows(found), ("Model", here), *_index_rows(found)]:
         print(f"{label:<11}{value}")
     print()
@@ -78,5 +78,8 @@ def _count_rows(counts: "Counts") -> Iterator[tuple[str, str]]:
         f"{counts.total:,} documents: {counts.ok:,} ok, {counts.truncated:,} truncated, "
         f"{counts.pending:,} pending, {counts.unannotated:,} unannotated",
     )
+    if (sample := counts.staleness).sampled:
+        basis = "" if sample.is_exact else f" ({sample.stale:,} in a sample of {sample.sampled:,})"
+        yield "", f"{'' if sample.is_exact else 'about '}{sample.estimate:,} stale{basis}"
     if counts.models:
         yield "", "last written by model " + ", ".join(f"{id} ({n:,})" for id, n in counts.models.items())

@@ -1,22 +1,39 @@
 """`spellout teardown`."""
 
+from typing import Annotated
+
 import typer
 
 from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
+from spellout.cli.reindex import raise_if_failed
 from spellout.cli.setup import DryRun, report
 
 app = typer.Typer()
 
 
 @app.command()
-def teardown(index: options.Index, dry_run: DryRun = False, url: options.Url = None) -> None:
-    """Restore the settings, templates and pipelines that `setup` changed.
+def teardown(
+    index: options.Index,
+    keep_fields: Annotated[
+        bool, typer.Option("--keep-fields", help="Leave the spellout object in the documents.")
+    ] = False,
+    dry_run: DryRun = False,
+    url: options.Url = None,
+) -> None:
+    """Restore what `setup` changed, and take the spellout object out of the documents.
 
-    The mapped spellout fields and their values remain, since no engine can unmap a field.
+    It can be stopped and run again at any moment. The mapping remains, since no engine can unmap a field.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.setup.commands import tear_down
+    from spellout.reindex.removal import tear_down
 
-    changes = tear_down(engine_for(url), index, dry_run=dry_run, progress=ConsoleProgress())
-    report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)
+    changes, tally = tear_down(
+        engine_for(url), index, keep_fields=keep_fields, dry_run=dry_run, progress=ConsoleProgress()
+    )
+    if changes or not (tally.written or tally.failed):
+        report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)
+    if tally.written:
+        what = "the expansions" if keep_fields else "the spellout object"
+        print(f"{'# Would take' if dry_run else 'Took'} {what} out of {tally.written:,} documents.")
+    raise_if_failed(tally)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from pathlib import Path
@@ -16,13 +16,13 @@ from spellout.corpus.opening import Row, cannot_open, format_of, opened
 from spellout.corpus.source import Source, document_from_source
 from spellout.corpus.tables import listing
 from spellout.corpus.unread_text import UnreadText
+from spellout.engine.verbatim import Verbatim
 from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS, Document
 
 STANDARD_INPUT = Path("-")
 MAX_ID_BYTES = 512  # The engines' limit.
 MAX_ROWS_HELD_BACK = 1000
-MAX_IDS_REMEMBERED = 100_000
 
 OnUnreadable = Callable[[InputError], None]
 
@@ -54,23 +54,6 @@ def read_sources(
     for path in paths:
         _check(path)
     return _sources(paths, fields, on_unreadable)
-
-
-def noting_repeats(sources: Iterable[Source], note: Callable[[str], None]) -> Iterator[Source]:
-    """Warns at the end if ids were repeated, as when two tables both number their rows from 1."""
-    seen: set[str] = set()
-    repeats, example = 0, ""
-    for id, row in sources:
-        if id in seen:
-            repeats, example = repeats + 1, example or id
-        elif len(seen) < MAX_IDS_REMEMBERED:
-            seen.add(id)
-        yield id, row
-    if repeats:
-        note(
-            f"Warning: {repeats:,} of the documents had the id of an earlier one, such as {example!r}, and "
-            "an index keeps one for each id; make the ids differ, or leave them out."
-        )
 
 
 def _is_pipe(path: Path) -> bool:
@@ -157,7 +140,7 @@ def _pipe_sources(path: Path, fields: Sequence[str]) -> Iterator[Source]:
     name = _name(path)
     with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opened(path) as stream:
         for place, row in _with_text(stream_rows(stream, name), name, fields):
-            id = _own_id(row, name, place) or _digest(orjson.dumps(row, option=orjson.OPT_SORT_KEYS))
+            id = _own_id(row, name, place) or _content_id(row)
             yield id, _content(row)
 
 
@@ -193,8 +176,8 @@ def _content(row: dict[str, Any]) -> dict[str, Any]:
     """An engine refuses `_id` inside a document, and its exports wrap each document in `_source`."""
     if "_id" not in row:
         return row
-    source = row.get("_source")
-    return source if isinstance(source, dict) else {key: value for key, value in row.items() if key != "_id"}
+    written = Verbatim.of(row)
+    return written.inner("_source") if isinstance(row.get("_source"), dict) else written.without("_id")
 
 
 def _own_id(row: dict[str, Any], name: str, place: int | str) -> str | None:
@@ -207,7 +190,15 @@ def _own_id(row: dict[str, Any], name: str, place: int | str) -> str | None:
     if isinstance(id, float) and abs(id) < 2**53:
         return str(int(id) if id.is_integer() else id)
     place = f"line {place}" if isinstance(place, int) else place
-    raise InputError(f"{name}, {place}: the id is not a string or a 64-bit number; write it as a string.")
+    raise InputError(f"{name}, {place}: the id is not a string or a whole number; write it as a string.")
+
+
+def _content_id(row: dict[str, Any]) -> str:
+    try:
+        return _digest(orjson.dumps(row, option=orjson.OPT_SORT_KEYS))
+    except orjson.JSONEncodeError:
+        # An integer over 64 bits, or half of a surrogate pair.
+        return _digest(Verbatim.of(row).text.encode())
 
 
 def _digest(content: bytes) -> str:

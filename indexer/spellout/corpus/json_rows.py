@@ -1,17 +1,18 @@
-"""Rows of JSON Lines files and JSON arrays."""
+"""Rows of JSON Lines files and JSON arrays. Each keeps its text, to be indexed as it was written."""
 
 import codecs
 import io
 import itertools
+import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
-
-import orjson
+from typing import IO, Any, NoReturn
 
 from spellout.corpus.opening import Row, decode, read_whole
+from spellout.engine.verbatim import Verbatim, items
 from spellout.errors import InputError
 
+_SPACE = " \t\r\n"
 _ARRAY_START = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*([{\]]|\Z)")
 _OBJECT_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*["}]')
 
@@ -21,7 +22,8 @@ def json_lines(lines: Iterable[bytes], name: str) -> Iterator[Row]:
         # Not only on line 1: files that were joined keep their byte order marks.
         line = line.removeprefix(codecs.BOM_UTF8)
         if line and not line.isspace():
-            yield number, _as_object(_parse(line.rstrip(), name, number), f"{name}, line {number}")
+            text = decode(line, name, number).rstrip(_SPACE)
+            yield number, _as_object(_parse(text, name, number), text, f"{name}, line {number}")
 
 
 def json_lines_file(stream: IO[bytes], name: str) -> Iterator[Row]:
@@ -54,9 +56,11 @@ def starts_json(head: bytes) -> bool:
 def json_rows(head: bytes, rest: IO[bytes], name: str) -> Iterator[Row]:
     opening = _opening(head)
     if opening.startswith(b"[") or opening.endswith((b"{", b",", b"[")):
-        value = _parse((head + read_whole(rest, name)).removeprefix(codecs.BOM_UTF8), name, 1)
-        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-            yield f"item {number}", _as_object(item, f"{name}, item {number}")
+        text = decode(head + read_whole(rest, name), name)
+        value = _parse(text, name, 1)
+        rows = zip(value, items(text), strict=True) if isinstance(value, list) else [(value, text)]
+        for number, (item, written) in enumerate(rows, 1):
+            yield f"item {number}", _as_object(item, written, f"{name}, item {number}")
     else:
         yield from json_lines(itertools.chain(io.BytesIO(head), rest), name)
 
@@ -65,18 +69,28 @@ def _opening(head: bytes) -> bytes:
     return head.removeprefix(codecs.BOM_UTF8).strip()
 
 
-def _parse(content: bytes, name: str, line: int) -> Any:
+def _parse(text: str, name: str, line: int) -> Any:
     try:
-        return orjson.loads(content)
-    except orjson.JSONDecodeError as error:
-        decode(content, name, line)  # A wrong encoding is the better explanation.
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
         raise InputError(
             f"{name}, line {line + error.lineno - 1}: not valid JSON at column {error.colno} "
             f"({error.msg}); mend or remove that line."
         ) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{name}, from line {line}: JSON that no engine takes ({error}); mend or remove that value."
+        ) from error
 
 
-def _as_object(value: Any, place: str) -> dict[str, Any]:
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not a number")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse)
+
+
+def _as_object(value: Any, text: str, place: str) -> Verbatim:
     if not isinstance(value, dict):
         raise InputError(f'{place}: not a JSON object; write it like {{"id": "1", "body": "text"}}.')
-    return value
+    return Verbatim(value, text.strip(_SPACE))

@@ -65,6 +65,7 @@ def set_stage(
             INDEX,
             paths,
             model=model,
+            keep_last=True,
             on_unreadable=on_unreadable,
             on_failure=lambda id, reason: progress.note(f"Warning: the engine refused {id!r}: {reason!r}"),
             progress=progress,

@@ -44,6 +44,11 @@ class Verbatim(dict[str, Any]):
     def of(cls, parsed: Mapping[str, Any]) -> "Verbatim":
         return parsed if isinstance(parsed, Verbatim) else cls(parsed, dumps(parsed))
 
+    @property
+    def line(self) -> str:
+        """For a bulk request. A line feed can stand only between tokens, where a space means the same."""
+        return self.text.replace("\n", " ")
+
     def inner(self, key: str) -> "Verbatim":
         """The value of a member that is an object."""
         member = self._member(key)

@@ -28,5 +28,5 @@ def require_same_model(engine: Engine, model_id: str) -> bool:
             return theirs is not None
     raise OtherModelError(
         f"The cluster's annotator has the model {theirs} and this command has {model_id}; "
-        "give --model the folder that `spellout serve` reads, and run the command again."
+        "give this command the --model and --min-confidence of `spellout serve`, from the same release."
     )

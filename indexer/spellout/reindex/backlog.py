@@ -3,9 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from spellout.engine.connection import Json
-from spellout.indexed.bookkeeping import STATUS_PENDING
+from spellout.indexed.bookkeeping import STATUS_PENDING, unmarked
 
-PENDING: Json = {"term": {"spellout.status": STATUS_PENDING}}
+
+def with_status(*statuses: str) -> Json:
+    """Also finds the documents of format 1, whose values have no mark."""
+    return {"terms": {"spellout.status": [*statuses, *map(unmarked, statuses)]}}
+
+
+PENDING = with_status(STATUS_PENDING)
 
 
 def unannotated(text_fields: Sequence[str], nested_in: Mapping[str, str]) -> Json:

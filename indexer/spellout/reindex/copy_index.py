@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError, RequestError
 from spellout.errors import EngineError, InputError
+from spellout.reindex.checkpoints import read_seq_nos
 from spellout.reindex.claim import MARK, Claim
+from spellout.reindex.fidelity import VECTORS_EXCLUDED, require_same_storage, storage
 from spellout.setup.pipelines import NO_PIPELINE
 from spellout.setup.targets import covers
 
@@ -93,9 +95,7 @@ class CopyIndex:
             raise InputError(
                 f"{self.name} exists and is not spellout's copy of {source}; give --to a new name."
             )
-        about = describe_index(self.engine, self.name)
-        if about["mappings"].get("_source") != original["mappings"].get("_source"):
-            raise InputError(f"An index template prunes the _source of {self.name}; give --to another name.")
+        require_same_storage(self.engine, source, self.name)
         was_written_to = found.sealed_at not in (None, self._writes_taken())
         if was_written_to or self.claim.users_aliases():
             raise InputError(
@@ -128,6 +128,8 @@ class CopyIndex:
             for key, value in original["settings"].items()
             if not key.startswith((*_NOT_COPIED, _LIFECYCLE_POLICY))
         }
+        if excluded := storage(self.engine, mark.source).get(VECTORS_EXCLUDED):
+            settings[VECTORS_EXCLUDED] = excluded
         body = {"settings": settings | _WHILE_FILLING, "mappings": _marked(original["mappings"], mark)}
         try:
             self.engine.request("PUT", path(self.name), body=body)
@@ -162,10 +164,9 @@ class CopyIndex:
                 )
 
     def _writes_taken(self) -> int:
-        params = {"level": "shards", "filter_path": "indices.*.shards.*.seq_no.max_seq_no"}
-        stats = self.engine.request("GET", path(self.name, "_stats", "docs"), params=params)
-        shards = stats["indices"][self.name]["shards"].values()
-        return sum(max(each["seq_no"]["max_seq_no"] for each in replicas) + 1 for replicas in shards)
+        if (highest := read_seq_nos(self.engine, self.name, "max_seq_no")) is None:
+            raise EngineError(f"The shard statistics of {self.name} cannot be read; check your privileges.")
+        return sum(seq_no + 1 for seq_no in highest.values())
 
     def _put_as_owner(self, part: str, body: Json) -> None:
         self.claim.require()

@@ -1,62 +1,44 @@
 """Brings the `spellout` object of stored documents up to date, and touches nothing else.
 
-There is no checkpoint: each document says which model annotated it, and a write is conditional on the
-document being the one that was read. So a run can be killed at any moment, and overwrites nobody's edit.
-
-Our update does advance the document's _seq_no, so a write that is conditional on an earlier read of it
-(if_seq_no, _update_by_query, _delete_by_query) gets a conflict.
+There is no checkpoint: each document says which model annotated which text. So a run can be killed at
+any moment, and the next one writes only what is left.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
 
-from spellout.engine.backoff import PATIENT, Backoff
-from spellout.engine.bulk import Action, Outcome, stream_bulk
-from spellout.engine.connection import Json, path
-from spellout.engine.errors import AccessError, describe
-from spellout.engine.field_kinds import describe_fields
+from spellout.engine.connection import Json
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import count
-from spellout.errors import EngineError
-from spellout.indexed.fields import same_annotation
-from spellout.reindex import backlog
-from spellout.reindex.job import Job, Tally
-from spellout.reindex.ledger import Key
-from spellout.reindex.sources import Source, writable_sources
+from spellout.progress import Progress
+from spellout.reindex import freshness
+from spellout.reindex.job import Job
+from spellout.reindex.rewriting import Rewrite, Rewriter
+from spellout.reindex.sources import Source, each_index, refresh, writable_sources
+from spellout.reindex.tally import Tally
+from spellout.setup.targets import Index
 
-CONFLICT = 409
-AFTER_CONFLICTS = Backoff(retries=12, first_seconds=0.01, longest_seconds=1)
 NO_MEANING = "(none)"
 
-
-def reindex(job: Job, index: str, *, verify: bool = False, dry_run: bool = False) -> Tally:
-    """Reads the documents that this model has not annotated (with `verify`, all), and writes what differs."""
-    sources = writable_sources(job.engine, index, job.progress)
-    if not dry_run:
-        job.prepare(sources)
-    tally = Tally()
-    for source in sources:
-        _refresh(job, source)
-        query = source.limit({"match_all": {}} if verify else {"bool": {"must_not": job.annotated}})
-        tally.add(Pass(job, source, dry_run).run(query))
-        _refresh(job, source)
-    return tally
+# The documents to read: a query for each shard, or under None one for the whole index.
+Selection = Mapping[int | None, Json]
+EVERYTHING: Selection = {None: {"match_all": {}}}
 
 
-def annotate_new(job: Job, source: Source) -> Tally:
-    """Only the documents that have no annotation, or a pending one."""
-    kinds = describe_fields(job.engine, source.name, source.fields)
-    # Spares reading, at every poll, the documents that have no text and so never get a status.
-    # Where a field is not indexed, the engine cannot tell which those are.
-    telling = source.fields if len(kinds.analysed) == len(source.fields) else ()
-    query = source.limit(backlog.pending_or(backlog.unannotated(telling, kinds.nested_in)))
-    if not count(job.engine, source.name, query):
-        return Tally()
-    job.check_model([source])
-    return Pass(job, source).run(query)
+def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
+    """Reads every document, annotates those that may be stale, and writes those that are."""
+    sources = {source.name: source for source in writable_sources(job.engine, target, job.progress)}
+    job.prepare(list(sources.values()), to_write=not dry_run)
+
+    def annotate(index: Index) -> Tally:
+        refresh(job.engine, index.name)
+        tally = Pass(job, sources[index.name], dry_run).run(EVERYTHING, job.progress)
+        refresh(job.engine, index.name)
+        return tally
+
+    return each_index(job.engine, (source.index for source in sources.values()), annotate, job.progress)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,27 +49,34 @@ class Pass:
     source: Source
     dry_run: bool = False
 
-    def run(self, query: Json) -> Tally:
-        job, tally = self.job, Tally()
+    def run(self, selection: Selection, bar: Progress) -> Tally:
+        job, source, tally = self.job, self.source, Tally()
+        rewriter = Rewriter(job.engine, source.index, source.record, job.progress)
+
+        def handle(hits: Sequence[Json]) -> Tally:
+            done = self._preview(hits) if self.dry_run else rewriter.rewrite(hits, self._rewrites)
+            for hit in hits:
+                if freshness.is_in_the_way(hit, source.record):
+                    done.fail(source.name, hit["_id"], freshness.FOREIGN_FIELD, job.progress)
+            return done
+
+        batches = chain.from_iterable(
+            job.batches(source, source.limit(query), shard, to_write=not self.dry_run)
+            for shard, query in selection.items()
+        )
         # The engine cannot count a slice, but deals the documents out evenly.
-        total = -(-count(job.engine, self.source.name, query) // job.part.count)
-        # A dry run writes nothing, so it may try a model that the pipeline does not have yet.
-        source = replace(self.source, has_pipeline=False) if self.dry_run else self.source
-        pages = job.pages(source, query, {"_source": self._wanted_fields, "seq_no_primary_term": True})
-        with job.progress.step(f"Annotating {self.source.name}", total) as advance:
-            for done in overlapped(self._preview if self.dry_run else self._update, pages):
+        total = -(-count(job.engine, source.name, source.limit(EVERYTHING[None])) // job.part.count)
+        with bar.step(f"Annotating {source.name}", total) as advance:
+            for done in overlapped(handle, batches):
                 tally.add(done)
                 advance(done.read)
         return tally
 
-    @property
-    def _wanted_fields(self) -> list[str]:
-        return [*self.source.fields, "spellout"]
-
     def _outdated(self, hits: Sequence[Json]) -> Iterator[tuple[Json, Json]]:
-        for hit, fresh in zip(hits, self.job.annotations(self.source, hits), strict=True):
-            if fresh is not None and not same_annotation(hit["_source"].get("spellout"), fresh):
-                yield hit, fresh
+        return freshness.outdated(self.job.annotator, self.source.record, hits, verify=self.job.verify)
+
+    def _rewrites(self, hits: Sequence[Json]) -> Iterator[Rewrite]:
+        return ((hit, hit["_source"].with_member("spellout", fresh)) for hit, fresh in self._outdated(hits))
 
     def _preview(self, hits: Sequence[Json]) -> Tally:
         tally = Tally(read=len(hits))
@@ -101,56 +90,12 @@ class Pass:
             )
         return tally
 
-    def _update(self, hits: Sequence[Json]) -> Tally:
-        tally = Tally(read=len(hits))
-        overtaken: list[Outcome] = []
-        for is_last in AFTER_CONFLICTS.attempts():
-            if overtaken:
-                hits, overtaken = self._read_again(overtaken), []
-            updates = (self._conditional_update(hit, fresh) for hit, fresh in self._outdated(hits))
-            for outcome in stream_bulk(self.job.engine, updates):
-                if outcome.error is None:
-                    tally.written += 1
-                elif outcome.status == CONFLICT and not is_last:
-                    overtaken.append(outcome)
-                elif outcome.error_type != "document_missing_exception":
-                    self.job.report_failure(outcome, tally)
-            if not overtaken:
-                break
-        return tally
-
-    def _conditional_update(self, hit: Json, fresh: Json) -> Action:
-        condition = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-        # A bulk update runs no pipeline, and without an upsert it cannot bring a deleted document back.
-        return Action(
-            "update", Key.of(hit).metadata(self.source.name) | condition, {"doc": {"spellout": fresh}}
-        )
-
-    def _read_again(self, outcomes: Sequence[Outcome]) -> list[Json]:
-        """The documents as they are now, refreshed or not, less those that are gone."""
-        wanted = [
-            {key: value for key, value in outcome.action.metadata.items() if key in ("_id", "routing")}
-            | {"_source": self._wanted_fields}
-            for outcome in outcomes
-        ]
-        where = path(self.source.name, "_mget")
-        found = PATIENT.call(partial(self.job.engine.request, "POST", where, body={"docs": wanted}))["docs"]
-        if error := next((hit["error"] for hit in found if "error" in hit), None):
-            raise EngineError(
-                f"{self.source.name} could not be read ({describe(error)}); run the command again."
-            )
-        return [hit for hit in found if hit["found"]]
-
 
 def _meanings(annotation: Json) -> dict[str, str]:
+    pairs = annotation.get("pairs") or []
     by_acronym = defaultdict(list)
-    for pair in sorted(annotation.get("pairs") or ()):
+    # A synthetic _source gives a list of one as its item.
+    for pair in sorted(map(str, pairs if isinstance(pairs, list) else [pairs])):
         acronym, _, meaning = pair.partition(": ")
         by_acronym[acronym].append(meaning)
     return {acronym: "; ".join(meanings) for acronym, meanings in by_acronym.items()}
-
-
-def _refresh(job: Job, source: Source) -> None:
-    # A courtesy that takes a privilege of its own; without it, the latest writes wait for the next run.
-    with suppress(AccessError):
-        job.engine.request("POST", path(source.name, "_refresh"))

@@ -9,31 +9,16 @@ which is what keeps the write pause short.
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from spellout.engine.connection import Engine, Json
 from spellout.engine.scan import search, up_to_date
+from spellout.reindex.reading import Key
 
 FAN_OUT = 64
 RANGES_PER_REQUEST = 200
 
 # The first sequence number of a bucket -> how many numbers in it are in use, and their sum.
 Histogram = dict[int, tuple[int, int]]
-
-
-class Key(NamedTuple):
-    """One id may name several documents, if their routing differs."""
-
-    id: str
-    routing: str | None
-
-    @classmethod
-    def of(cls, hit: Json) -> "Key":
-        return cls(hit["_id"], hit.get("_routing"))
-
-    def metadata(self, index: str) -> Json:
-        routing = {} if self.routing is None else {"routing": self.routing}
-        return {"_index": index, "_id": self.id, **routing}
 
 
 @dataclass(slots=True)
@@ -49,19 +34,14 @@ class Changes:
 
 
 class Ledger:
-    """Lives in a temporary file that goes with the process: each run rebuilds it from the two indices."""
+    """Lives in a scratch database: each run rebuilds it from the two indices."""
 
-    def __init__(self) -> None:
-        self._rows = sqlite3.connect("", isolation_level=None)
-        self._rows.executescript("""
-            PRAGMA journal_mode = OFF;
-            CREATE TABLE copied (shard, seq_no, id, routing, PRIMARY KEY (shard, seq_no)) WITHOUT ROWID;
-            CREATE INDEX by_id ON copied (id);
-            BEGIN;
-        """)
-
-    def close(self) -> None:
-        self._rows.close()
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._rows = database
+        self._rows.execute(
+            "CREATE TABLE copied (shard, seq_no, id, routing, PRIMARY KEY (shard, seq_no)) WITHOUT ROWID"
+        )
+        self._rows.execute("CREATE INDEX by_id ON copied (id)")
 
     def add(self, shard: int, hits: Iterable[Json]) -> None:
         rows = ((shard, hit["_seq_no"], *Key.of(hit)) for hit in hits)

@@ -1,6 +1,6 @@
 """Makes a copy hold exactly the documents of its source, annotated, with their routing and versions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from spellout.engine.bulk import Action
@@ -8,12 +8,14 @@ from spellout.engine.connection import Json, path
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import WHOLE, count, scan, up_to_date
 from spellout.errors import EngineError
-from spellout.indexed.fields import same_annotation
 from spellout.progress import Advance
+from spellout.reindex import freshness
 from spellout.reindex.claim import Claim
-from spellout.reindex.job import Job, Tally
-from spellout.reindex.ledger import Changes, Key, Ledger, find_changes, pieces
+from spellout.reindex.job import Job
+from spellout.reindex.ledger import Changes, Ledger, find_changes, pieces
+from spellout.reindex.reading import IDS_ONLY, Key, fetch
 from spellout.reindex.sources import Source
+from spellout.reindex.tally import Tally
 
 SEQ_NOS_PER_REQUEST = 10_000
 
@@ -44,7 +46,7 @@ class Mirror:
         if resumed:
             # A document just written with another routing must not be seen, and deleted, under its old one.
             self._refresh(self.copy)
-            held = self._held(None, {"_source": False})
+            held = scan(self.job.engine, self.copy, options=IDS_ONLY, preference=up_to_date(self.job.engine))
             keys = map(Key.of, self.job.progress.track(held, "Looking for deletions"))
             self.tally.deleted += self._delete(key for key in keys if key not in self.ledger)
 
@@ -83,44 +85,36 @@ class Mirror:
         return [find_changes(engine, name, shard, self.ledger) for shard in range(self.source.shards)]
 
     def _copy(self, shard: int | None, query: Json | None, compare: bool, advance: Advance) -> None:
-        pages = self.job.pages(self.source, query, self._whole_documents, shard)
-        for hits, done in overlapped(lambda hits: (hits, self._write(hits, compare)), pages):
+        batches = self.job.batches(self.source, query, shard)
+        for hits, done in overlapped(lambda hits: (hits, self._write(hits, compare)), batches):
             if shard is not None:
                 self.ledger.add(shard, hits)
             self.tally.add(done)
             advance(done.read)
 
-    @property
-    def _whole_documents(self) -> Json:
-        engine = self.job.engine
-        hides_vectors = engine.kind == "elasticsearch" and engine.version >= (9, 2)
-        source = {"exclude_vectors": False} if hides_vectors else True
-        return {"_source": source, "version": True, "seq_no_primary_term": True}
-
     def _write(self, hits: Sequence[Json], compare: bool) -> Tally:
-        held = {}
-        if compare:
-            same_ids = {"ids": {"values": [hit["_id"] for hit in hits]}}
-            found = self._held(same_ids, self._whole_documents)
-            held = {Key.of(hit): hit for hit in found}
+        job, record = self.job, self.source.record
+        copies = fetch(job.engine, (hit | {"_index": self.copy} for hit in hits if compare))
+        held = {Key.of(hit): hit for hit in copies}
+        objects = {Key.of(hit): fresh for hit, fresh in freshness.annotated(job.annotator, record, hits)}
         additions, outdated = [], []
-        for hit, fresh in zip(hits, self.job.annotations(self.source, hits), strict=True):
-            key = Key.of(hit)
+        for hit in hits:
+            key, source = Key.of(hit), hit["_source"]
+            fresh = objects.get(key)
+            if freshness.is_in_the_way(hit, record):
+                job.progress.note(f"Copied {key.id!r} without annotating it: {freshness.FOREIGN_FIELD}.")
             if key in held:
                 if _is_current(held[key], hit, fresh):
                     continue
                 outdated.append(key)
             metadata = key.metadata(self.copy) | {"version": hit["_version"], "version_type": "external_gte"}
             additions.append(
-                Action("index", metadata, hit["_source"] | ({"spellout": fresh} if fresh else {}))
+                Action("index", metadata, source.with_member("spellout", fresh) if fresh else source)
             )
         self._delete(outdated)
         tally = Tally(read=len(hits))
         for outcome in self.claim.write(additions):
-            if outcome.error is None:
-                tally.written += 1
-            else:
-                self.job.report_failure(outcome, tally)
+            tally.count_write(outcome, job.progress)
         return tally
 
     def _delete(self, keys: Iterable[Key]) -> int:
@@ -133,10 +127,6 @@ class Mirror:
             deleted += 1
         return deleted
 
-    def _held(self, query: Json | None, options: Json) -> Iterator[Json]:
-        engine = self.job.engine
-        return scan(engine, self.copy, query, options=options, preference=up_to_date(engine))
-
     def _count(self, index: str) -> int:
         return count(self.job.engine, index, preference=up_to_date(self.job.engine))
 
@@ -147,8 +137,9 @@ class Mirror:
 
 
 def _is_current(held: Json, hit: Json, fresh: Json | None) -> bool:
+    theirs, ours = (each["_source"].without("spellout") if fresh else each["_source"] for each in (hit, held))
     return (
         held["_version"] == hit["_version"]
-        and {**held["_source"], "spellout": None} == {**hit["_source"], "spellout": None}
-        and (fresh is None or same_annotation(held["_source"].get("spellout"), fresh))
+        and theirs.line == ours.line
+        and (fresh is None or freshness.says_the_same(held, fresh))
     )

@@ -2,20 +2,23 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from spellout.engine.backoff import Backoff
 from spellout.engine.connection import Engine, path
-from spellout.engine.errors import RequestError
+from spellout.engine.errors import DiskFullError, RequestError
 from spellout.engine.scan import WHOLE
 from spellout.errors import EngineError, InputError
 from spellout.reindex.claim import Claim
 from spellout.reindex.copy_index import CopyIndex, Mark, describe_index
-from spellout.reindex.job import Job, Tally
+from spellout.reindex.fidelity import require_copyable
+from spellout.reindex.job import Job
 from spellout.reindex.ledger import Ledger
 from spellout.reindex.mirror import Mirror
-from spellout.reindex.sources import Source, describe_sources, require_full_view
+from spellout.reindex.scratch import scratch_database
+from spellout.reindex.sources import Source, describe_sources
+from spellout.reindex.tally import Tally
 from spellout.setup.targets import Index, find_indices, is_single_name
 
 WRITE_BLOCK = "index.blocks.write"
@@ -54,11 +57,13 @@ def move(job: Job, target: str, new: str, *, pause_writes: bool = False) -> Move
             f"{index.name} has no alias to move; add one and point your application at it, "
             "or leave out --pause-writes."
         )
+    if index.disk_is_full:
+        raise DiskFullError(index.name)
     source = describe_sources(job.engine, index.name, [index]).get(index.name)
     if source is None:
         raise InputError(f"{index.name} is not open and set up; run `spellout setup` on it first.")
     job.prepare([source])
-    require_full_view(job.engine, source)
+    require_copyable(job.engine, source.name)
     mark = copy.open(source.name)
     try:
         copy.claim.take()
@@ -74,8 +79,8 @@ def move(job: Job, target: str, new: str, *, pause_writes: bool = False) -> Move
 
 
 def _fill(job: Job, source: Source, copy: CopyIndex, mark: Mark, pause_writes: bool) -> Move:
-    with closing(Ledger()) as ledger:
-        mirror = Mirror(job, source, copy.claim, ledger)
+    with scratch_database() as database:
+        mirror = Mirror(job, source, copy.claim, Ledger(database))
         mirror.fill()
         if job.part != WHOLE:
             return Move(source.name, mirror.tally)

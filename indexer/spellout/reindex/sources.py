@@ -1,28 +1,43 @@
 """The indices behind a name that reindexing can safely read and write."""
 
-import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from spellout.engine.bulk import Action, stream_bulk
 from spellout.engine.connection import Engine, Json, path
+from spellout.engine.errors import AccessError, DiskFullError, NotFoundError
 from spellout.errors import EngineError
 from spellout.progress import Progress
+from spellout.reindex.tally import Tally
 from spellout.setup import pipelines
+from spellout.setup.record import Record
+from spellout.setup.support import require_supported
 from spellout.setup.targets import Index, covers, find_indices
-
-_STORAGE = "*.mappings._source,*.settings.index.number_of_shards,*.settings.index.mapping.source.mode"
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     """One index. `filters` are those of the aliases by which it was named; any one admits a document."""
 
-    name: str
-    fields: tuple[str, ...]
-    shards: int
-    has_pipeline: bool
+    index: Index
+    record: Record
     filters: tuple[Json, ...]
+
+    @property
+    def name(self) -> str:
+        return self.index.name
+
+    @property
+    def shards(self) -> int:
+        return int(self.index.settings["number_of_shards"])
+
+    def is_like(self, other: "Source") -> bool:
+        """Whether it has the same documents to annotate, in the same way."""
+        return (_setup(self.index), self.record, self.filters) == (
+            _setup(other.index),
+            other.record,
+            other.filters,
+        )
 
     def limit(self, query: Json) -> Json:
         return (
@@ -33,6 +48,8 @@ class Source:
 def writable_sources(engine: Engine, target: str, progress: Progress) -> list[Source]:
     """Reports and skips the indices that are read-only or not set up."""
     indices = find_indices(engine, target)
+    if full := next((index for index in indices if index.disk_is_full), None):
+        raise DiskFullError(full.name)
     sources = []
     set_up = describe_sources(engine, target, [index for index in indices if not index.why_not_writable])
     skipped = []
@@ -50,42 +67,64 @@ def writable_sources(engine: Engine, target: str, progress: Progress) -> list[So
 
 
 def describe_sources(engine: Engine, target: str, indices: list[Index]) -> dict[str, Source]:
-    """Those that are set up, by name. Raises if a write would lose part of a document."""
+    """Those that are open and set up, by name. Raises if one is of a kind that is not supported."""
     stored = pipelines.own_pipelines(engine) if any(index.own_pipeline for index in indices) else {}
-    storage = engine.request("GET", path(target), params={"filter_path": _STORAGE})
     sources = {}
     for index in indices:
-        if (record := pipelines.effective_record(index, stored)) and (about := storage.get(index.name)):
-            _require_whole_source(index.name, about)
-            shards = int(about["settings"]["index"]["number_of_shards"])
-            filters = _alias_filters(target, index)
-            sources[index.name] = Source(index.name, record.fields, shards, bool(index.own_pipeline), filters)
+        if (record := pipelines.effective_record(index, stored)) and not index.closed:
+            require_supported(index)
+            sources[index.name] = Source(index, record, _alias_filters(target, index))
     return sources
 
 
-def require_full_view(engine: Engine, source: Source) -> None:
-    """Under field- or document-level security a copy would lack what is hidden, and still pass its checks.
+def each_index(
+    engine: Engine, indices: Iterable[Index], work: Callable[[Index], Tally], progress: Progress
+) -> Tally:
+    """Skips an index that is deleted meanwhile. Any other's error is raised after the rest had their turn."""
+    tally, errors = Tally(), []
+    for index in indices:
+        try:
+            tally.add(work(index))
+        except AccessError:
+            raise
+        except EngineError as error:
+            if _as_it_is_now(engine, index):
+                errors.append(error)
+            else:
+                progress.note(f"Skipped {index.name}: it was deleted meanwhile.")
+    if errors:
+        raise errors[0]
+    return tally
 
-    Engines refuse every update from such credentials. This one names no document, so it writes nothing.
-    """
-    absent = {"_index": source.name, "_id": uuid.uuid4().hex, "routing": "spellout"}
-    (outcome,) = stream_bulk(engine, [Action("update", absent, {"doc": {}})])
-    if outcome.error_type == "security_exception":
+
+def require_same_setup(engine: Engine, index: Index) -> None:
+    """A long run must not go on after `teardown`, or with the fields of an earlier setup."""
+    if not (now := _as_it_is_now(engine, index)) or _setup(now) != _setup(index):
         raise EngineError(
-            f"A copy of {source.name} made with these credentials might not be whole ({outcome.error}); "
-            "use some that may read and write all of it."
+            f"The setup of {index.name} has changed since this run began; run the command again."
         )
 
 
-def _require_whole_source(name: str, about: Mapping[str, Json]) -> None:
-    mapped = about.get("mappings", {}).get("_source", {})
-    mode = about["settings"]["index"].get("mapping", {}).get("source", {}).get("mode", mapped.get("mode", ""))
-    is_off = mapped.get("enabled") is False or mode.lower() == "disabled"
-    if is_off or mapped.get("includes") or mapped.get("excludes"):
-        raise EngineError(
-            f"The _source of {name} is {'off' if is_off else 'pruned'}, so rewriting a document would lose "
-            "fields; load the documents again from where they came from."
-        )
+def refresh(engine: Engine, index: str) -> bool:
+    """Whether all earlier writes can now be searched. That takes a privilege which may be lacking."""
+    with suppress(AccessError):
+        return not engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]
+    return False
+
+
+def _as_it_is_now(engine: Engine, index: Index) -> Index | None:
+    with suppress(NotFoundError):
+        same = (now for now in find_indices(engine, index.name) if _identity(now) == _identity(index))
+        return next(same, None)
+    return None
+
+
+def _identity(index: Index) -> tuple[str, str | None]:
+    return index.name, index.settings.get("uuid")
+
+
+def _setup(index: Index) -> tuple[object, ...]:
+    return _identity(index), index.record, index.final_pipeline
 
 
 def _alias_filters(target: str, index: Index) -> tuple[Json, ...]:

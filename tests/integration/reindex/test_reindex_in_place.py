@@ -1,4 +1,4 @@
-import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -6,19 +6,21 @@ from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
 from spellout.engine.scan import Slice
 from spellout.errors import EngineError, InputError
-from spellout.model.decisions import Decision, record_decisions
-from spellout.reindex import in_place
+from spellout.model.decisions import record_decisions
 from spellout.reindex import job as jobs
+from spellout.reindex import reading, rewriting
 from spellout.reindex.agreement import OtherModelError
 from spellout.reindex.in_place import reindex
 from spellout.reindex.job import Job
-from spellout.reindex.watch import keep_annotated
 from spellout.setup.commands import pause, resume, set_up
 from spellout.setup.nodes import annotator_model
+from spellout.setup.record import Record
+from tests.support.cluster import Cluster
 from tests.support.documents import create, load, stored, write
 from tests.support.reindexing import (
     GOALS,
     KPI,
+    NO_KPI,
     PAGES,
     PAIRS,
     PATCHING,
@@ -26,29 +28,15 @@ from tests.support.reindexing import (
     SHAREPOINT,
     SHARING,
     Notes,
+    before_writing,
     interrupted,
     own_fields,
     pairs,
     run,
+    seq_nos,
     unannotated_index,
 )
 from tests.support.service import wait_until
-
-NO_KPI = Decision("KPI", "", "rejected")
-
-
-@pytest.fixture
-def model(wiki_model, tmp_path):
-    return shutil.copytree(wiki_model, tmp_path / "model")
-
-
-@pytest.fixture
-def job(node, model):
-    return lambda engine=None, **options: Job(engine or connect(node.url), model, **options)
-
-
-def seq_nos(node, index):
-    return {id: hit["_seq_no"] for id, hit in stored(node, index).items()}
 
 
 def test_it_adds_our_fields_only_and_a_second_run_does_nothing(node, index_name, job):
@@ -69,7 +57,7 @@ def test_it_gives_what_the_pipeline_gives(node, index_name, job):
     unannotated_index(node, index_name, plugin=True)
     load(node, index_name, {"twin": PATCHING})
 
-    assert reindex(job(), index_name).read == len(PAGES)
+    assert reindex(job(), index_name).written == len(PAGES)
     sources = node.sources(index_name, ["patching", "twin"])
     assert sources["patching"] == sources["twin"]
 
@@ -109,7 +97,7 @@ def test_a_glossary_edit_rewrites_only_the_documents_that_use_the_acronym(node, 
     assert reindex(job(), index_name).written == 0
 
 
-def test_verify_finds_the_edits_that_skipped_the_pipeline(node, index_name, job):
+def test_it_finds_the_edits_that_skipped_the_pipeline(node, index_name, job):
     unannotated_index(node, index_name)
     reindex(job(), index_name)
     emptied = {"doc": {"title": None, "body": None}}
@@ -122,12 +110,11 @@ def test_verify_finds_the_edits_that_skipped_the_pipeline(node, index_name, job)
         emptied,
     )
 
-    assert reindex(job(), index_name).written == 0
-    assert reindex(job(), index_name, verify=True).written == 2
+    assert reindex(job(), index_name).written == 2
     assert pairs(node, index_name) == PAIRS | {"patching": KPI, "goals": []}
 
 
-def test_an_edit_or_deletion_between_the_read_and_the_write_wins(node, index_name, job):
+def test_an_edit_or_deletion_between_the_read_and_the_write_wins(node, index_name, job, engine):
     unannotated_index(node, index_name, {"x": GOALS}, number_of_shards=3)
     load(node, index_name, PAGES, routing="team")
 
@@ -138,7 +125,7 @@ def test_an_edit_or_deletion_between_the_read_and_the_write_wins(node, index_nam
         edit(GOALS)()
         write(node, index_name, {"delete": {"_id": "goals", "routing": "team"}})
 
-    tally = reindex(job(interrupted(node, "_bulk", delete, edit(SHARING))), index_name)
+    tally = reindex(job(before_writing(engine, delete, edit(SHARING))), index_name)
 
     assert pairs(node, index_name) == {"patching": SHAREPOINT, "sharing": SHAREPOINT, "lunch": [], "x": KPI}
     assert own_fields(node, index_name)["patching"] == SHARING
@@ -147,12 +134,12 @@ def test_an_edit_or_deletion_between_the_read_and_the_write_wins(node, index_nam
 
 
 def test_a_document_that_is_never_left_alone_is_reported(node, index_name, job, monkeypatch):
-    monkeypatch.setattr(in_place, "AFTER_CONFLICTS", Backoff(retries=2, first_seconds=0))
+    monkeypatch.setattr(rewriting, "AFTER_CONFLICTS", Backoff(retries=2, first_seconds=0))
     unannotated_index(node, index_name)
     edits = [lambda: write(node, index_name, {"index": {"_id": "goals"}}, GOALS)] * 3
     progress = Notes()
 
-    tally = reindex(job(interrupted(node, "_bulk", *edits), progress=progress), index_name)
+    tally = reindex(job(before_writing(connect(node.url), *edits), progress=progress), index_name)
 
     assert (tally.written, tally.failed) == (3, 1)
     assert "'goals'" in progress.notes[0]
@@ -173,27 +160,22 @@ def test_failed_ids_are_named_and_the_exit_is_not_zero(node, index_name, model):
     assert pairs(node, index_name) == PAIRS | {"broken": None}
 
 
-def test_it_backs_off_while_the_engine_answers_429(node, index_name, job):
+def test_a_full_disk_is_named_at_once(node, index_name, job):
     unannotated_index(node, index_name)
-    requests = []
 
-    def full_disk(is_full):
-        def event():
-            requests.append(is_full)
-            node.call("PUT", f"/{index_name}/_settings", {"index.blocks.read_only_allow_delete": is_full})
+    def flood():
+        node.call("PUT", f"/{index_name}/_settings", {"index.blocks.read_only_allow_delete": True})
 
-        return event
-
-    reindex(job(interrupted(node, "_bulk", full_disk(True), full_disk(None))), index_name)
-
-    assert requests == [True, None]
-    assert pairs(node, index_name) == PAIRS
+    with pytest.raises(EngineError, match="disk is full"):
+        reindex(job(before_writing(connect(node.url), flood)), index_name)
+    with pytest.raises(EngineError, match="disk is full"):
+        reindex(job(), f"{index_name}*")
 
 
 def test_slices_share_the_documents_out(node, index_name, job):
     unannotated_index(node, index_name, {str(n): GOALS for n in range(200)}, number_of_shards=2)
 
-    read = [reindex(job(part=Slice(n, 3), batch_size=30), index_name, verify=True).read for n in (1, 2, 3)]
+    read = [reindex(job(part=Slice(n, 3), batch_size=30), index_name).read for n in (1, 2, 3)]
 
     assert sum(read) == 200 and all(read)
     assert set(map(tuple, pairs(node, index_name).values())) == {tuple(KPI)}
@@ -235,6 +217,59 @@ def test_a_pattern_skips_and_reports_what_it_cannot_write(node, index_name, job)
         reindex(job(), f"{index_name}-other")
 
 
+def test_an_index_that_is_deleted_meanwhile_is_skipped_and_stays_deleted(node, index_name, job, engine):
+    for suffix in "abc":
+        unannotated_index(node, f"{index_name}-{suffix}")
+    progress = Notes()
+
+    def expire():
+        node.call("DELETE", f"/{index_name}-a,{index_name}-b")
+
+    reindex(job(before_writing(engine, expire), progress=progress), f"{index_name}-*")
+
+    assert list(node.call("GET", f"/{index_name}-*")) == [f"{index_name}-c"]
+    assert pairs(node, f"{index_name}-c") == PAIRS
+    assert progress.notes == [f"Skipped {index_name}-{suffix}: it was deleted meanwhile." for suffix in "ab"]
+
+
+def test_a_field_of_the_users_named_spellout_is_never_overwritten(node, index_name, model):
+    unannotated_index(node, index_name)
+    theirs = {"own": GOALS | {"spellout": {"by": "hand"}}, "no text": {"spellout": {"by": "hand"}}}
+    load(node, index_name, theirs)
+
+    for options in (["--dry-run"], []):
+        outcome = Cluster(node).attempt("reindex", index_name, "--model", model, *options)
+        assert "Failed: 'own'" in outcome.stderr and "no text" not in outcome.stderr
+
+    assert outcome.error and node.sources(index_name, theirs) == theirs
+    assert pairs(node, index_name)["goals"] == KPI
+
+
+def test_a_run_stops_when_the_index_is_torn_down(node, index_name, job, monkeypatch):
+    monkeypatch.setattr(jobs, "SECONDS_BETWEEN_CHECKS", -1)
+    unannotated_index(node, index_name)
+    engine = interrupted(node, "scroll=", lambda: Cluster(node).run("teardown", index_name))
+
+    with pytest.raises(EngineError, match="has changed"):
+        reindex(job(engine), index_name)
+    assert pairs(node, index_name) == dict.fromkeys(PAGES)
+
+
+def test_requests_for_large_documents_are_bounded_by_bytes(node, index_name, job, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_BYTES", 20_000)
+    large = {str(n): GOALS | {"blob": "x" * 5_000} for n in range(60)}
+    unannotated_index(node, index_name, large, mappings={"dynamic": False})
+    engine, sizes = connect(node.url), []
+
+    def send(method, target, body, content_type):
+        status, answer = engine.send(method, target, body, content_type)
+        sizes.extend([len(body or b""), len(str(answer))])
+        return status, answer
+
+    assert reindex(job(replace(engine, send=send)), index_name).written == 60
+    assert max(sizes) < 30_000
+
+
 def test_a_filtered_alias_limits_it(node, index_name, job):
     unannotated_index(
         node, index_name, aliases={f"{index_name}-goals": {"filter": {"ids": {"values": "goals"}}}}
@@ -245,7 +280,7 @@ def test_a_filtered_alias_limits_it(node, index_name, job):
     assert pairs(node, index_name) == dict.fromkeys(PAGES) | {"goals": KPI}
 
 
-def test_a_data_stream_is_annotated_in_its_backing_indices(node, index_name, job):
+def test_a_data_stream_is_annotated_in_its_backing_indices(node, index_name, job, engine):
     if node.kind == "elasticsearch":
         pytest.skip("the Elasticsearch test distribution has no data streams")
     template = {"index_patterns": [index_name], "data_stream": {}}
@@ -255,14 +290,17 @@ def test_a_data_stream_is_annotated_in_its_backing_indices(node, index_name, job
         node.call("POST", f"/{index_name}/_rollover")
     set_up(connect(node.url), index_name, plugin=False)
 
-    reindex(job(), index_name)
+    reindex(job(engine), index_name)
 
     assert pairs(node, index_name) == {"patching": SERVICE_PACK, "goals": KPI}
 
 
 @pytest.mark.parametrize("source", [{"enabled": False}, {"excludes": ["vector"]}, {"includes": ["body"]}])
 def test_an_index_without_its_whole_source_is_refused(node, index_name, job, source):
-    unannotated_index(node, index_name, mappings={"_source": source})
+    # As an earlier release could set it up.
+    record = {"spellout": Record(("body",), plugin=False).to_json()}
+    create(node, index_name, mappings={"_source": source, "_meta": record})
+    load(node, index_name, PAGES)
     before = seq_nos(node, index_name)
 
     with pytest.raises(EngineError, match="_source"):
@@ -301,7 +339,7 @@ def test_it_heals_after_a_pause(node, index_name, job):
     node.call("POST", f"/{index_name}/_update/patching", {"doc": GOALS})
     resume(engine, index_name)
 
-    reindex(job(), index_name, verify=True)
+    reindex(job(), index_name)
 
     assert pairs(node, index_name) == PAIRS | {"new": SHAREPOINT, "patching": KPI}
 
@@ -319,29 +357,3 @@ def test_it_heals_what_was_written_while_the_annotator_was_down(node, index_name
 
     assert statuses == {"~spellout_pending"}
     assert pairs(node, index_name) == PAIRS
-
-
-def test_watch_follows_new_documents_new_models_and_a_rollover(node, index_name, model, job, monkeypatch):
-    monkeypatch.setattr("spellout.reindex.watch.POLL_SECONDS", 0)
-    create(node, f"{index_name}-000001", aliases={index_name: {"is_write_index": True}})
-    load(node, index_name, PAGES | {"picture": {"size": 1}})
-    set_up(connect(node.url), index_name, plugin=False)
-    progress = Notes()
-    rounds = keep_annotated(job(progress=progress), index_name)
-
-    assert next(rounds).written == len(PAGES)
-    assert next(rounds).read == 0
-
-    node.call("POST", f"/{index_name}/_rollover")
-    load(node, index_name, {"new": SHARING, "late": GOALS | {"spellout": {"status": "~spellout_pending"}}})
-    assert next(rounds).written == 2
-
-    record_decisions(model, [NO_KPI])
-    assert next(rounds).written == 2
-
-    (model / "glossary.csv").write_bytes(b"\xff\x00 not a glossary")
-    load(node, index_name, {"last": PATCHING})
-    assert next(rounds).written == 1
-    assert "Still watching" in progress.notes[-1]
-    later = {"picture": None, "new": SHAREPOINT, "late": [], "goals": [], "last": SERVICE_PACK}
-    assert pairs(node, index_name) == PAIRS | later

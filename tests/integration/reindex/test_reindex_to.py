@@ -10,7 +10,7 @@ from spellout.reindex.job import Job
 from spellout.reindex.move import move
 from tests.support.cluster import retouched
 from tests.support.documents import create, load, stored, write
-from tests.support.moving import Wiki, fail
+from tests.support.moving import fail
 from tests.support.reindexing import (
     GOALS,
     KPI,
@@ -23,11 +23,6 @@ from tests.support.reindexing import (
     pairs,
     run,
 )
-
-
-@pytest.fixture
-def wiki(node, index_name, wiki_model):
-    return Wiki(node, index_name, wiki_model)
 
 
 def test_the_copy_takes_over_with_the_aliases_settings_and_pipeline(node, wiki):

@@ -15,7 +15,7 @@ from spellout.errors import EngineError
 from spellout.reindex import move as moving
 from tests.support.cluster import Cluster, retouched
 from tests.support.documents import load, stored, write
-from tests.support.moving import Wiki, before_sending, before_the_switch, fail
+from tests.support.moving import before_sending, before_the_switch, fail
 from tests.support.reindexing import (
     GOALS,
     SHARING,
@@ -23,11 +23,6 @@ from tests.support.reindexing import (
     own_fields,
     run,
 )
-
-
-@pytest.fixture
-def wiki(node, index_name, wiki_model):
-    return Wiki(node, index_name, wiki_model)
 
 
 @pytest.mark.parametrize(

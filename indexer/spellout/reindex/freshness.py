@@ -1,0 +1,89 @@
+"""Whether a document's `spellout` object is still true, and the object that it should have.
+
+A hit here is an object with `_id` and `_source`.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from spellout.corpus.source import document_from_source
+from spellout.engine.connection import Json
+from spellout.errors import InputError
+from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, is_own_object, marked
+from spellout.indexed.digest import digest
+from spellout.indexed.fields import index_fields, same_annotation
+from spellout.inference.annotator import Annotator
+from spellout.records import Document
+from spellout.setup.record import Record
+
+FOREIGN_FIELD = "it has a field of its own named spellout, which ours would replace; rename that field"
+
+
+def require_same_fields(index: str, record: Record, annotator: Annotator) -> None:
+    """Otherwise the model would be given no sections or threads, or other ones than it learned."""
+    for kind, ours, theirs in (
+        ("section", annotator.section_field, record.section_field),
+        ("thread", annotator.thread_field, record.thread_field),
+    ):
+        if ours != theirs:
+            raise InputError(
+                f"The {kind} field is {theirs or 'not set'} in {index} and {ours or 'not set'} in the model; "
+                f"name the right model with --model, or run `spellout setup {index}` with this one."
+            )
+
+
+def has_foreign_field(hit: Json) -> bool:
+    value = hit["_source"].get("spellout")
+    return value not in (None, {}) and not is_own_object(value)
+
+
+def needs_object(hit: Json, record: Record) -> bool:
+    """Like the processor, we leave a document alone that never had any text."""
+    return is_own_object(hit["_source"].get("spellout")) or bool(_document(hit, record).fields)
+
+
+def is_in_the_way(hit: Json, record: Record) -> bool:
+    """Whether it has text to annotate, but a field of the user's where our object would go."""
+    return has_foreign_field(hit) and needs_object(hit, record)
+
+
+def fits_document(hit: Json, record: Record) -> bool:
+    """Whether its object is finished, and made from this very text as the index is set up now."""
+    stored = hit["_source"].get("spellout")
+    return (
+        is_own_object(stored)
+        and stored["status"] in (STATUS_OK, STATUS_TRUNCATED)
+        and ("expansions" in stored) == record.expand
+        and stored.get("digest") == digest(_document(hit, record))
+    )
+
+
+def annotated(annotator: Annotator, record: Record, hits: Sequence[Json]) -> Iterator[tuple[Json, Json]]:
+    """The hits that should have our object, each with a fresh one."""
+    wanting = [hit for hit in hits if needs_object(hit, record) and not has_foreign_field(hit)]
+    documents = [_document(hit, record) for hit in wanting]
+    return zip(wanting, index_fields(annotator, documents, expand=record.expand), strict=True)
+
+
+def outdated(
+    annotator: Annotator, record: Record, hits: Sequence[Json], *, verify: bool = False
+) -> Iterator[tuple[Json, Json]]:
+    """Those of `annotated` whose stored object differs. Unless told to verify, it trusts this model's own."""
+    model = marked(annotator.model_id)
+
+    def is_trusted(hit: Json) -> bool:
+        return not verify and fits_document(hit, record) and hit["_source"]["spellout"].get("model") == model
+
+    for hit, fresh in annotated(annotator, record, [hit for hit in hits if not is_trusted(hit)]):
+        if not says_the_same(hit, fresh):
+            yield hit, fresh
+
+
+def says_the_same(hit: Json, fresh: Json) -> bool:
+    stored = hit["_source"].get("spellout")
+    return is_own_object(stored) and same_annotation(stored, fresh)
+
+
+def _document(hit: Json, record: Record) -> Document:
+    return document_from_source(
+        hit["_id"], hit["_source"], record.fields, record.section_field, record.thread_field
+    )

@@ -1,0 +1,150 @@
+"""Writes stored documents back with our object changed: at their own _version, and over nobody's edit.
+
+An application may supply its own versions, and nothing shows that it does. So no write of ours may raise one.
+A write does advance _seq_no, so one that is conditional on an earlier read of the document gets a conflict.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from spellout.engine.backoff import Backoff
+from spellout.engine.bulk import CONFLICT, Action, Outcome, stream_bulk
+from spellout.engine.connection import Engine, Json
+from spellout.engine.errors import RequestError
+from spellout.engine.verbatim import Verbatim
+from spellout.errors import EngineError
+from spellout.progress import Progress
+from spellout.reindex import hazards
+from spellout.reindex.reading import Key, fetch
+from spellout.reindex.same_version import overwrite
+from spellout.reindex.tally import Tally, raise_if_fatal
+from spellout.setup.pipelines import NO_PIPELINE
+from spellout.setup.record import Record
+from spellout.setup.support import require_supported
+from spellout.setup.targets import Index
+
+# The plugin's write filter takes this for: run no pipeline, and write at the version that follows.
+KEEP_VERSION = "spellout@keep-version:"
+AFTER_CONFLICTS = Backoff(retries=12, first_seconds=0.01, longest_seconds=1)
+
+# A document as it was read, and the source that it should have.
+Rewrite = tuple[Json, Verbatim]
+Edit = Callable[[Sequence[Json]], Iterable[Rewrite]]
+
+
+@dataclass
+class Rewriter:
+    """For one index; threads may share it. `record` is needed only while our pipeline is attached."""
+
+    engine: Engine
+    index: Index
+    record: Record | None
+    progress: Progress
+    _is_checked: bool = field(default=False, init=False)
+    _has_filter: bool = field(default=False, init=False)
+
+    def rewrite(self, hits: Sequence[Json], edit: Edit) -> Tally:
+        """A document that changes meanwhile is read and edited again. One that is deleted stays so."""
+        tally = Tally(read=len(hits))
+        for attempt, _ in enumerate(AFTER_CONFLICTS.attempts()):
+            rewrites = list(edit(list(fetch(self.engine, hits)) if attempt else hits))
+            if not rewrites or not (hits := self._write(rewrites, tally)):
+                return tally
+        for hit in hits:
+            tally.fail(self.index.name, hit["_id"], "it changed again before every write", self.progress)
+        return tally
+
+    def check(self) -> None:
+        """Raises if the documents cannot be written again without harm."""
+        require_supported(self.index)
+        hazards.require_full_view(self.engine, self.index.name)
+        hazards.require_no_inference(self.engine, self.index.name)
+        self._has_filter = self._filter_answers()
+        if not self._has_filter:
+            self._require_no_pipeline_of_theirs()
+        self._is_checked = True
+
+    def _write(self, rewrites: Sequence[Rewrite], tally: Tally) -> list[Json]:
+        """Gives the hits that another write has overtaken."""
+        if not self._is_checked:
+            self.check()
+        done: list[tuple[Json, Outcome | None]] = []
+        unfiltered = [] if self._has_filter else list(rewrites)
+        if self._has_filter:
+            outcomes = self._if_unchanged(rewrites, lambda hit: f"{KEEP_VERSION}{hit['_version']}")
+            for rewrite, answer in zip(rewrites, outcomes, strict=True):
+                # During an upgrade, one request may reach a node that has the filter and the next one not.
+                if _met_no_filter(answer):
+                    unfiltered.append(rewrite)
+                else:
+                    done.append((rewrite[0], answer))
+        if unfiltered:
+            done += self._write_without_filter(unfiltered, tally)
+        overtaken = []
+        for hit, outcome in done:
+            if outcome is None or outcome.status == CONFLICT:
+                overtaken.append(hit)
+            else:
+                tally.count_write(outcome, self.progress)
+        return overtaken
+
+    def _write_without_filter(
+        self, rewrites: Sequence[Rewrite], tally: Tally
+    ) -> Iterable[tuple[Json, Outcome | None]]:
+        self._require_no_pipeline_of_theirs()
+        safe = []
+        for hit, source in rewrites:
+            # Nothing but the filter can keep a final pipeline from running, not even our own.
+            if self.index.own_pipeline and (
+                number := hazards.respelled_number(source.without("spellout").text)
+            ):
+                reason = f"the pipeline would respell its number {number}; install this release's plugin"
+                tally.fail(self.index.name, hit["_id"], reason, self.progress)
+            else:
+                safe.append((hit, source))
+        # A data stream takes no other kind of write, and no versions from its writers.
+        outcomes: Sequence[Outcome | None] = (
+            self._if_unchanged(safe, lambda hit: NO_PIPELINE)
+            if self.index.data_stream
+            else overwrite(self.engine, self.index.name, safe)
+        )
+        return zip((hit for hit, _ in safe), outcomes, strict=True)
+
+    def _if_unchanged(self, rewrites: Sequence[Rewrite], pipeline: Callable[[Json], str]) -> list[Outcome]:
+        def action(hit: Json, source: Verbatim) -> Action:
+            condition = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
+            place = Key.of(hit).metadata(self.index.name)
+            return Action("index", place | condition | {"pipeline": pipeline(hit)}, source)
+
+        actions = (action(*each) for each in rewrites)
+        return list(stream_bulk(self.engine, actions, never_create=self.index.name))
+
+    def _filter_answers(self) -> bool:
+        """Without the filter this write fails by its pipeline's name, and with it for lack of a document."""
+        absent = hazards.absent_document(self.index.name) | {"_seq_no": 0, "_primary_term": 1}
+        routing = {} if self.index.data_stream else {"_routing": "spellout"}
+        try:
+            (outcome,) = self._if_unchanged(
+                [(absent | routing, Verbatim.of({}))], lambda hit: f"{KEEP_VERSION}1"
+            )
+        except RequestError as error:
+            # A cluster without ingest nodes refuses the whole request.
+            if error.error_type != "illegal_state_exception":
+                raise
+            return False
+        raise_if_fatal(outcome)
+        return not _met_no_filter(outcome)
+
+    def _require_no_pipeline_of_theirs(self) -> None:
+        called = self.record and self.record.previous_pipeline
+        theirs = called if self.index.own_pipeline else self.index.final_pipeline
+        if theirs not in (None, NO_PIPELINE):
+            raise EngineError(
+                f"Without the spellout plugin, writing the documents of {self.index.name} again would "
+                f"rerun its final pipeline {theirs}; install the plugin, make that the default pipeline, "
+                "or copy the index with `spellout reindex --to`."
+            )
+
+
+def _met_no_filter(outcome: Outcome) -> bool:
+    return KEEP_VERSION in (outcome.error or "")
