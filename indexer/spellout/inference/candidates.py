@@ -7,7 +7,21 @@ import numpy as np
 
 from spellout.inference.inventory import APPROVED, REJECTED, Inventory
 from spellout.inference.mentions import Questions
-from spellout.model.arrays import Features, Floats, Ints, Mask, at, rank_in_run, run_starts
+from spellout.model.arrays import (
+    Features,
+    Floats,
+    Ints,
+    Mask,
+    at,
+    group_sums,
+    rank_in_run,
+    run_starts,
+    shares,
+)
+
+# What the whole corpus's prior is worth within a section, in that section's definitions.
+CORPUS_WORTH = 2.0
+_LEAST_SHARE = 0.02
 
 
 @dataclass
@@ -58,4 +72,13 @@ def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) ->
     features["unknown_prior"] = np.log(np.exp(features["unknown_prior"]) + rejected[owner])
     features["is_approved"] = (state == APPROVED).astype(np.float32)
     asked, question = np.unique(owner, return_inverse=True)
+    evidence = inventory.lexicon.sections.evidence_for(sense, questions.section, owner)
+    features["section_shift"] = _section_shift(evidence, np.exp(features["prior"]), question)
     return Candidates(asked, question, sense, features)
+
+
+def _section_shift(evidence: Floats, prior: Floats, question: Ints) -> Floats:
+    """The log of how much likelier a candidate is in this section than in the corpus; 0 with no evidence."""
+    share = np.maximum(shares(prior, question), _LEAST_SHARE)
+    in_section = (evidence + CORPUS_WORTH * share) / (group_sums(evidence, question) + CORPUS_WORTH)
+    return np.log(in_section / share).astype(np.float32)

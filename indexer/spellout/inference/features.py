@@ -18,6 +18,8 @@ from spellout.model.lexicon import Lexicon
 from spellout.text.phrase_finder import padded
 from spellout.text.words import BREAK, REACH
 
+# In telling words.
+_SHORT_TEXT = 10
 _AROUND = np.arange(REACH)
 _GAP = [BREAK] * REACH
 
@@ -43,6 +45,7 @@ def build_features(candidates: Candidates, words: Words, lexicon: Lexicon) -> Ca
     in_window, name_in_window = compare(windows, question, sense, size, contexts.window, contexts.name)
     in_document, name_in_document = compare(documents, document, sense, size, contexts.topic, contexts.name)
     spelled_out = _spelled_out(words, document, sense, name_in_document, lexicon)
+    length = np.bincount(owner[tells], minlength=len(lengths))[document].astype(np.float32)
     features = {
         "left_neighbor": compare(left, question, sense, size, contexts.left)[0] / mentions,
         "right_neighbor": compare(right, question, sense, size, contexts.right)[0] / mentions,
@@ -58,7 +61,9 @@ def build_features(candidates: Candidates, words: Words, lexicon: Lexicon) -> Ca
         "document_root": np.sqrt(in_document),
         "context_lead": candidates.lead(in_window),
         "document_lead": candidates.lead(in_document),
-        "document_length": np.bincount(owner[tells], minlength=len(lengths))[document].astype(np.float32),
+        "document_length": length,
+        # In a short text, to share no word with a meaning says little against it.
+        "brevity": _SHORT_TEXT / (_SHORT_TEXT + length),
         "mentions": mentions.astype(np.float32),
     }
     return replace(candidates, features=candidates.features | features)

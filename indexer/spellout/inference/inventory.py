@@ -81,6 +81,8 @@ class Inventory:
         """SP2 is a use of SP, GUIDS of GUID and SAAS of SaaS, unless they are known in their own right."""
         if acronym in self._known:
             return acronym
+        if acronym in self.lexicon.forms:
+            return self.lexicon.forms[acronym]
         if len(stem := acronym.rstrip("0123456789")) > 1 and stem in self._known:
             return stem
         if len(acronym) <= 3 or self.is_word(acronym):

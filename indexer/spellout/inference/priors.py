@@ -11,8 +11,10 @@ LISTING_WORTH = 1.0
 PUBLIC_WORTH = 2.0
 # An acronym that many documents use and few define is likely one that everybody knows.
 PUBLIC_WORTH_PER_USE = 0.02
-# Once the company defines an acronym, a meaning that nobody has heard of is this much less likely.
-UNKNOWN_ONCE_DEFINED = 0.15
+# What is left for a meaning that nobody has heard of, once the company defines an acronym.
+UNKNOWN_ONCE_DEFINED = 0.3
+
+MANY_USES = 30
 
 # Long documents hold everything, so things meet more often than independence predicts.
 CHANCE_MARGIN = 2
@@ -27,14 +29,17 @@ def sense_features(lexicon: Lexicon) -> Features:
         + facts.definitions
         + COOCCURRENCE_WORTH * np.maximum(0, above_chance - facts.definitions)
         + LISTING_WORTH * facts.is_listed
-        + public_worth * (facts.public_popularity + facts.company)
+        + public_worth * facts.public_popularity
+        # Among defined meanings, their definitions say more than which is nearest in company.
+        + facts.company * np.where(facts.definitions > 0, 1, public_worth)
     )
-    is_defined = group_sums(facts.definitions + facts.is_listed, acronym) > 0
-    unheard_of = np.maximum(0.01, 1 - group_sums(facts.public_popularity, acronym))
+    is_defined = group_sums(facts.definitions + facts.is_listed + facts.company, acronym) > 0
+    as_word = facts.word_likeness / np.maximum(1 - facts.word_likeness, 1e-6)
     unexplained_uses = np.maximum(0, facts.with_acronym - group_sums(facts.with_both, acronym))
-    unknown = unheard_of * (
-        public_worth * np.where(is_defined, UNKNOWN_ONCE_DEFINED, 1) + facts.word_likeness * unexplained_uses
-    )
+    shouted = np.minimum(lexicon.rates.shouted * as_word, facts.word_likeness) * unexplained_uses
+    unheard_of = np.maximum(0.01, 1 - group_sums(facts.public_popularity, acronym))
+    once_defined = UNKNOWN_ONCE_DEFINED + lexicon.rates.unknown * facts.with_acronym
+    unknown = unheard_of * (np.where(is_defined, once_defined, public_worth) + shouted)
     total = group_sums(evidence, acronym) + unknown
     features: dict[str, Floats | Mask] = {
         "marginal_popularity": shares(facts.occurrences, acronym),
@@ -54,6 +59,8 @@ def sense_features(lexicon: Lexicon) -> Features:
         "letters": np.array([len(sense.acronym) for sense in lexicon.senses], np.float32),
         "words_in_name": np.count_nonzero(lexicon.contexts.name.weights, axis=1).astype(np.float32),
         "documents_with_meaning": facts.with_meaning,
+        # An acronym that many use without defining it is taken for granted, whatever the context.
+        "taken_for_granted": np.log1p(np.minimum(unexplained_uses, MANY_USES)) * evidence / total,
         "constant": np.ones(len(acronym)),
         "prior": np.log(evidence / total),
         "unknown_prior": np.log(unknown / total),

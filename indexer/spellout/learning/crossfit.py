@@ -1,4 +1,4 @@
-"""Examples with their features, each taken from a lexicon that never saw the example's page."""
+"""Examples with their features, each taken from a lexicon that never saw the example's page or thread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class TrainingSet:
 
 
 def folds_of_pages(mined: Mined) -> Ints:
-    return np.array([page.key % FOLDS for page in mined.stream.pages])
+    return np.array([page.holder % FOLDS for page in mined.stream.pages])
 
 
 def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> TrainingSet | None:
@@ -72,14 +72,14 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
     sense = np.concatenate([part.sense for part in parts])
     features = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
     right_sense = np.array([mined.group_named.get((e.acronym, e.meaning or ""), -1) for e in asked])
-    for_ranker = np.array([mined.stream.pages[e.page].key // FOLDS % 2 == 0 for e in asked])
+    for_ranker = np.array([mined.stream.pages[e.page].holder // FOLDS % 2 == 0 for e in asked])
     candidates = Candidates(np.arange(len(asked)), question, sense, features)
     return TrainingSet(candidates, asked, sense == right_sense[question], for_ranker)
 
 
 def _candidates(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:
     """By the same stages that documents take."""
-    count = len(examples)
-    questions = Questions.of([e.acronym for e in examples], range(count), [None] * count, inventory)
+    count, sections = len(examples), [mined.stream.pages[e.page].section for e in examples]
+    questions = Questions.of([e.acronym for e in examples], range(count), sections, inventory)
     candidates = find_candidates(questions, np.ones(count, np.bool_), inventory)
     return build_features(candidates, read_examples(examples, mined), inventory.lexicon)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from spellout.inference.priors import sense_features
 from spellout.inference.words import Words
 from spellout.learning.mining.miner import Mined
 from spellout.learning.mining.stream import Page
@@ -14,23 +15,28 @@ from spellout.model.arrays import group_sums
 from spellout.text.spellings import spelling_of
 from spellout.text.words import Place
 
-Kind = Literal["defined", "beside", "replaced", "well_known", "word"]
+Kind = Literal["defined", "beside", "replaced", "usual", "word"]
 
 # For each kind: the weight of one example, and the most that one meaning, and all together, may give.
-WEIGHTS: dict[Kind, float] = {"defined": 1.0, "beside": 0.7, "replaced": 0.2, "well_known": 0.7, "word": 0.5}
-MOST_PER_MEANING: dict[Kind, int] = {"defined": 40, "beside": 20, "replaced": 3, "well_known": 20, "word": 8}
+WEIGHTS: dict[Kind, float] = {"defined": 1.0, "beside": 0.7, "replaced": 0.2, "usual": 0.7, "word": 0.5}
+MOST_PER_MEANING: dict[Kind, int] = {"defined": 40, "beside": 20, "replaced": 3, "usual": 20, "word": 8}
 MOST: dict[Kind, int] = {
     "defined": 15_000,
     "beside": 5000,
     "replaced": 4000,
-    "well_known": 3000,
+    "usual": 3000,
     "word": 1000,
 }
-# A public meaning this popular is taken as right where the company hardly ever defines another.
-WELL_KNOWN_POPULARITY = 0.8
-MAX_RIVAL_DEFINITIONS_PER_USE = 0.02
+# A meaning with this share of its acronym's prior is taken as right wherever nothing says otherwise, if
+# the acronym is in common use. Such uses, unlike definitions, show how little context is enough.
+USUAL_SHARE = 0.75
+USUAL_DOCUMENTS = 5
+USES_PER_RIVAL = 20
 # Words kept on each side of an example's first mention, so that huge pages cost no more than long ones.
 PAGE_REACH = 3000
+# Some examples come a second time as a query or a chat message would, with only so many words on each side.
+SHORTENED_EVERY = 3
+SHORT_REACHES = (2, 4, 8, 20)
 
 
 @dataclass(slots=True)
@@ -43,6 +49,7 @@ class Example:
     meaning: str | None
     mentions: Sequence[Place]
     erased: Sequence[Place] = ()
+    reach: int = PAGE_REACH
 
 
 def collect_examples(mined: Mined) -> list[Example]:
@@ -56,6 +63,9 @@ def collect_examples(mined: Mined) -> list[Example]:
             taken[key] += 1
             totals[kind] += 1
             examples.append(example)
+            if totals[kind] % SHORTENED_EVERY == 0:
+                reach = SHORT_REACHES[totals[kind] // SHORTENED_EVERY % len(SHORT_REACHES)]
+                examples.append(replace(example, reach=reach))
     return examples
 
 
@@ -68,14 +78,17 @@ def read_examples(examples: Sequence[Example], mined: Mined) -> Words:
 
 def _read(example: Example, mined: Mined) -> tuple[list[str], list[Place]]:
     """The page with the acronym at each of the example's mentions, and nothing at its erased places."""
-    page, first = mined.stream.pages[example.page], min(example.mentions)[0]
-    position, limit = max(page.start, first - PAGE_REACH), min(page.end, first + PAGE_REACH)
+    page = mined.stream.pages[example.page]
+    # A short text is cut from the last mention, which is less often the erased definition than the first.
+    start, end = min(example.mentions) if example.reach == PAGE_REACH else max(example.mentions)
+    first, limit = max(page.start, start - example.reach), min(page.end, end + example.reach)
     edits = [(start, -end, False) for start, end in example.mentions]
     edits += [(start, -end, True) for start, end in example.erased]
     words: list[str] = []
     places: list[Place] = []
+    position = first
     for start, negated_end, is_erased in sorted(edits):
-        if start >= limit or (start < position and (is_erased or places)):
+        if start >= limit or -negated_end <= first or (start < position and (is_erased or places)):
             continue
         words += mined.stream.words(position, start)
         if not is_erased:
@@ -85,22 +98,30 @@ def _read(example: Example, mined: Mined) -> tuple[list[str], list[Place]]:
     return words + mined.stream.words(position, limit), places
 
 
+def _usual_meanings(mined: Mined) -> dict[str, int]:
+    """By acronym, the group that has most of its prior; else a public one that the uses have borne out.
+
+    People define the meaning that readers would not expect, so a few definitions do not unseat the latter.
+    """
+    lexicon = mined.lexicon()
+    facts, groups = lexicon.facts, mined.groups_of(lexicon)
+    is_used = facts.with_acronym >= USUAL_DOCUMENTS * (facts.definitions > 0)
+    leads = (sense_features(lexicon)["prior"] >= np.log(USUAL_SHARE)) & facts.is_attested & is_used
+    rivals = group_sums(facts.definitions, lexicon.acronym_numbers) - facts.definitions
+    is_borne_out = (facts.public_popularity >= USUAL_SHARE) & (rivals * USES_PER_RIVAL <= facts.with_acronym)
+    return {mined.groups[group].acronym: int(group) for group in (*groups[is_borne_out], *groups[leads])}
+
+
 class _Labeller:
     def __init__(self, mined: Mined) -> None:
         self._mined = mined
         self._facts = facts = mined.popularity.facts()
         self._group_of = {(g.acronym, p.spelling): n for n, g in enumerate(mined.groups) for p in g.proposals}
-        rivals = group_sums(facts.definitions, mined.popularity.tally.acronym_of) - facts.definitions
-        is_well_known = (facts.public_popularity >= WELL_KNOWN_POPULARITY) & (
-            rivals <= MAX_RIVAL_DEFINITIONS_PER_USE * facts.with_acronym
-        )
-        self._well_known = {
-            mined.groups[group].acronym: int(group) for group in np.flatnonzero(is_well_known)
-        }
+        self._usual = _usual_meanings(mined)
         self._is_vouched_for = ~facts.is_guess
         word_like = {mined.groups[group].acronym for group in np.flatnonzero(facts.word_likeness > 0.5)}
         self._as_words = {
-            acronym.lower(): acronym for acronym in word_like - set(self._well_known) if mined.usage[acronym]
+            acronym.lower(): acronym for acronym in word_like - set(self._usual) if mined.usage[acronym]
         }
         self._is_such_a_word = np.array([word in self._as_words for word in mined.stream.written])
 
@@ -141,8 +162,8 @@ class _Labeller:
             elif len(phrases) == 1 and self._is_telling(only := next(iter(phrases))):
                 erased = phrases[only][: 1 if page.key % 3 else None]
                 yield self._example("beside", number, only, mentions, erased)
-            elif acronym in self._well_known and not phrases:
-                yield self._example("well_known", number, self._well_known[acronym], mentions)
+            elif acronym in self._usual and not phrases:
+                yield self._example("usual", number, self._usual[acronym], mentions)
 
     def _from_phrases(
         self, number: int, page: Page, spelled: dict[str, dict[int, list[Place]]]

@@ -16,6 +16,8 @@ from spellout.model.scorer import DEPTH, Scorer, Scorers, Trees, matrix
 
 # With fewer questions than this a model's trees would learn noise, and its weights serve alone.
 MIN_QUESTIONS = 150
+# With fewer than this even the weights do better as they start.
+MIN_QUESTIONS_FOR_WEIGHTS = 100
 ROUNDS = 40
 _SETTINGS = {
     "learning_rate": 0.1,
@@ -36,7 +38,7 @@ _RISING = frozenset(
     """marginal_popularity conditional_popularity public_popularity definition_share definitions coverage
     affinity prior left_neighbor right_neighbor context_similarity full_name_percentage document_similarity
     name_in_document spelled_out spelled_out_name lift context_root document_root context_lead document_lead
-    score score_lead over_unknown log_odds""".split()  # noqa: SIM905
+    section_shift taken_for_granted score score_lead over_unknown log_odds""".split()  # noqa: SIM905
 ) | {name + ending for name in LIKENESSES for ending in ("", "_gap")}
 
 
@@ -68,9 +70,10 @@ def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str]
     is_choice = (np.bincount(question, minlength=count) > 1) & (
         np.bincount(question, training.is_right, count) > 0
     )
+    if count >= MIN_QUESTIONS_FOR_WEIGHTS:
+        start = fit_weights(training, start, _RISING)
     if is_choice.sum() < MIN_QUESTIONS:
         return start
-    start = fit_weights(training, start, _RISING)
     choices = training.select(is_choice)
     candidates = choices.candidates
     columns = {

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from spellout.model.context_model import ContextModel, Memory
 from spellout.model.encoders.base import load_encoder
-from spellout.model.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
+from spellout.model.lexicon import Contexts, Facts, Lexicon, Rates, Sections, Sense, TermTable
 from spellout.model.model import Model
 from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
+
+_FORMAT_1_RATES = Rates(shouted=1.0, unknown=0.003)
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -24,11 +26,16 @@ def write_model(model: Model, folder: Path) -> None:
             "term_of": lexicon.vocabulary.term_of,
             "ordinary": sorted(lexicon.ordinary_words),
             "usage": dict(lexicon.usage),
+            "rates": lexicon.rates._asdict(),
+            "forms": lexicon.forms,
+            "sections": lexicon.sections.numbers,
         },
         "judge": model.scorers,
         "fields": {"section_field": model.section_field, "thread_field": model.thread_field},
     }
     arrays = {"term_weights": lexicon.vocabulary.weights, **lexicon.facts._asdict()}
+    if lexicon.sections.numbers:
+        arrays |= {"section_keys": lexicon.sections.keys, "section_evidence": lexicon.sections.evidence}
     if second := model.context_model:
         documents["second_opinion"] = {"encoder": second.encoder.kind, "judge": second.scorers}
         arrays |= {"memory_vectors": second.memory.vectors, "memory_senses": second.memory.senses}
@@ -65,7 +72,11 @@ def read_model(folder: Path) -> Model:
         vocabulary=Vocabulary(words["terms"], words["term_of"], array("term_weights")),
         usage=words["usage"],
         ordinary_words=frozenset(words["ordinary"]),
+        forms=words.get("forms", {}),
+        rates=Rates(**words["rates"]) if "rates" in words else _FORMAT_1_RATES,
     )
+    if words.get("sections"):
+        lexicon.sections = Sections(words["sections"], array("section_keys"), array("section_evidence"))
     fields = document("fields") if (folder / "fields.json").exists() else {}
     model = Model(lexicon, _scorers(document("judge")), **fields)
     if (folder / "second_opinion.json").exists():

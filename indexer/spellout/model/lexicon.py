@@ -1,7 +1,7 @@
 """What mining yields: every acronym's meanings, with their counts and contexts."""
 
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -78,9 +78,41 @@ class Contexts(NamedTuple):
     name: TermTable
 
 
+class Sections(NamedTuple):
+    """Each section's evidence for each sense. `keys` are `sense * len(numbers) + section`, in order."""
+
+    numbers: Mapping[str, int]
+    keys: Ints
+    evidence: Floats
+
+    def evidence_for(self, senses: Ints, sections: Sequence[str | None], owners: Ints) -> Floats:
+        """For each sense, that of its owner's section; 0 if the section is unknown."""
+        if not len(self.keys):
+            return np.zeros(len(senses))
+        section = np.array([self.numbers.get(name or "", -1) for name in sections])[owners]
+        keys = senses * len(self.numbers) + section
+        found = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.asarray(self.evidence[found] * ((self.keys[found] == keys) & (section >= 0)))
+
+
+NO_SECTIONS = Sections({}, np.zeros(0, np.int64), np.zeros(0, np.float32))
+
+
+class Rates(NamedTuple):
+    """Two assumptions of the prior. A model keeps those under which its scorers were trained."""
+
+    # How often a word is typed in capitals, at most.
+    shouted: float = 0.02
+    # What each use of a defined acronym adds to a meaning that nobody has heard of, in definitions.
+    unknown: float = 0.0
+
+
 @dataclass
 class Lexicon:
-    """`usage` counts the documents of every acronym seen, known or not."""
+    """`usage` counts the documents of every acronym seen, known or not.
+
+    `forms` has the other ways in which the corpus writes acronyms, such as "mr" for MR.
+    """
 
     senses: list[Sense]
     facts: Facts
@@ -88,6 +120,9 @@ class Lexicon:
     vocabulary: Vocabulary
     usage: Mapping[str, int]
     ordinary_words: frozenset[str]
+    forms: Mapping[str, str] = field(default_factory=dict)
+    sections: Sections = NO_SECTIONS
+    rates: Rates = field(default_factory=Rates)
 
     @cached_property
     def senses_of(self) -> dict[str, list[int]]:

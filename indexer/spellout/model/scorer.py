@@ -93,6 +93,9 @@ def _untrained_ranker() -> Scorer:
             "spelled_out": 1.0,
             "spelled_out_name": 1.0,
             "is_guess": 0.0,
+            "section_shift": 1.0,
+            "brevity": 0.0,
+            "taken_for_granted": 0.4,
         }
     )
 

@@ -64,7 +64,7 @@ def learned(folder, texts, **options):
 
 
 def mined(folder, rows, **settings):
-    corpus = FileCorpus([write_rows(folder / "rows.jsonl", rows)])
+    corpus = FileCorpus([write_rows(folder / "rows.jsonl", rows)], thread_field=settings.get("thread_field"))
     return mine_corpus(corpus, Settings(**{"starter": False, **settings}), SILENT)[1]
 
 

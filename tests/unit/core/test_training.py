@@ -38,7 +38,7 @@ def rows_from(page_id, result, training):
 
 def test_an_example_has_its_definition_erased(lessons):
     result, training = lessons
-    [example] = [e for e in training.examples if result.stream.pages[e.page].id == "loner"]
+    example = next(e for e in training.examples if result.stream.pages[e.page].id == "loner")
     words = read_examples([example], result)
     assert example.meaning == "quince flask"
     assert " ".join(words.texts[0]).startswith("polish the qf with xylol . keep xylol near the qf")

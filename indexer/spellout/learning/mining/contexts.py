@@ -15,7 +15,7 @@ from spellout.model.extending import DAMPING, NAME_WORTH
 from spellout.model.lexicon import Contexts, TermTable
 from spellout.model.vocabulary import UNKNOWN, Vocabulary
 from spellout.text.spellings import name_words
-from spellout.text.words import REACH
+from spellout.text.words import BREAK, REACH
 
 PAGES_PER_MEANING = 100
 SITES_PER_PAGE = 4
@@ -59,7 +59,9 @@ class Harvest:
         reach = np.arange(REACH)
         around = np.hstack([terms[sites.start[:, None] - 1 - reach], terms[sites.end[:, None] + reach]])
         self._windows = self._bags(around, self._weights[around] > 0).sign()
-        self._left, self._right = (self._bags(around[:, [n]], around[:, [n]] != UNKNOWN) for n in (0, REACH))
+        # Every short text begins and ends with a break, whatever it means.
+        is_word = ~np.isin(around[:, [0, REACH]], [UNKNOWN, *vocabulary.numbers([BREAK])])
+        self._left, self._right = (self._bags(around[:, [n * REACH]], is_word[:, [n]]) for n in (0, 1))
         self._topics = self._page_vectors(stream, terms)
         names = [dict.fromkeys(name_words(group.name()), 1.0) for group in groups]
         self._names = self._weighted_words(names, vocabulary).sign()

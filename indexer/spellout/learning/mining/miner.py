@@ -11,8 +11,10 @@ from spellout.learning.mining.candidates import Proposal, propose
 from spellout.learning.mining.contexts import Harvest
 from spellout.learning.mining.likeness import WindowLikeness
 from spellout.learning.mining.popularity import Popularity
+from spellout.learning.mining.public_trust import weigh_public
 from spellout.learning.mining.sample import Sample
 from spellout.learning.mining.secrets import shared_acronyms, unshared, withheld_meanings
+from spellout.learning.mining.sections import count_sections
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
@@ -68,7 +70,10 @@ class Mined:
             for group in kept
         ]
         contexts = self.harvest.contexts(kept, pages)
-        return Lexicon(senses, facts.select(kept), contexts, self.vocabulary, self.usage, self.ordinary_words)
+        facts = facts.select(kept)
+        sections = count_sections(self.stream, self.popularity.tally, kept, facts.is_in_use, pages)
+        words, forms = self.ordinary_words, self.popularity.forms
+        return Lexicon(senses, facts, contexts, self.vocabulary, self.usage, words, forms, sections)
 
     def groups_of(self, lexicon: Lexicon) -> Ints:
         """The group that each of a lexicon's senses came from."""
@@ -87,7 +92,7 @@ def mine(
 ) -> Mined:
     """Unless the documents are `readable_by_all`, nothing is learned that only one of them holds."""
     stream = WordStream(progress.track(sample.passages, "Splitting words", len(sample.passages)))
-    proposals = propose(stream, language, public, glossary, progress)
+    proposals = propose(stream, language, weigh_public(list(public), stream, language), glossary, progress)
     with progress.step("Counting and merging variants"):
         groups, withheld, passed_over = _admit_and_merge(proposals, stream, language, readable_by_all)
         found = _find(groups, stream)

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from spellout.corpus.base import PairCount
 from spellout.learning.mining import names
+from spellout.learning.mining.forms import written_forms
 from spellout.learning.mining.sample import Sample
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group
@@ -62,7 +63,8 @@ class Popularity:
         )
         self._company = np.array([max(p.company for p in group.proposals) for group in groups])
         self._letters = np.array([len(group.acronym) for group in groups])
-        self._word_likeness = _word_likeness(groups, stream, language)
+        self.forms = written_forms((group.acronym for group in groups), stream, language)
+        self._word_likeness = _word_likeness(groups, stream, language.dictionary() - self.forms.keys())
         self._unsampled = np.zeros((4, len(groups)))
         self._unsampled_documents = 0
 
@@ -183,8 +185,7 @@ def _free_share(
     return np.minimum(free[0], free[1]) / np.maximum(np.bincount(found.phrase, minlength=size), 1)
 
 
-def _word_likeness(groups: Sequence[Group], stream: WordStream, language: Language) -> Floats:
-    dictionary = language.dictionary()
+def _word_likeness(groups: Sequence[Group], stream: WordStream, dictionary: set[str]) -> Floats:
     times = stream.times_written
 
     def likeness(acronym: str) -> float:

@@ -1,0 +1,67 @@
+"""Short messages have little context of their own: sections supply some, and training expects little."""
+
+import random
+
+import pytest
+
+import spellout
+from spellout import Annotator, Document
+from spellout.learning.crossfit import cross_fit
+from spellout.learning.examples import collect_examples, read_examples
+from spellout.progress import SILENT
+from tests.support.wiki import write_rows
+from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, meaning_in, mined
+
+MEANT = {"plant": "quartz filter", "sales": "quota forecast"}
+
+
+@pytest.fixture(scope="module")
+def by_section(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sections")
+    rows = [
+        {"id": f"{space}{day}", "space": space, "body": f"On day {day} we discuss the {meaning} (QF)."}
+        for space, meaning in MEANT.items()
+        for day in range(8)
+    ]
+    spellout.learn(
+        write_rows(folder / "rows.jsonl", rows), folder / "model", starter=False, section_field="space"
+    )
+    return Annotator.load(folder / "model")
+
+
+@pytest.mark.parametrize("section", [*MEANT, "unseen", None])
+def test_a_section_shifts_the_prior(by_section, section):
+    [annotation] = by_section.annotate_documents([Document("", {"body": "We discuss the QF."}, section)])
+    assert annotation.mentions[0].meaning == MEANT.get(section)
+    assert by_section.explain("We discuss the QF.", section=section)[0].meaning == MEANT.get(section)
+
+
+def test_a_documents_own_words_still_beat_its_section(by_section):
+    text = "The quota forecast is late, so we discuss the QF as a quota forecast."
+    assert by_section.explain(text, section="plant")[0].meaning != "quartz filter"
+
+
+def test_an_example_sees_nothing_of_its_own_thread(tmp_path):
+    thread = [
+        {"id": f"t{n}", "ticket": "7", "body": f"Polish the quince flask (QF) {n} times."} for n in range(9)
+    ]
+    result = mined(tmp_path, [*company_rows(80), *thread], thread_field="ticket")
+    training = cross_fit(result, collect_examples(result), SILENT)
+    own = [n for n, example in enumerate(training.examples) if example.meaning == "quince flask"]
+    assert len(own) >= len(thread)
+    assert not any(training.is_right[training.candidates.question == n].any() for n in own)
+
+
+def test_some_examples_are_as_short_as_a_query(tmp_path):
+    result = mined(tmp_path, company_rows(80))
+    words = read_examples(collect_examples(result), result)
+    assert min(map(len, words.texts)) <= 5
+    assert set(words.question) == set(words.document)
+
+
+def test_a_trained_model_answers_from_a_word_or_two(trained):
+    draw = random.Random(4)
+    cases = [(a, meaning) for a, meanings in RIVALS.items() for meaning in meanings]
+    given = [meaning_in(trained, "{} {} {}".format(a, *draw.sample(TOPICS[m], 2))) for a, m in cases]
+    assert all(answer in (meaning, None) for answer, (_, meaning) in zip(given, cases, strict=True))
+    assert given.count(None) <= 2
