@@ -11,11 +11,11 @@ from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.scores import same_meaning
 from spellout.indexed.digest import digest
-from spellout.inference.scan import Scan, scan
 from spellout.progress import SILENT, Progress
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.phrase_finder import PhraseFinder
+from spellout.text.scan import Scan, scan
 from spellout.text.words import split_words
 
 DEFAULT_SHARE = 0.1

@@ -10,9 +10,9 @@ import numpy as np
 from spellout.indexed.phrase_places import PhrasePlaces
 from spellout.inference.annotator import Annotator
 from spellout.inference.inventory import APPROVED, Inventory
-from spellout.inference.scan import Scan
 from spellout.records import Mention
 from spellout.text.acronyms import find_acronyms
+from spellout.text.scan import Scan
 from spellout.text.spellings import both_numbers, spelling_of
 
 # Whoever searches for an acronym wants its usual meanings, not each phrase that it ever stood for.
@@ -70,7 +70,7 @@ class Thesaurus:
         for number, start, end in self._phrases.find(field.text):
             for term, is_plural in self._terms[number]:
                 if term.sense is not None and self._inventory.allows(term.sense, section):
-                    yield Place(start, end, term, is_plural)
+                    yield Place(*field.readable.original(start, end), term, is_plural)
 
 
 def _two_way_senses(inventory: Inventory) -> list[int]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import repeat
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from spellout.model.decisions import Decision
 from spellout.model.extending import described, extended
 from spellout.model.lexicon import Lexicon
 from spellout.model.public import PublicMeaning
+from spellout.text.scan import Known
 from spellout.text.spellings import are_variants, meaning_key, name_words, singular
 
 # A sense's state. One is absent where it was added for another section, or another holds always.
@@ -52,8 +53,16 @@ class Inventory:
         self._sense_starts = np.cumsum(self.sense_counts) - self.sense_counts
         self._senses = np.argsort(acronyms, kind="stable")
         self._numbers = {acronym: number for number, acronym in enumerate(self.lexicon.senses_of)}
-        self._known = {*self._numbers, *self.decided}
-        self._by_capitals = {acronym.upper(): acronym for acronym in sorted(self._known)}
+        own = compress(
+            self.lexicon.senses, self.lexicon.facts.is_in_use | (self.states == APPROVED).any(axis=0)
+        )
+        self.known = Known(
+            acronyms=frozenset([*self._numbers, *self.decided]),
+            own=frozenset(sense.acronym for sense in own),
+            words=learned.ordinary_words,
+            lower_case=frozenset(learned.forms),
+        )
+        self._by_capitals = {acronym.upper(): acronym for acronym in sorted(self.known.acronyms)}
         self.meaning_defined_as = lru_cache(maxsize=50_000)(self._meaning_defined_as)
 
     def numbers(self, acronyms: Sequence[str]) -> Ints:
@@ -79,15 +88,15 @@ class Inventory:
 
     def known_form(self, acronym: str) -> str | None:
         """SP2 is a use of SP, GUIDS of GUID and SAAS of SaaS, unless they are known in their own right."""
-        if acronym in self._known:
+        if acronym in self.known.acronyms:
             return acronym
-        if acronym in self.lexicon.forms:
-            return self.lexicon.forms[acronym]
-        if len(stem := acronym.rstrip("0123456789")) > 1 and stem in self._known:
+        if form := self.lexicon.forms.get(acronym.lower()):
+            return form
+        if len(stem := acronym.rstrip("0123456789")) > 1 and stem in self.known.acronyms:
             return stem
         if len(acronym) <= 3 or self.is_word(acronym):
             return None
-        if len(acronym) > 4 and acronym.endswith("S") and acronym[:-1] in self._known:
+        if len(acronym) > 4 and acronym.endswith("S") and acronym[:-1] in self.known.acronyms:
             return acronym[:-1]
         return self._by_capitals.get(acronym.upper())
 

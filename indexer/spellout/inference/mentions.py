@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spellout.inference.inventory import Inventory
-from spellout.inference.scan import Scan, scan
 from spellout.model.arrays import Ints, Mask
 from spellout.records import MAX_FIELD_CHARACTERS, Document
-from spellout.text.acronyms import AcronymSpan
+from spellout.text.scan import Scan, scan
 
 
 class Defined(NamedTuple):
@@ -76,7 +75,8 @@ class Mentions:
 
     def located(self, field: Field) -> list[tuple[int, int, int]]:
         """The start, end and question of each mention, with offsets in the field as it was given."""
-        return self._rows[field.mentions]
+        rows, readable = self._rows[field.mentions], field.scan.readable
+        return rows if readable.is_original else [(*readable.original(s, e), q) for s, e, q in rows]
 
     @cached_property
     def _rows(self) -> list[tuple[int, int, int]]:
@@ -88,13 +88,14 @@ def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentio
     rows: list[int] = []
     questions: dict[tuple[int, str, Defined | None], int] = {}
     for number, document in enumerate(documents):
-        scans = {name: scan(text[:MAX_FIELD_CHARACTERS]) for name, text in sorted(document.fields.items())}
+        texts = sorted(document.fields.items())
+        scans = {name: scan(text[:MAX_FIELD_CHARACTERS], inventory.known) for name, text in texts}
         definitions = {name: _definitions(own, inventory) for name, own in scans.items()}
         first = {acronym: defined for own in reversed(definitions.values()) for _, acronym, defined in own}
         fields.append({})
         for name, own in scans.items():
             before = len(rows) // 3
-            for start, end, acronym, defined in _mentions(own.acronyms, definitions[name], first, inventory):
+            for start, end, acronym, defined in _mentions(own, definitions[name], first, inventory):
                 rows += start, end, questions.setdefault((number, acronym, defined), len(questions))
             fields[-1][name] = Field(own, slice(before, len(rows) // 3))
     starts, ends, question = np.array(rows, np.int64).reshape(-1, 3).T
@@ -112,26 +113,28 @@ def _definitions(field: Scan, inventory: Inventory) -> list[tuple[int, str, Defi
         meaning, sense = inventory.meaning_defined_as(
             d.acronym, long, short != d.acronym and short.endswith("s")
         )
-        found.append((d.short_start, d.acronym, Defined(meaning, sense, True)))
+        found.append((d.short_start, d.acronym, Defined(meaning, sense, d.is_sound)))
     return sorted(found, reverse=True)
 
 
 def _mentions(
-    spans: Sequence[AcronymSpan],
+    field: Scan,
     definitions: list[tuple[int, str, Defined]],
     first: Mapping[str, Defined],
     inventory: Inventory,
 ) -> Iterator[tuple[int, int, str, Defined | None]]:
     """A mention follows the last definition before it in its field, or else the document's first."""
     latest = dict(first)
-    for start, end, written, is_shouted in ((*span[:3], False) for span in spans):
+    for start, end, written in field.acronyms:
         while definitions and definitions[-1][0] <= start:
             _, defined_acronym, latest[defined_acronym] = definitions.pop()
         acronym = written if written in latest else inventory.known_form(written)
         if acronym is None and len(stem := written.rstrip("0123456789")) > 1 and stem in latest:
             acronym = stem
-        # Capitals alone make no acronym of an ordinary word, nor of an unknown one in a heading.
-        if (acronym is None or is_shouted) and (inventory.is_word(written) or (is_shouted and not acronym)):
-            continue
-        acronym = acronym or written
-        yield start, end - len(written) + len(acronym), acronym, latest.get(acronym)
+        if acronym is None:
+            if not inventory.is_word(written):
+                yield start, end, written, None
+        elif len(acronym) < len(written) and field.text.startswith(written, start):
+            yield start, start + len(acronym), acronym, latest.get(acronym)
+        else:
+            yield start, end, acronym, latest.get(acronym)

@@ -1,7 +1,7 @@
 """The one disambiguator: its stages, in order.
 
 A question is one acronym in one document, and all its mentions there get one answer.
-To add a feature, see `features.py`; to add a way of defining an acronym, `text/definitions.py`.
+To add a feature, see `features.py`; to add a way of defining an acronym, `text/patterns.py`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -14,6 +14,8 @@ from spellout.model.model import Model
 from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
 
+# In an older model these are 0: no evidence.
+_FACTS_SINCE_FORMAT_2 = ("company",)
 _FORMAT_1_RATES = Rates(shouted=1.0, unknown=0.003)
 
 
@@ -59,8 +61,8 @@ def read_model(folder: Path) -> Model:
         return np.asarray(np.load(folder / f"{name}.npy", allow_pickle=False))
 
     def fact(name: str) -> NDArray[Any]:
-        """A fact that is newer than the model is 0: no evidence."""
-        return array(name) if (folder / f"{name}.npy").exists() else np.zeros_like(array("definitions"))
+        is_newer = name in _FACTS_SINCE_FORMAT_2 and not (folder / f"{name}.npy").exists()
+        return np.zeros_like(array("definitions")) if is_newer else array(name)
 
     words = document("words")
     lexicon = Lexicon(

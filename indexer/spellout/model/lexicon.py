@@ -111,7 +111,7 @@ class Rates(NamedTuple):
 class Lexicon:
     """`usage` counts the documents of every acronym seen, known or not.
 
-    `forms` has the other ways in which the corpus writes acronyms, such as "mr" for MR.
+    `forms` has the words that are acronyms in any case, such as "mr" for MR.
     """
 
     senses: list[Sense]

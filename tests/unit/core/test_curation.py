@@ -13,6 +13,7 @@ from tests.unit.core.corpora import COMMON_WORDS, documents, filler, learned, me
 PATCHING = "Install the latest SP and reboot after the update."
 SITES = "Upload files to the SP document library and set site permissions."
 BARE = "What about the SP."
+DOUBTFUL = "Oil the slow lift pump (SP)."
 
 
 def decided(model, *decisions, **options):
@@ -76,6 +77,15 @@ def test_only_a_sound_definition_beats_an_approval_for_always(plain):
     assert [meaning_in(annotator, text) for text in (BARE, SITES, PATCHING)] == ["sales plan"] * 3
     assert meaning_in(annotator, "The stored procedure (SP) is slow.") == "stored procedure"
     assert meaning_in(annotator, "Install the service pack (SP).") == "service pack"
+    assert meaning_in(plain, DOUBTFUL) == "slow lift pump"
+    assert meaning_in(annotator, DOUBTFUL) == "sales plan"
+
+
+def test_a_doubtful_definition_yields_to_what_the_corpus_is_sure_of(plain):
+    assert (
+        meaning_in(plain, f"{DOUBTFUL} Upload files to the document library and set site permissions.")
+        == "SharePoint"
+    )
 
 
 def test_a_decision_for_a_section_holds_only_there_and_outranks_the_others(plain):

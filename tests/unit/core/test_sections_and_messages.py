@@ -10,7 +10,7 @@ from spellout.learning.crossfit import cross_fit
 from spellout.learning.examples import collect_examples, read_examples
 from spellout.progress import SILENT
 from tests.support.wiki import write_rows
-from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, meaning_in, mined
+from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in, mined
 
 MEANT = {"plant": "quartz filter", "sales": "quota forecast"}
 
@@ -65,3 +65,34 @@ def test_a_trained_model_answers_from_a_word_or_two(trained):
     given = [meaning_in(trained, "{} {} {}".format(a, *draw.sample(TOPICS[m], 2))) for a, m in cases]
     assert all(answer in (meaning, None) for answer, (_, meaning) in zip(given, cases, strict=True))
     assert given.count(None) <= 2
+
+
+@pytest.fixture(scope="module")
+def chat(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chat")
+    pages = [
+        "File a zone budget (ZB) each spring. Two ZBs were late.",
+        "Every zone budget (ZB) names its owner. Sign the ZB, and both ZBs of last year.",
+        "The team access badge (TAB) opens the door. Wear the TAB.",
+        "Return your team access badge (TAB) when you leave.",
+        "The quick graphics toolkit (QGT) draws. QGT is fast.",
+        *(f"Run qgt on file {number}." for number in range(20)),
+    ]
+    spellout.learn(documents(pages), folder, starter=False)
+    return Annotator.load(folder)
+
+
+@pytest.mark.parametrize("written", ["zb", "zbs"])
+def test_lower_case_is_resolved_where_the_corpus_shows_an_acronym(chat, written):
+    text = f"who can sign the {written} this spring?"
+    [mention] = chat.annotate(text).mentions
+    assert (text[mention.start : mention.end], mention.acronym, mention.meaning) == (
+        written,
+        "ZB",
+        "zone budget",
+    )
+
+
+@pytest.mark.parametrize("text", ["open a new tab by the door", "run qgt again", "see example.com/zb/owner"])
+def test_words_commands_and_addresses_in_lower_case_are_left_alone(chat, text):
+    assert chat.annotate(text).mentions == []

@@ -1,4 +1,4 @@
-"""Other ways in which a corpus writes its acronyms: in lower case, and as a plural all in capitals."""
+"""The acronyms that a corpus shows to be acronyms in whatever case they are typed."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ _LONGEST_DOUBTFUL_WORD = 2
 
 
 def written_forms(acronyms: Iterable[str], stream: WordStream, language: Language) -> dict[str, str]:
-    """Each such form with its acronym: "mr", "mrs" and "MRS" may all be MR."""
+    """Each in lower case, with its acronym: "mr", and if the corpus writes "MRs" also "mrs", for MR."""
     times, dictionary, known = stream.times_written, language.dictionary(), set(acronyms)
     forms = {}
     # Where two differ only in case, the commoner comes last and wins.
@@ -35,5 +35,5 @@ def written_forms(acronyms: Iterable[str], stream: WordStream, language: Languag
             and plural.upper() not in known
             and word + "s" not in dictionary
         ):
-            forms[word + "s"] = forms[plural.upper()] = acronym
+            forms[word + "s"] = acronym
     return forms
