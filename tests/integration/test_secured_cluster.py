@@ -20,17 +20,17 @@ TOKEN = "a-token-for-this-test"
 SEARCH = LEARN = (["monitor"], ["read", "view_index_metadata"])
 INDEX = (["monitor"], ["index", "view_index_metadata", "maintenance", "read"])
 STATUS = (["monitor", "read_pipeline"], ["read", "view_index_metadata"])
-SETUP = (["monitor", "manage_pipeline", "manage_index_templates"], ["manage"])
-TEARDOWN = (SETUP[0], ["manage", "read", "write"])
+SETUP = (["monitor", "manage_pipeline", "manage_index_templates", "read_security"], ["manage", "read"])
+TEARDOWN = (SETUP[0][:-1], ["manage", "read", "write"])
 PAUSE = (["monitor", "manage_pipeline"], ["view_index_metadata"])
-REINDEX = (["monitor", "read_pipeline"], ["read", "index", "view_index_metadata", "maintenance"])
+REINDEX = (["monitor", "read_pipeline"], ["read", "write", "view_index_metadata", "maintenance", "monitor"])
 MOVE = (["monitor", "read_pipeline"], ["read", "write", "manage"])
 
 
 @pytest.fixture(scope="module")
 def secured(distribution, wiki_model):
     if distribution.kind != "elasticsearch":
-        pytest.skip("this build of OpenSearch has no security plugin")
+        pytest.skip("test_secured_opensearch.py covers it")
     trust = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     AUTHORITY.configure_trust(trust)
     with (
@@ -60,6 +60,8 @@ def cluster(secured, monkeypatch):
 
 @pytest.fixture
 def use_key(secured, monkeypatch):
+    keys = []
+
     def use(privileges, **limits):
         role = {
             "cluster": privileges[0],
@@ -67,9 +69,13 @@ def use_key(secured, monkeypatch):
         }
         key = secured.call("POST", "/_security/api_key", {"name": "test", "role_descriptors": {"only": role}})
         monkeypatch.setenv("SPELLOUT_API_KEY", key["encoded"])
+        keys.append(key["id"])
         return key["encoded"]
 
-    return use
+    yield use
+    # A key that hides a field would stop the next test's setup.
+    if keys:
+        secured.call("DELETE", "/_security/api_key", {"ids": keys})
 
 
 def test_basic_authentication(cluster, monkeypatch):
@@ -177,18 +183,42 @@ def test_teardown_keeps_a_pipeline_when_it_cannot_look_for_other_users(cluster, 
 
     use_key((["cluster:monitor/main", "cluster:monitor/nodes/info", *SETUP[0][1:]], SETUP[1]))
 
-    assert f"Kept the pipeline {pipeline}" in cluster.run("teardown", "wiki-blind").stderr
+    assert f"Kept the pipeline {pipeline}" in cluster.run("teardown", "wiki-blind", "--keep-fields").stderr
     assert pipeline in secured.call("GET", "/_ingest/pipeline")
 
 
-def test_hiding_a_text_field_takes_hiding_ours_too(cluster, secured, use_key):
+def test_setup_refuses_while_a_role_would_see_hidden_text_through_our_fields(cluster, secured, use_key):
+    def deny(*hidden):
+        rule = {
+            "names": ["wiki-hid*"],
+            "privileges": ["read"],
+            "field_security": {"grant": ["*"], "except": hidden},
+        }
+        secured.call("PUT", "/_security/role/support", {"indices": [rule]})
+
     use_key(SETUP)
-    cluster.run("setup", "wiki-hidden")
+    deny("body*")
+    assert "the role support is denied body" in cluster.attempt("setup", "wiki-hidden").error
+    assert cluster.stored("wiki-hidden") == []
+    cluster.run("setup", "wiki-hidden", "--fields", "title")
+    cluster.run("setup", "wiki-elsewhere")
+    deny("body*", "spellout.*")
+    assert (
+        "--no-expand" in cluster.attempt("setup", "wiki-hidden", "--fields", "title,body", "--expand").error
+    )
+    cluster.run("setup", "wiki-hidden", "--fields", "title,body")
+    secured.call("DELETE", "/_security/role/support")
+
     cluster.write("wiki-hidden")
+    use_key(SEARCH, field_security={"grant": ["*"], "except": ["body*", "spellout.*"]})
+    assert cluster.run("search", "wiki-hidden", "service pack").stdout == ""
+    use_key(SEARCH, field_security={"grant": ["*"], "except": ["body*"]})
+    use_key(SETUP)
+    assert "the API key test is denied body" in cluster.attempt("setup", "wiki-hidden").error
 
-    def found_without(*hidden):
-        use_key(SEARCH, field_security={"grant": ["*"], "except": hidden})
-        return cluster.run("search", "wiki-hidden", "service pack").stdout
 
-    assert "SP = service pack" in found_without("body*")
-    assert found_without("body*", "spellout.*") == ""
+def test_setup_that_may_not_read_the_roles_asks_for_the_privilege_or_a_flag(cluster, use_key):
+    use_key((SETUP[0][:-1], SETUP[1]))
+    refusal = cluster.attempt("setup", "wiki-unchecked").error
+    assert "read_security" in refusal and "--skip-role-check" in refusal
+    cluster.run("setup", "wiki-unchecked", "--skip-role-check")

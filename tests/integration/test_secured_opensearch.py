@@ -1,0 +1,144 @@
+"""OpenSearch with its security plugin, of which only the release for 2.19 can be downloaded."""
+
+import json
+
+import pytest
+
+from tests.support import engines
+from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
+from tests.support.opensearch_security import API, PASSWORD, add_user, secured_opensearch
+from tests.support.service import wait_until
+from tests.support.wiki import WIKI, write_rows
+
+ENGINE = "opensearch-2.19"
+pytestmark = pytest.mark.skipif(ENGINE not in engines.chosen_engines(), reason=f"This takes {ENGINE}")
+
+# As in docs/security.md: (cluster permissions, index permissions).
+EVERY = (["cluster:monitor/main", "indices:data/read/scroll*"], ["read", "indices:admin/get"])
+PIPELINES, NODES = "cluster:admin/ingest/pipeline/", "cluster:monitor/nodes/info"
+TEMPLATES = ["cluster_manage_index_templates", "cluster:admin/script/*", "cluster:monitor/state"]
+
+
+def role(cluster, index):
+    return [*EVERY[0], *cluster], [*EVERY[1], *index]
+
+
+SEARCH = LEARN = role([], [])
+MAPPINGS, SIMULATE = "indices:admin/mappings/get", [NODES, f"{PIPELINES}get", f"{PIPELINES}simulate"]
+READING_TEMPLATES = ["indices:admin/*template/get", "cluster:admin/component_template/get"]
+STATUS = role([*SIMULATE, *READING_TEMPLATES, "cluster_composite_ops_ro"], [MAPPINGS])
+REINDEX = INDEX = role(
+    [*SIMULATE, "cluster_composite_ops"], [MAPPINGS, "write", "indices:admin/refresh*", "indices_monitor"]
+)
+MOVE = role(REINDEX[0], ["write", "manage"])
+PAUSE = role([NODES, "cluster_manage_pipelines"], [])
+SETUP = role([*PAUSE[0], *TEMPLATES], ["manage"])
+TEARDOWN = role([*SETUP[0], "cluster_composite_ops"], ["write", "manage"])
+
+
+@pytest.fixture(scope="module")
+def secured(annotator_service):
+    settings = {"spellout.annotator.url": annotator_service.url, "spellout.annotator.timeout": "60s"}
+    with secured_opensearch(engines.fetch(ENGINE), settings) as node:
+        yield node
+
+
+@pytest.fixture
+def cluster(secured):
+    yield Cluster(secured)
+    secured.http.delete(f"{API}/roles/user")
+
+
+@pytest.fixture
+def log_in(secured, monkeypatch):
+    def log_in(permissions, **limits):
+        other_roles = ["security_rest_api_access"] if permissions is SETUP else []
+        add_user(secured, "user", *permissions, other_roles=other_roles, **limits)
+        monkeypatch.setenv("SPELLOUT_USERNAME", "user")
+        monkeypatch.setenv("SPELLOUT_PASSWORD", PASSWORD)
+
+    return log_in
+
+
+@pytest.mark.parametrize("flags", [["--expand"], ["--no-plugin"]], ids=["plugin", "hosted"])
+def test_each_command_works_with_its_documented_role(cluster, secured, log_in, wiki_model, tmp_path, flags):
+    alias, model = f"wiki-{flags[0].strip('-')}", ["--model", wiki_model]
+    secured.call("PUT", f"/{alias}-000001", {"aliases": {alias: {"is_write_index": True}}})
+    secured.bulk(alias, {WIKI[0]["id"]: WIKI[0]})
+
+    def run(permissions, *arguments):
+        log_in(permissions)
+        return cluster.run(*arguments).stdout
+
+    run(SETUP, "setup", alias, *flags)
+    run(INDEX, "index", alias, write_rows(tmp_path / "rows.jsonl", WIKI[1:]), *model)
+    assert "wrote 1." in run(REINDEX, "reindex", alias, *model)
+    assert f"{len(WIKI)} ok" in run(STATUS, "status", alias)
+    assert "Learned" in run(LEARN, "learn", "--index", alias, "--model", tmp_path / "model")
+    if "--no-plugin" not in flags:
+        assert "Pause" in run(PAUSE, "pause", alias)
+        assert "Resume" in run(PAUSE, "resume", alias)
+    assert "Moved" in run(MOVE, "reindex", alias, "--to", f"{alias}-000002", "--pause-writes", *model)
+    assert "SP = service pack" in run(SEARCH, "search", alias, "service pack")
+    assert cluster.attempt("teardown", alias).error.startswith("These credentials may not ")
+    secured.call("DELETE", f"/{alias}-000001")
+    assert f"out of {len(WIKI)} documents" in run(TEARDOWN, "teardown", alias)
+    assert cluster.stored(alias) == []
+
+
+def test_a_writer_needs_nothing_new_for_its_partial_updates_to_be_annotated(cluster, secured, log_in):
+    log_in(SETUP)
+    cluster.run("setup", "wiki-edited")
+    secured.bulk("wiki-edited", {"1": PATCH_NOTE})
+    add_user(secured, "user", ["indices:data/write/bulk"], ["write"])
+    lines = json.dumps({"update": {"_id": "1"}}) + "\n" + json.dumps({"doc": SITE_NOTE}) + "\n"
+    headers = {"content-type": "application/x-ndjson"}
+    answer = secured.http.post("/wiki-edited/_bulk", content=lines, headers=headers, auth=("user", PASSWORD))
+    assert not answer.json()["errors"]
+    wait_until(lambda: secured.sources("wiki-edited", ["1"])["1"]["spellout"]["pairs"] == ["SP: SharePoint"])
+
+
+@pytest.mark.parametrize(
+    "limit", [{"fls": ["~salary"]}, {"dls": '{"term": {"salary": 1}}'}], ids=["fields", "documents"]
+)
+def test_a_user_who_sees_only_part_of_an_index_cannot_reindex_it(cluster, secured, log_in, wiki_model, limit):
+    secured.remove("wiki-pay")
+    secured.call("PUT", "/wiki-pay-1", {"aliases": {"wiki-pay": {}}})
+    sources = {str(n): PATCH_NOTE | {"salary": n} for n in (1, 2)}
+    secured.bulk("wiki-pay", sources, refresh="true")
+    log_in(SETUP)
+    cluster.run("setup", "wiki-pay-1")
+    log_in(MOVE, **limit)
+    for options in ([], ["--to", "wiki-pay-2", "--pause-writes"]):
+        assert "FLS or DLS" in cluster.attempt("reindex", "wiki-pay", "--model", wiki_model, *options).error
+    assert secured.sources("wiki-pay", sources) == sources
+
+
+@pytest.mark.parametrize(
+    "limit", [{"fls": ["~body"]}, {"fls": ["title", "spellout*"]}, {"masked_fields": ["body"]}]
+)
+def test_setup_refuses_while_a_role_would_see_hidden_text(cluster, secured, log_in, limit):
+    log_in(SETUP)
+    add_user(secured, "support", *SEARCH, **limit)
+    assert "the role support is denied body" in cluster.attempt("setup", "wiki-hidden").error
+    add_user(secured, "support", *SEARCH, fls=["~body", "~spellout*"])
+    cluster.run("setup", "wiki-hidden")
+    cluster.write("wiki-hidden")
+    found = secured.http.get("/wiki-hidden/_search", auth=("support", PASSWORD)).text
+    assert PATCH_NOTE["title"] in found and "service pack" not in found
+    secured.call("DELETE", f"{API}/roles/support")
+
+
+def test_setup_that_may_not_read_the_roles_says_so(cluster, log_in):
+    log_in(TEARDOWN)
+    assert "restapi.roles_enabled" in cluster.attempt("setup", "wiki-unchecked").error
+    cluster.run("setup", "wiki-unchecked", "--skip-role-check")
+
+
+def test_learning_stops_at_a_role_that_limits_documents(cluster, secured, log_in, tmp_path):
+    secured.bulk("wiki-limited", {row["id"]: row for row in WIKI}, refresh="true")
+    add_user(secured, "support", *SEARCH, dls='{"term": {"title": "patching"}}')
+    log_in(SETUP)
+    refusal = cluster.attempt("learn", "--index", "wiki-limited", "--model", tmp_path).error
+    secured.call("DELETE", f"{API}/roles/support")
+    assert "the role support sees only some documents" in refusal
