@@ -61,10 +61,11 @@ def _title_and_body(stream: IO[bytes], name: str, ending: str) -> tuple[str, str
         from spellout.corpus.office import docx_text, pdf_text
 
         return (docx_text if ending == ".docx" else pdf_text)(stream, name)
-    from spellout.corpus.markup import html_text, markdown_title
+    from spellout.corpus.markup import markdown_title
+    from spellout.text.readable.html import page_text
 
     # One character for one, so offsets hold. Definitions on lines of their own need a line feed.
     text = re.sub(r"\r(?!\n)", "\n", read_text(stream, name))
     if ending in (".html", ".htm"):
-        return html_text(text)
+        return page_text(text)
     return "" if ending == ".txt" else markdown_title(text), text

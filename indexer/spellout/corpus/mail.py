@@ -8,9 +8,9 @@ from email.errors import MessageError
 from email.message import EmailMessage
 from typing import IO, Any, cast
 
-from spellout.corpus.markup import html_text
 from spellout.corpus.opening import Row, decode, read_whole
 from spellout.errors import InputError
+from spellout.text.readable.html import page_text
 
 # Not every program escapes a sentence that starts with "From", so a separator must have a time or be bare.
 _SEPARATOR = re.compile(rb"From (?:\s*$|.{0,300}? \w{3} +\d\d? +\d\d?:\d\d)")
@@ -51,13 +51,25 @@ def _message_row(content: bytes, place: str) -> dict[str, Any]:
         details = {
             # Unlike a position, it stays the same when other messages leave the mailbox.
             "id": str(message["message-id"] or "").strip("<> "),
-            "from": str(message["from"] or ""),
+            "from": _header(message, "from", place),
             "date": sent.isoformat() if sent else "",
         }
-        subject = str(message["subject"] or "").strip()
+        subject = _header(message, "subject", place).strip()
     except (LookupError, ValueError, AttributeError, MessageError) as error:
         raise InputError(f"{place} is a malformed e-mail ({error}); export it again or remove it.") from error
     return {"title": subject, "body": body} | {key: value for key, value in details.items() if value}
+
+
+def _header(message: EmailMessage, name: str, place: str) -> str:
+    header = message[name] or ""
+    # The library puts replacement marks for the bytes that it cannot decode, and has no strict mode.
+    if "\ufffd" in header:
+        raise _wrong_charset(f"{place}: the {name} line is not in UTF-8 or a character set of its own")
+    return str(header)
+
+
+def _wrong_charset(fault: str) -> InputError:
+    return InputError(f"{fault}; correct the charset that the message names, or save it again as UTF-8.")
 
 
 def _text(part: EmailMessage, place: str) -> str:
@@ -73,8 +85,10 @@ def _text(part: EmailMessage, place: str) -> str:
         return ""
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
-    # As in a mail program, one stray byte does not cost a message that names its character set.
     charset = part.get_content_charset()
-    text = payload.decode(charset, "replace") if charset else decode(payload, f"{place}, body")
+    try:
+        text = payload.decode(charset) if charset else decode(payload, f"{place}, body")
+    except UnicodeDecodeError as error:
+        raise _wrong_charset(f"{place}: the body is not in {charset}") from error
     text = re.sub(r"\r\n?", "\n", text)
-    return html_text(text)[1] if part.get_content_subtype() == "html" else text.strip()
+    return page_text(text)[1] if part.get_content_subtype() == "html" else text.strip()

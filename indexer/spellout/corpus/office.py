@@ -4,28 +4,42 @@ import datetime
 import importlib.util
 import io
 import logging
+import re
 import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 from typing import IO, Any
 
 from spellout.corpus.opening import MAX_WHOLE_FILE_BYTES, read_whole, too_large
 from spellout.corpus.tables import Line
 from spellout.errors import InputError
 from spellout.extras import install_command
+from spellout.records import well_formed
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
+_WORD_NAMESPACE = "{http://schemas.openxmlformats.org/wordprocessingml/"
+# Text that is stored twice: for older programs, or at the place that it was moved from.
+_DOCX_COPIES = ("Fallback", "moveFrom")
+_CELL_GAP = re.compile(r"(?<=\S) {5,}(?=\S)")
+_COLUMN_DRIFT = 2
 
 
 def docx_text(stream: IO[bytes], name: str) -> tuple[str, str]:
-    """The title and the body, with tracked changes accepted. Table rows become Markdown's."""
+    """The title and the body, with tracked changes accepted and notes last. Table rows become Markdown's."""
     with _library("docx", "DOCX", name):
         import docx
 
         document = docx.Document(_archive(stream, name))
-        body = "\n\n".join(filter(str.strip, _docx_blocks(document.element.body)))
+        notes = (
+            docx.oxml.parse_xml(relation.target_part.blob)
+            for relation in document.part.rels.values()
+            if relation.reltype.endswith(("/footnotes", "/endnotes"))
+        )
+        blocks = (block for part in (document.element.body, *notes) for block in _docx_blocks(part))
+        body = "\n\n".join(filter(str.strip, blocks))
         # Word leaves the title property as the template had it, so the first line is the better guide.
         opening = next((paragraph for paragraph in document.paragraphs if paragraph.text.strip()), None)
         if opening and opening.style and opening.style.name in ("Title", "Heading 1"):
@@ -43,7 +57,7 @@ def pdf_text(stream: IO[bytes], name: str) -> tuple[str, str]:
         reader = pypdf.PdfReader(io.BytesIO(read_whole(stream, name)))
         if reader.is_encrypted and not reader.decrypt(""):
             raise InputError(f"{name} is locked with a password; save a copy without one.")
-        body = "\n\n".join(page.extract_text().strip() for page in reader.pages)
+        body = "\n\n".join(map(_pdf_page, reader.pages))
         title = str(reader.metadata.title or "") if reader.metadata else ""
     if not body.strip():
         raise InputError(f"{name} holds no text, as with a scan; run it through OCR first.")
@@ -90,19 +104,46 @@ def _archive(stream: IO[bytes], name: str) -> IO[bytes]:
 
 
 def _docx_blocks(parent: Any) -> Iterator[str]:
-    for element in parent.iterchildren("{*}p", "{*}tbl", "{*}sdt", "{*}sdtContent"):
+    for element in _nearest(parent, "p", "tbl"):
         if element.tag.endswith("}p"):
-            # A text box is stored twice, and would land in the middle of a sentence.
-            runs = element.xpath(".//w:r[not(ancestor::w:txbxContent or ancestor::w:moveFrom)]")
+            runs = list(_nearest(element, "r"))
             yield "".join(run.text for run in runs)
-        elif element.tag.endswith("}tbl"):
+            # A text box follows its paragraph, or it would land in the middle of a sentence.
+            yield from (block for run in runs for block in _docx_blocks(run))
+        else:
             rows = (
-                [" ".join(" ".join(_docx_blocks(cell)).split()) for cell in row.tc_lst]
-                for row in element.tr_lst
+                [" ".join(" ".join(_docx_blocks(cell)).split()) for cell in _nearest(row, "tc")]
+                for row in _nearest(element, "tr")
             )
             yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
-        else:
-            yield from _docx_blocks(element)
+
+
+def _nearest(parent: Any, *names: str) -> Iterator[Any]:
+    """The outermost of Word's elements with these names, whatever wraps them: content controls, links."""
+    for child in parent.iterchildren("{*}*"):
+        name = child.tag.rpartition("}")[2]
+        if name in names and child.tag.startswith(_WORD_NAMESPACE):
+            yield child
+        elif name not in _DOCX_COPIES:
+            yield from _nearest(child, *names)
+
+
+def _pdf_page(page: Any) -> str:
+    """Its text in reading order, with tabs between the cells of a table's rows.
+
+    Only the layout shows the cells, but it also runs columns of prose together, so it is a guide and no more.
+    """
+    text: str = page.extract_text().strip()
+    layout: list[str] = []
+    with suppress(Exception):
+        layout = list(filter(str.strip, page.extract_text(extraction_mode="layout").split("\n")))
+    rows = {}
+    for pair in pairwise(layout):
+        first, second = ([gap.end() for gap in _CELL_GAP.finditer(line)] for line in pair)
+        # Justified prose has wide gaps too, but they do not line up.
+        if any(abs(one - other) <= _COLUMN_DRIFT for one in first for other in second):
+            rows |= {"".join(line.split()): _CELL_GAP.sub("\t", line.strip()) for line in pair}
+    return "\n".join(rows.get("".join(line.split()), line) for line in text.split("\n"))
 
 
 def _cell_text(value: object) -> str:
@@ -110,4 +151,7 @@ def _cell_text(value: object) -> str:
         return value.isoformat()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    from openpyxl.utils.escape import unescape
+
+    # Excel writes a carriage return as _x000D_.
+    return "" if value is None else well_formed(unescape(str(value)))

@@ -44,7 +44,8 @@ def csv_lines(stream: IO[bytes], name: str, score: HeaderScore) -> Iterator[Line
 
     def fit(separator: str) -> tuple[int, int, int]:
         # Line by line, since quotes may not pair up under the wrong separator.
-        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in head]
+        starts = (line[:MAX_CELL_CHARACTERS] for line in head)
+        rows = [next(csv.reader([start], delimiter=separator, skipinitialspace=True)) for start in starts]
         scores = [score(cells) for cells in rows]
         best = max(scores, default=0)
         return best, scores.count(best), len(rows[scores.index(best)]) if rows else 0
@@ -92,6 +93,11 @@ def _csv_rows(lines: Iterable[str], separator: str, name: str) -> Iterator[Line]
             yield start, cells
             start = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):  # The module has one exception for every fault.
+            raise InputError(
+                f"{name}, line {start}: a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters; "
+                "split it, or close its quotes if they are open."
+            ) from error
         raise InputError(
             f"{name}, line {start}: a quoted cell is not closed properly ({error}); "
             'put quotes around the whole cell and write each quote inside it as "".'

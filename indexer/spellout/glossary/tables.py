@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from spellout.corpus.json_rows import json_file
-from spellout.corpus.markup import html_text
 from spellout.corpus.office import docx_text, workbook_sheets
 from spellout.corpus.opening import decode, format_of, opened, read_whole
 from spellout.corpus.tables import Line, NoHeaderError, csv_lines, find_table, listing
 from spellout.errors import InputError
 from spellout.model.decisions.file import unguarded
 from spellout.text.alignment import abbreviates
+from spellout.text.readable.html import page_text
 
 # Where a row stands, for messages, and its cells by column.
 GlossaryRow = tuple[str, dict[str, str]]
@@ -54,7 +54,7 @@ def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
         case ".md" | ".markdown":
             tables = _markdown_tables(decode(content, name), name)
         case ".html" | ".htm":
-            tables = _markdown_tables(html_text(decode(content, name))[1], f"{name} (as text)")
+            tables = _markdown_tables(page_text(decode(content, name))[1], f"{name} (as text)")
         case ".docx":
             tables = _markdown_tables(docx_text(io.BytesIO(content), name)[1], f"{name} (as text)")
         case _:

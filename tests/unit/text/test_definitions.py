@@ -2,6 +2,7 @@ import pytest
 
 from spellout.text.acronyms import find_acronyms
 from spellout.text.definitions import find_definitions
+from spellout.text.patterns import LINE_FIRST, LONG_FIRST, SHORT_FIRST
 
 
 def definitions(text):
@@ -50,6 +51,29 @@ def pairs(text):
         "{short}\t{long}\tSet yearly",
         "{long}\t{short}\n",
         "{short}      {long}\n",
+        "The {long}, {short}, is set yearly.",
+        "The {long}—{short}—is set yearly.",
+        "The {long} -- {short} -- is set yearly.",
+        "The {short}, {long}, is set yearly.",
+        "The {short} – {long} – is set yearly.",
+        "Terms\n{short} {long}\nMore",
+        "*[{short}]: {long}",
+        "“{short}” shall mean the {long} in Schedule 2.",
+        '"{short}" is defined as the {long}.',
+        'Agree the {long} (referred to herein as the "{short}").',
+        'Agree the {long} (each, a "{short}" and together the "Targets").',
+        "Agree the {long}, hereinafter called the “{short}”.",
+        "Die {long} (im Folgenden „{short}“ genannt) gilt.",
+        "Die {long}, kurz: {short}, gilt.",
+        "{short} steht für {long}.",
+        "Le {long}, ci-après dénommé « {short} », change.",
+        "El {long} ({short}, por sus siglas en inglés)",
+        "El {long} (en adelante, {short})",
+        "Il {long} (di seguito {short})",
+        "Это {long} (далее – {short})",
+        "まず{long}(以下、{short}という)を決める",
+        "{short}とは{long}の略です",
+        "确定{long}(简称{short})",
         "Term\nMeaning\n\n{short}\n{long}\n\nMore",
     ],
 )
@@ -71,6 +95,9 @@ def test_each_form_of_definition(frame):
         ("It spins at 900", "revolutions per minute", "rpm"),
         ("We measured", "interleukin-2", "IL-2"),
         ("We added", "2,4-dichlorophenol", "DCP"),
+        ("Eat more", "omega-3-acid ethyl esters", "AEE"),
+        ("Ask the", "Head of Stores (Tools and Jigs)", "HS(T&J)"),
+        ("- Agree the", "recovery time\n  objective", "RTO"),
         ("Times are in", "Coordinated Universal Time", "UTC"),
         ("Join", "Health, Safety and Environment", "HSE"),
         ("Fragen Sie die", "Österreichische Bundesbahnen", "ÖBB"),
@@ -124,6 +151,13 @@ def test_list_is_not_cut_at_a_comma():
         "Give the specified service name (ServiceName).",
         "Make sure that Message Queuing (MSMQ) runs.",
         "YMD|yy/mm/dd",
+        "Ask the release manager or the RM.",
+        "Invite the sales team, ST, and others.",
+        "PM please mail",
+        "Bring the PC, power cable, and badge.",
+        "Finish the customer record migration (CRM-1042).",
+        "Export Controls for Defense Exports Claims (DEC 2015)",
+        "After the audit step USD(A&S) signs.",
     ],
 )
 def test_no_definition(text):
@@ -173,3 +207,25 @@ def test_a_name_is_taken_whole_wherever_it_starts(before, short, long):
 def test_a_placeholder_is_not_defined_by_whatever_it_stands_beside():
     assert pairs("Next are the Turbine Blade (TBD) and Test Bench (TBC).\n| TBD | Table Decoration |") == []
     assert pairs("Add the total bank debt (TBD).") == [("TBD", "total bank debt")]
+
+
+@pytest.mark.parametrize("pattern", [*SHORT_FIRST, LINE_FIRST, *LONG_FIRST], ids=lambda p: p.example)
+def test_each_pattern_finds_its_example(pattern):
+    assert pairs(pattern.example)[0] in [("SP", "service pack"), ("RTO", "recovery time objective")]
+
+
+@pytest.mark.parametrize("text", ["Key: ZB, zinc bolt; DB, database.", "ZB zinc bolt\nDB database"])
+def test_a_series_vouches_for_matches_that_alone_could_be_chance(text):
+    assert pairs(text) == [("ZB", "zinc bolt"), ("DB", "database")]
+
+
+def test_a_loose_match_or_a_weak_cue_is_not_sound():
+    text = (
+        "A service pack (SP), an interrupt request level (IRQL), the big red widget (BW).\nPO: purchase order"
+    )
+    assert [(d.acronym, d.is_sound) for d in definitions(text)] == [
+        ("SP", True),
+        ("IRQL", True),
+        ("BW", False),
+        ("PO", False),
+    ]

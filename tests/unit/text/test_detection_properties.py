@@ -1,40 +1,30 @@
 from itertools import pairwise, product
 from string import ascii_uppercase
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from spellout.text import definitions as finding
 from spellout.text.acronyms import dictionary_form, find_acronyms
 from spellout.text.alignment import abbreviates
 from spellout.text.definitions import find_definitions
 from spellout.text.letters import fold, shape
+from spellout.text.patterns import LINE_FIRST, LONG_FIRST, SHORT_FIRST
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 
 PIECES = [
-    *(
-        "SP",
-        "SPs",
-        "S.P.",
-        "CI/CD",
-        "S&P",
-        "S2",
-        "iSP",
-        "NOT",
-        "THE",
-        "É",
-        "İ",
-        "ß",
-        "\u0301",
-        "²",
-        "🙂",
-        "語",
-    ),
-    *("service pack", "Service Pack", " stands for ", " or ", ", known as ", " (SP)", "SP (", "SP: ", "2"),
+    *("SP", "SPs", "S.P.", "CI/CD", "S&P", "S2", "iSP", "SP-1", "NOT", "THE", "É", "İ", "ß", "\u0301", "²", "語"),
+    *("service pack", "Service Pack", " stands for ", " or ", ", known as ", " (SP)", "SP (", "SP: ", "2", "🙂"),
     *" \n\t()[]|:-/.,'\"\\_",
-]
+]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
+patterns = st.sampled_from([*SHORT_FIRST, LINE_FIRST, *LONG_FIRST])
+examples = patterns.map(lambda pattern: pattern.example) | st.just("service pack (SP)")
+# Noise alone seldom holds an acronym, and hardly ever a definition.
+texts_that_define = st.tuples(texts, examples, texts, examples, texts).map("\n\n;\n\n".join)
 names = st.lists(
     st.sampled_from(["budget", "review", "board", "risk", "quality", "gate"]), min_size=2, max_size=6
 )
@@ -52,9 +42,10 @@ def test_views_keep_offsets(text):
 
 
 @seeded
-@given(texts)
+@given(texts_that_define)
 def test_spans_are_ordered_and_true_to_the_text(text):
     spans = find_acronyms(text)
+    assert len(spans) >= 2
     assert all(first.end <= second.start for first, second in pairwise(spans))
     assert all(
         span.start >= 0 and span.acronym == dictionary_form(text[span.start : span.end]) for span in spans
@@ -62,9 +53,11 @@ def test_spans_are_ordered_and_true_to_the_text(text):
 
 
 @seeded
-@given(texts)
+@given(texts_that_define)
 def test_both_forms_lie_apart_inside_the_construct(text):
-    for d in detect(text)[1]:
+    definitions = detect(text)[1]
+    assert len(definitions) >= 2
+    for d in definitions:
         first, second = sorted([(d.short_start, d.short_end), (d.long_start, d.long_end)])
         assert 0 <= d.start <= first[0] < first[1] <= second[0] < second[1] <= d.end <= len(text)
         assert d.acronym == dictionary_form(text[d.short_start : d.short_end])
@@ -89,3 +82,13 @@ def test_more_distinct_acronyms_than_the_caches_hold():
     acronyms = ["Q" + "".join(letters) for letters in product(ascii_uppercase, repeat=3)]
     acronyms = [f"{acronym}{digit}" for acronym in acronyms for digit in range(1, 5)]
     assert [span.acronym for span in find_acronyms(" and ".join(acronyms))] == acronyms
+
+
+def test_a_text_that_is_all_cues_costs_few_tries_and_hides_no_new_definition(monkeypatch):
+    tries = []
+    for name in ("phrase_before", "phrase_after"):
+        monkeypatch.setattr(finding, name, Mock(wraps=getattr(finding, name)))
+        tries.append(getattr(finding, name))
+    text = "some words (SP) SP (more words) " * 5000 + "and the review board (RB)"
+    assert [d.acronym for d in detect(text)[1]] == ["RB"]
+    assert sum(mock.call_count for mock in tries) < len(text) / 50

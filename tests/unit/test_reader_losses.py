@@ -1,0 +1,131 @@
+"""Text that a reader sees in a file reaches the document, or the file is refused by name."""
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+from docx.opc.packuri import PackURI
+from docx.opc.part import Part
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from spellout.corpus import tables
+from spellout.corpus.files import read_documents
+from spellout.errors import InputError
+from spellout.text.scan import scan
+
+NAMESPACES = (
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+)
+
+
+def body(path):
+    [document] = list(read_documents([path]))
+    return document.fields["body"]
+
+
+def defined(path):
+    found = scan(body(path))
+    return {d.acronym: found.text[d.long_start : d.long_end] for d in found.definitions}
+
+
+def paragraph(text):
+    return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
+
+
+def control(content):
+    return f"<w:sdt><w:sdtPr/><w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+
+def write_docx(path, content, footnote=""):
+    document = docx.Document()
+    document.element.body[:0] = list(docx.oxml.parse_xml(f"<w:body {NAMESPACES}>{content}</w:body>"))
+    if footnote:
+        notes = f"<w:footnotes {NAMESPACES}><w:footnote>{paragraph(footnote)}</w:footnote></w:footnotes>"
+        part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode(), document.part.package)
+        document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
+    document.save(path)
+    return path
+
+
+def write_pdf(path, rows, **encryption):
+    writer = pypdf.PdfWriter()
+    page = writer.add_blank_page(600, 300)
+    font = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    font = DictionaryObject({NameObject(key): NameObject(value) for key, value in font.items()})
+    fonts = DictionaryObject({NameObject("/F1"): font})
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+    content = ContentStream(None, writer)
+    cells = ((20 + 180 * x, 200 - 16 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row))
+    content.set_data("\n".join(f"BT /F1 11 Tf {x} {y} Td ({cell}) Tj ET" for x, y, cell in cells).encode())
+    page.replace_contents(content)
+    if encryption:
+        writer.encrypt(**encryption)
+    writer.write(path)
+    return path
+
+
+def test_the_title_of_an_abbreviation_defines_it(tmp_path):
+    (tmp_path / "a.html").write_text('<p>Ask <abbr title="tools &amp; jigs">T&amp;J</abbr> first.')
+    assert defined(tmp_path / "a.html") == {"T&J": "tools & jigs"}
+
+
+def test_a_text_box_comes_once_and_after_its_sentence(tmp_path):
+    box = f"<w:txbxContent>{paragraph('Boxed.')}</w:txbxContent>"
+    both = f"<mc:Choice><w:drawing>{box}</w:drawing></mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    runs = f"<w:r><w:t>Be</w:t><mc:AlternateContent>{both}</mc:AlternateContent></w:r><w:r><w:t>fore.</w:t></w:r>"
+    assert body(write_docx(tmp_path / "a.docx", f"<w:p>{runs}</w:p>")) == "Before.\n\nBoxed."
+
+
+def test_rows_and_cells_inside_content_controls_and_footnotes(tmp_path):
+    cell = "<w:tc>{}</w:tc>".format
+    first = f"<w:tr>{cell(paragraph('ZB'))}{control(cell(paragraph('zinc bolt')))}</w:tr>"
+    second = control(f"<w:tr>{cell(paragraph('ZN'))}{cell(control(paragraph('zinc nut')))}</w:tr>")
+    path = write_docx(tmp_path / "a.docx", f"<w:tbl>{first}{second}</w:tbl>", "ZW: zinc washer")
+    assert body(path) == "| ZB | zinc bolt |\n| ZN | zinc nut |\n\nZW: zinc washer"
+
+
+def test_a_pdf_table_keeps_its_cells(tmp_path):
+    rows = [["Parts"], ["zinc bolt", "ZB", "aisle four"], ["brass nut", "BN", "aisle nine"]]
+    assert body(write_pdf(tmp_path / "a.pdf", rows)) == "\n".join(map("\t".join, rows))
+    assert defined(tmp_path / "a.pdf") == {"ZB": "zinc bolt", "BN": "brass nut"}
+
+
+def test_an_encrypted_pdf_that_needs_no_password(tmp_path):
+    path = write_pdf(
+        tmp_path / "a.pdf", [["Open"]], user_password="", owner_password="x", algorithm="AES-256"
+    )
+    assert body(path) == "Open"
+
+
+def test_excels_carriage_returns_hide_no_acronym(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["body"])
+    book.active.append(["Check the SLA_x000D_\nthen sign."])
+    book.save(tmp_path / "a.xlsx")
+    assert body(tmp_path / "a.xlsx") == "Check the SLA\r\nthen sign."
+
+
+@pytest.mark.parametrize(
+    ("message", "fault"),
+    [
+        (b"Content-Type: text/plain; charset=utf-8\n\nThe \xd6BB", "the body is not in utf-8"),
+        (b"Content-Type: text/plain; charset=us-ascii\n\nThe \xc3\x96BB", "the body is not in us-ascii"),
+        (b"Subject: =?utf-8?q?=D6BB?=\n\nText", "the subject line is not"),
+        (b"Subject: \xd6BB\n\nText", "the subject line is not"),
+    ],
+)
+def test_mail_in_another_character_set_than_it_names_is_refused(tmp_path, message, fault):
+    (tmp_path / "a.eml").write_bytes(message)
+    with pytest.raises(InputError, match=rf"a\.eml: {fault}"):
+        body(tmp_path / "a.eml")
+
+
+@pytest.mark.parametrize("rows_above", [0, 40])
+def test_an_oversized_cell_is_refused_with_its_line(tmp_path, monkeypatch, rows_above):
+    monkeypatch.setattr(tables, "MAX_CELL_CHARACTERS", 1000)
+    (tmp_path / "a.csv").write_text("body\n" + "short\n" * rows_above + "x" * 1001 + "\n")
+    with pytest.raises(
+        InputError, match=rf"a\.csv, line {rows_above + 2}: a cell is over the limit of 1,000"
+    ):
+        body(tmp_path / "a.csv")
