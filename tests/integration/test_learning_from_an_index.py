@@ -5,8 +5,13 @@ import json
 import pytest
 
 from spellout import Annotator
+from spellout.corpus.base import Pair
+from spellout.corpus.file_corpus import count_in
+from spellout.corpus.index_corpus import IndexCorpus
+from spellout.engine.connection import connect
 from spellout.model.evidence import Withheld
 from spellout.model.folder import read_evidence
+from spellout.progress import SILENT
 from tests.support.cluster import Cluster
 from tests.support.documents import create, load
 from tests.support.wiki import WIKI, write_rows
@@ -93,3 +98,24 @@ def test_an_index_teaches_what_its_files_teach(node, index_name, learn, folder, 
     assert Annotator.load(folder).model_id == Annotator.load(tmp_path / "files").model_id
     assert read_evidence(folder) == read_evidence(tmp_path / "files")
     assert {sentence.section for sentence in read_evidence(folder).acronyms["SP"].sentences} == {"0", "1"}
+
+
+def test_an_expanded_index_teaches_what_a_plain_one_does(node, index_name, learn, folder):
+    cluster, expanded = Cluster(node), f"{index_name}-expanded"
+    cluster.run("setup", expanded, "--expand")
+    for index in (index_name, expanded):
+        load(node, index, PAGES)
+    phrase = {"match_phrase": {"body": "service pack"}}
+    assert len(cluster.ids(expanded, phrase)) > len(cluster.ids(index_name, phrase))
+
+    def model_of(index, *options):
+        assert learn("--all-readable", *options, index=index).error is None
+        return Annotator.load(folder).model_id
+
+    for options in ([], ["--sample-mb", "0.002"]):
+        assert model_of(expanded, *options) == model_of(index_name, *options)
+
+    # Past the scan limit the engine would count, and take our answers for the authors' words.
+    bounded = IndexCorpus(connect(node.url), expanded, ("title", "body"), scan_limit=len(PAGES) - 1)
+    pairs = [Pair("SP", ("service pack",))]
+    assert bounded.count(pairs, SILENT) == count_in(bounded.scan(), pairs, SILENT)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.progress import Progress
-from spellout.records import Document
+from spellout.records import MAX_FIELD_CHARACTERS, Document
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,3 +50,8 @@ class Corpus(Protocol):
 
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
         """For each request, telling words (perhaps stemmed) and how many sampled documents hold each."""
+
+
+def whole_text(document: Document) -> str:
+    """What learning reads of a document."""
+    return VALUE_SEPARATOR.join(text[:MAX_FIELD_CHARACTERS] for text in document.fields.values())

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from spellout.corpus.base import ContextRequest, Pair, PairCount
+from spellout.corpus.base import ContextRequest, Pair, PairCount, whole_text
 from spellout.corpus.files import read_documents
-from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.errors import InputError
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS, Document
-from spellout.text.acronyms import find_acronyms
 from spellout.text.phrase_finder import PhraseFinder
+from spellout.text.scan import scan
 from spellout.text.words import split_words
 
 
@@ -54,8 +53,8 @@ def count_in(documents: Iterable[Document], pairs: Sequence[Pair], progress: Pro
     with_meaning: Counter[int] = Counter()
     with_both: Counter[int] = Counter()
     for document in progress.track(documents, "Counting in all documents"):
-        text = VALUE_SEPARATOR.join(document.fields.values())
-        acronyms = {span.acronym for span in find_acronyms(text)}
+        _, text, spans, _ = scan(whole_text(document))
+        acronyms = {span.acronym for span in spans}
         spelled = {pair for found in finder.present(split_words(text.lower())) for pair in owners[found]}
         with_acronym.update(acronyms)
         with_meaning.update(spelled)

@@ -22,7 +22,7 @@ from spellout.model.public import PublicMeaning, read_public
 from spellout.model.scorer import Scorers
 from spellout.model.starter import starter_meanings
 from spellout.progress import SILENT, Progress
-from spellout.text.language import load_language
+from spellout.text.language import likeliest_language, load_language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +118,12 @@ def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple
     if not any(passage.text.strip() for passage in sample.passages):
         raise InputError("There is no text to learn from; check the documents, --fields and --query.")
     _note_unused_fields(settings, sample, progress)
+    likeliest = likeliest_language((passage.text for passage in sample.passages), language)
+    if likeliest != language.code:
+        progress.note(
+            f"Warning: the documents look like the language {likeliest!r}, not {language.code!r}; "
+            f"give --language {likeliest}, so that its stop words and inflection are known."
+        )
     public = list(_public_meanings(settings, sample))
     return sample.documents_read, mine(
         corpus,

@@ -3,6 +3,7 @@
 import pytest
 
 import spellout
+from spellout.corpus.file_corpus import FileCorpus
 from spellout.glossary.entries import glossary_entries
 from spellout.model.public import PublicMeaning, write_public
 from tests.unit.core.corpora import documents, filler, learned, meaning_in, meanings_of, mined
@@ -190,3 +191,12 @@ def test_the_corpus_shows_which_tokens_in_capitals_are_words(tmp_path):
     learned(tmp_path, pages)
     mentions = spellout.Annotator.load(tmp_path / "model").annotate("A BLURP, a ZBRQ and a QF.").mentions
     assert [mention.acronym for mention in mentions] == ["ZBRQ", "QF"]
+
+
+def test_only_acronyms_in_use_are_counted_beyond_the_sample(tmp_path, monkeypatch):
+    asked, count = [], FileCorpus.count
+    monkeypatch.setattr(FileCorpus, "count", lambda *given: asked.extend(given[1]) or count(*given))
+    mined(
+        tmp_path, [{"body": page} for page in (*QF_PAGES, *filler(300))], sample_megabytes=0.002, starter=True
+    )
+    assert {pair.acronym for pair in asked} == {"QF"}

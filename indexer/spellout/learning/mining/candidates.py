@@ -1,5 +1,6 @@
 """Candidates: from definitions, initials, shared company, public knowledge and the user's glossary."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,6 +17,9 @@ from spellout.progress import Progress
 from spellout.text.language import Language
 from spellout.text.spellings import meaning_key, spelling_of
 
+_FEW_LETTERS = 3
+_INITIAL = re.compile(r"\b\w|[A-Z0-9]")
+
 
 @dataclass(slots=True)
 class Proposal:
@@ -25,10 +29,17 @@ class Proposal:
     spelling: str
     written: Counter[str] = field(default_factory=Counter)
     definitions: int = 0
+    # Of those, the ones whose letters leave no doubt.
+    sound_definitions: int = 0
+    occurrences: int = 0
     is_common_name: bool = False
     company: float = 0
     public: PublicMeaning | None = None
     listed: Decision | None = None
+
+    @property
+    def usual_form(self) -> str:
+        return self.written.most_common(1)[0][0]
 
     @property
     def is_vouched_for(self) -> bool:
@@ -51,10 +62,11 @@ def propose(
             proposals[pair] = Proposal(*pair)
         return proposals[pair]
 
-    said = ((d.acronym, d.written, page.holder) for page in stream.pages for d in page.definitions)
-    for acronym, written, _ in dict.fromkeys(said):
+    said = {(d.acronym, d.written, p.holder): d.is_sound for p in stream.pages for d in p.definitions}
+    for (acronym, written, _), is_sound in said.items():
         defined = proposal(acronym, written)
         defined.definitions += 1
+        defined.sound_definitions += is_sound and _is_telling(acronym, written)
         defined.written[written] += 1
     for pair, forms in phrases_by_initials(stream, language, progress).items():
         if forms.total() >= MIN_PAGES_WITH_BOTH and pair not in proposals:
@@ -85,3 +97,10 @@ def propose(
         for (acronym, spelling), kept in sorted(proposals.items())
         if spelling and not rejected & {(acronym, ""), (acronym, meaning_key(spelling))}
     ]
+
+
+def _is_telling(acronym: str, written: str) -> bool:
+    """Two or three letters can be picked from inside almost any words, so they must be initials."""
+    letters = [letter for letter in acronym.lower() if letter.isalnum()]
+    initials = iter("".join(_INITIAL.findall(written)).lower())
+    return len(letters) > _FEW_LETTERS or all(letter in initials for letter in letters)

@@ -21,6 +21,8 @@ MIN_HOLDERS = 3
 MIN_PLACES = 5
 MAX_CHANCE = 0.02
 MIN_LIKENESS = 0.14
+# A rare phrase needs this much, divided by its places, since one shared sentence may be all its likeness.
+MIN_LIKE_PLACES = 2
 # A piece of a longer phrase has the same company, but is seldom beside a stop word on both sides.
 MIN_FREE_SHARE = 0.15
 _MOST_PLACES = 300
@@ -61,8 +63,9 @@ def companions(stream: WordStream, language: Language) -> Iterator[Companion]:
             rivals = np.flatnonzero(spelled == initials[acronym.lower()])
             if len(rivals) and is_free[best := rivals[likeness[rivals].argmax()]]:
                 chance = len(rivals) * float(np.mean(likeness >= likeness[best]))
-                if chance <= MAX_CHANCE and likeness[best] >= MIN_LIKENESS:
-                    own = phrases.phrase == best
+                own = slice(*phrases.phrase.searchsorted([best, best + 1]))
+                enough = max(MIN_LIKENESS, MIN_LIKE_PLACES / (own.stop - own.start))
+                if chance <= MAX_CHANCE and likeness[best] >= enough:
                     forms = Counter(map(stream.as_written, phrases.start[own], phrases.end[own]))
                     yield Companion(acronym, forms.most_common(1)[0][0], chance)
 

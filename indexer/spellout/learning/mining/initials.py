@@ -28,7 +28,7 @@ def phrases_by_initials(
         holder = page.holder
         for acronym, place in matcher.matches(page):
             written = stream.as_written(*place)
-            if acronym not in written.split() and not written.isupper():
+            if {acronym, f"{acronym}s"}.isdisjoint(written.split()) and not written.isupper():
                 held[acronym, written.lower(), holder] = written
     found: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (acronym, spelling, _), written in held.items():

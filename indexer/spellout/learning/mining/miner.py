@@ -16,6 +16,7 @@ from spellout.learning.mining.sample import Sample
 from spellout.learning.mining.secrets import shared_acronyms, unshared, withheld_meanings
 from spellout.learning.mining.sections import count_sections
 from spellout.learning.mining.stream import Occurrences, WordStream
+from spellout.learning.mining.translations import define_translations
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
 from spellout.model.arrays import Ints, Mask, rank_in_run
@@ -61,7 +62,7 @@ class Mined:
     def lexicon(self, pages: Mask | None = None, acronyms: frozenset[str] | None = None) -> Lexicon:
         """As if the sample held only `pages`, for only `acronyms`. The default is all of both."""
         pages = np.ones(len(self.stream.pages), np.bool_) if pages is None else pages
-        facts = self.popularity.facts(pages)
+        facts = self.popularity.without_doubtful(self.popularity.facts(pages))
         kept = self.popularity.admitted(facts)
         if acronyms is not None:
             kept = kept[[self.groups[group].acronym in acronyms for group in kept]]
@@ -91,8 +92,10 @@ def mine(
     readable_by_all: bool,
 ) -> Mined:
     """Unless the documents are `readable_by_all`, nothing is learned that only one of them holds."""
+    public = list(public)
+    define_translations(sample.passages, language, {meaning.acronym for meaning in public})
     stream = WordStream(progress.track(sample.passages, "Splitting words", len(sample.passages)))
-    proposals = propose(stream, language, weigh_public(list(public), stream, language), glossary, progress)
+    proposals = propose(stream, language, weigh_public(public, stream, language), glossary, progress)
     with progress.step("Counting and merging variants"):
         groups, withheld, passed_over = _admit_and_merge(proposals, stream, language, readable_by_all)
         found = _find(groups, stream)
@@ -124,16 +127,17 @@ def _admit_and_merge(
     found = _find(singles, stream)
     popularity = Popularity(singles, stream, found, language)
     facts = popularity.facts()
-    occurrences = {p.spelling: int(count) for p, count in zip(proposals, facts.occurrences, strict=True)}
+    for proposal, count in zip(proposals, facts.occurrences, strict=True):
+        proposal.occurrences = int(count)
     admitted = popularity.admitted(facts)
     others = np.setdiff1d(np.flatnonzero(facts.with_both), admitted)
     fit = facts.with_both[others] ** 2 / facts.with_meaning[others]
     passed_over = [
-        (proposals[n].acronym, proposals[n].written.most_common(1)[0][0], int(facts.with_both[n]))
+        (proposals[n].acronym, proposals[n].usual_form, int(facts.with_both[n]))
         for n in others[np.argsort(-fit, kind="stable")]
     ]
     secret = {} if readable_by_all else unshared(proposals, popularity.tally, stream)
-    groups = merge_variants((proposals[n] for n in admitted.tolist() if n not in secret), occurrences)
+    groups = merge_variants((proposals[n] for n in admitted.tolist() if n not in secret), language)
     numbers = {(p.acronym, p.spelling): number for number, p in enumerate(proposals)}
     leaders = [numbers[group.acronym, group.proposals[0].spelling] for group in groups]
     likeness = WindowLikeness(stream, found, language)

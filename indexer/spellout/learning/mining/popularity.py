@@ -26,11 +26,17 @@ MIN_AFFINITY = 0.25
 MIN_FREE_SHARE = 0.3
 MIN_NAME_SHARE = 0.6
 MIN_PAGES_FOR_WEAK_FORMS = 5
+MIN_COVERAGE = 0.1
 MAX_PUBLIC_RIVALS = 0.8
 MIN_COVERAGE_BESIDE_PUBLIC = 0.2
 # What a name needs when it has never been seen with its acronym.
 MAX_DEFINITIONS_BESIDE_GUESS = 2
 MIN_GUESS_PAGES_PER_USE = 0.25
+# What a doubtful definition needs of the documents that use its acronym.
+MIN_COVERAGE_OF_DOUBTFUL = 0.25
+MIN_LIFT_OF_DOUBTFUL = 2
+MAX_DEFINITIONS_PER_DOUBTFUL = 4
+MIN_USES_TO_CONTRADICT = 3
 
 
 @dataclass
@@ -62,6 +68,7 @@ class Popularity:
             [any(p.is_common_name for p in g.proposals) for g in groups], np.bool_
         )
         self._company = np.array([max(p.company for p in group.proposals) for group in groups])
+        self._is_sound = np.array([any(p.sound_definitions for p in g.proposals) for g in groups], np.bool_)
         self._letters = np.array([len(group.acronym) for group in groups])
         self.forms = written_forms((group.acronym for group in groups), stream, language)
         self._word_likeness = _word_likeness(groups, stream, language.dictionary() - self.forms.keys())
@@ -111,6 +118,22 @@ class Popularity:
         )
         return Facts(*(column.astype(np.float32) for column in facts))
 
+    def without_doubtful(self, facts: Facts) -> Facts:
+        """A loose definition that few give holds in its own document, as "IT" for "Italy" in a list.
+
+        It counts beyond that only if its phrase goes with the acronym elsewhere too.
+        """
+        all_definitions = group_sums(facts.definitions, self.tally.acronym_of)
+        is_rare = facts.definitions <= np.maximum(1, all_definitions / MAX_DEFINITIONS_PER_DOUBTFUL)
+        # The documents that define it hold both, and prove nothing.
+        others, both = facts.with_acronym - facts.definitions, facts.with_both - facts.definitions
+        enough = np.maximum(
+            MIN_COVERAGE_OF_DOUBTFUL * others, MIN_LIFT_OF_DOUBTFUL * facts.with_both_by_chance
+        )
+        is_contradicted = (others >= MIN_USES_TO_CONTRADICT) & (both < enough) & (facts.company == 0)
+        is_doubtful = ~self._is_sound & is_rare & is_contradicted
+        return facts._replace(definitions=facts.definitions * ~is_doubtful)
+
     def admitted(self, facts: Facts) -> Ints:
         """Matching initials is mostly chance ("ID: is disabled"), so such a phrase must earn its place."""
         is_name = facts.capitalised_share >= MIN_NAME_SHARE
@@ -124,6 +147,7 @@ class Popularity:
         earned = ~is_upstaged & (
             facts.is_attested
             & (self._free_share >= MIN_FREE_SHARE)
+            & (facts.with_both >= MIN_COVERAGE * facts.with_acronym)
             & ((facts.with_both >= MIN_AFFINITY * facts.with_meaning) | (is_name & (self._letters > 3)))
             & np.where(is_weak_form, is_name & is_frequent, is_name | is_frequent)
         )

@@ -48,7 +48,7 @@ def _runs(
     initial = _letters("".join(word[0] for word in stream.lower))
     term = stream.terms(language)
     is_plain = np.array([word.isalpha() and not word[1:].isupper() for word in stream.written])
-    may_end = is_plain & ~is_stop & np.array([len(word) > 1 for word in stream.written])
+    may_end = is_plain & ~is_stop & np.array([len(set(word)) > 1 for word in stream.lower])
     first = np.flatnonzero(may_end[numbers[: -WORDS.stop]])
     letters, terms = initial[numbers[first]], term[numbers[first]].astype(np.uint64)
     for words in WORDS:

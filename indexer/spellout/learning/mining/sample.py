@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
+from spellout.corpus.base import whole_text
 from spellout.corpus.source import VALUE_SEPARATOR
-from spellout.records import MAX_FIELD_CHARACTERS, Document
-from spellout.text.acronyms import AcronymSpan, find_acronyms
-from spellout.text.definitions import DefinitionSpan, find_definitions
-from spellout.text.spellings import spelling_of
+from spellout.records import Document
+from spellout.text.acronyms import AcronymSpan
+from spellout.text.definitions import DefinitionSpan
+from spellout.text.scan import scan
+from spellout.text.spellings import singular, spelling_of
 
 EXCERPT_REACH = 500
 EXCERPTS_PER_PAIR = 3
@@ -43,6 +45,14 @@ class Passage:
         """Equal for the documents of a thread, and for copies: they count as one witness."""
         return self.key if self.thread is None else _hash(self.thread)
 
+    def long_form(self, definition: DefinitionSpan) -> str:
+        """As written, but in the singular where the acronym is a plural."""
+        *words, last = self.text[definition.long_start : definition.long_end].split()
+        short = self.text[definition.short_start : definition.short_end]
+        return " ".join(
+            [*words, singular(last) if short != definition.acronym and short[-1] == "s" else last]
+        )
+
     def __lt__(self, other: "Passage") -> bool:
         return self.key > other.key
 
@@ -64,7 +74,7 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
     quoted: dict[tuple[str, str], list[int]] = {}
     characters, smallest_dropped = 0, float("inf")
     for document in documents:
-        text = VALUE_SEPARATOR.join(value[:MAX_FIELD_CHARACTERS] for value in document.fields.values())
+        text = whole_text(document)
         key, title = _hash(text), document.fields.get("title", "")[:_TITLE_CHARACTERS]
         origin = Passage(document.id, key, title, document.section, document.thread)
         passage = _read(origin, text)
@@ -73,7 +83,7 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
             excerpts.append((origin, VALUE_SEPARATOR.join(rare)))
         if key < smallest_dropped:
             heapq.heappush(kept, passage)
-            characters += len(text) + _OVERHEAD_CHARACTERS
+            characters += len(passage.text) + _OVERHEAD_CHARACTERS
         while characters > max_characters and len(kept) > 1:
             dropped = heapq.heappop(kept)
             characters -= len(dropped.text) + _OVERHEAD_CHARACTERS
@@ -91,9 +101,10 @@ def _hash(text: str) -> int:
 
 
 def _read(origin: Passage, text: str, *, is_excerpt: bool = False) -> Passage:
-    spans = find_acronyms(text)
-    found = find_definitions(text, spans)
-    return replace(origin, text=text, spans=spans, definitions=found, is_excerpt=is_excerpt)
+    seen = scan(text)
+    return replace(
+        origin, text=seen.text, spans=seen.acronyms, definitions=seen.definitions, is_excerpt=is_excerpt
+    )
 
 
 def _rare_definitions(
@@ -104,7 +115,7 @@ def _rare_definitions(
     `quoted` has the holders of each definition's excerpts.
     """
     pairs = {
-        (part.acronym, spelling_of(" ".join(passage.text[part.long_start : part.long_end].split()))): whole
+        (part.acronym, spelling_of(passage.long_form(part))): whole
         for whole in passage.definitions
         for part in whole.parts or (whole,)
     }

@@ -37,7 +37,7 @@ def withheld_meanings(kept_back: Iterable[tuple[Proposal, str]], learned: Sequen
     """Those worth a curator's time: someone defined them, and the model lacks them."""
     known = {(group.acronym, meaning_key(p.spelling)) for group in learned for p in group.proposals}
     return [
-        Withheld(proposal.acronym, proposal.written.most_common(1)[0][0], document_id)
+        Withheld(proposal.acronym, proposal.usual_form, document_id)
         for proposal, document_id in kept_back
         if proposal.definitions and (proposal.acronym, meaning_key(proposal.spelling)) not in known
     ]

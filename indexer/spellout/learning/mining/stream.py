@@ -23,6 +23,7 @@ class Defined:
     written: str
     construct: Place
     short: Place
+    is_sound: bool
 
 
 @dataclass(slots=True)
@@ -154,8 +155,13 @@ def _page(passage: Passage, start: int) -> tuple[Page, list[str]]:
     for d in definitions:
         # Short forms that only a definition reveals, such as "ms", are never looked up.
         if d.acronym in page.mentions:
-            written = " ".join(passage.text[d.long_start : d.long_end].split())
             page.definitions.append(
-                Defined(d.acronym, written, place(d.start, d.end), place(d.short_start, d.short_end))
+                Defined(
+                    d.acronym,
+                    passage.long_form(d),
+                    place(d.start, d.end),
+                    place(d.short_start, d.short_end),
+                    d.is_sound,
+                )
             )
     return page, words

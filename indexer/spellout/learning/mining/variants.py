@@ -1,13 +1,16 @@
 """Merging the spellings of one meaning into a group with one name."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import groupby
 
 from spellout.learning.mining.candidates import Proposal
+from spellout.learning.mining.wordings import Wordings
 from spellout.model.decisions import Decision
 from spellout.model.public import PublicMeaning
+from spellout.text.language import Language
 from spellout.text.spellings import (
     are_variants,
     both_numbers,
@@ -20,7 +23,8 @@ from spellout.text.spellings import (
 MAX_GROUPS_PER_ACRONYM = 60
 _COMMON_VARIANT_SHARE = 0.1
 _HOUSE_STYLE_DEFINITIONS = 3
-_SLIP_RATIO = 3
+_SLIP_RATIO = 5
+_MISSPELLING = 0.9
 _SLIP_OVERLAP = 0.6
 _SAME_CONTEXT = 0.1
 
@@ -46,8 +50,7 @@ class Group:
 
     @property
     def support(self) -> int:
-        """Definitions, with a few more for being known from outside."""
-        return sum(p.definitions for p in self.proposals) + _SLIP_RATIO * bool(self.public or self.listed)
+        return sum(proposal.definitions for proposal in self.proposals)
 
     def may_be_slip_for(self, other: "Group") -> bool:
         """The more documents agree on a wording, the rarer it must be beside its rival to be a slip."""
@@ -64,37 +67,43 @@ class Group:
         leader = next(
             (p for p in fitting if 4 * p.definitions >= self.proposals[0].definitions), self.proposals[0]
         )
+        # A misspelt definition gets copied, but the right words are still written more often.
+        alike = (p for p in self.proposals if _likeness(p.spelling, leader.spelling) >= _MISSPELLING)
+        leader = max((leader, *alike), key=lambda p: p.occurrences + p.definitions)
         key = meaning_key(leader.spelling)
         if self.public:
             is_rewording = len(name_words(leader.spelling)) == len(name_words(self.public.meaning))
-            is_house_style = is_rewording and leader.definitions >= _HOUSE_STYLE_DEFINITIONS
+            enough = _HOUSE_STYLE_DEFINITIONS if are_variants(leader.spelling, self.public.meaning) else 1
+            is_house_style = is_rewording and leader.sound_definitions >= enough
             if key == meaning_key(self.public.meaning) or not is_house_style:
                 return self.public.meaning
         forms: Counter[str] = Counter()
         for proposal in self.proposals:
             if meaning_key(proposal.spelling) == key:
                 forms.update(proposal.written)
-        return min(forms, key=lambda form: (-forms[form], len(form), form))
+        return min(forms, key=lambda form: (form.isupper(), -forms[form], len(form), form))
 
     def common_variants(self) -> tuple[str, ...]:
         """Other spellings that someone may well search for."""
         enough = max(1, _COMMON_VARIANT_SHARE * sum(proposal.definitions for proposal in self.proposals))
         own = both_numbers(spelling_of(self.name()))
         common = (p for p in self.proposals if p.public or p.listed or p.definitions >= enough)
-        return tuple(p.written.most_common(1)[0][0] for p in common if p.spelling not in own)
+        return tuple(p.usual_form for p in common if p.spelling not in own)
 
 
-def merge_variants(proposals: Iterable[Proposal], occurrences: Mapping[str, int]) -> list[Group]:
+def merge_variants(proposals: Iterable[Proposal], language: Language) -> list[Group]:
     """Groups in order of acronym. The spelling most often defined, then most often used, leads each."""
 
-    def precedence(p: Proposal) -> tuple[str, bool, int, int]:
-        return p.acronym, not p.is_vouched_for, -p.definitions, -occurrences[p.spelling]
+    def precedence(p: Proposal) -> tuple[str, bool, int, int, int]:
+        return p.acronym, not p.is_vouched_for, -p.definitions, -p.occurrences, len(p.spelling)
 
+    proposals = sorted(proposals, key=precedence)
+    wordings = Wordings(proposals, language)
     groups: list[Group] = []
-    for acronym, rivals in groupby(sorted(proposals, key=precedence), key=lambda proposal: proposal.acronym):
+    for acronym, rivals in groupby(proposals, key=lambda proposal: proposal.acronym):
         own: list[Group] = []
         for proposal in rivals:
-            if home := _home(proposal, own):
+            if home := _home(proposal, own, wordings):
                 home.proposals.append(proposal)
             elif len(own) < MAX_GROUPS_PER_ACRONYM or proposal.listed:
                 own.append(Group(acronym, [proposal]))
@@ -124,6 +133,10 @@ def merge_slips(groups: list[Group], likeness: Callable[[int, int], float]) -> l
     return _merge_namesakes(kept.values())
 
 
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first, second).ratio() if first != second else 1
+
+
 def _merge_namesakes(groups: Iterable[Group]) -> list[Group]:
     """Spellings that look unlike each other can still lead to one name."""
     named: dict[tuple[str, str], Group] = {}
@@ -133,7 +146,7 @@ def _merge_namesakes(groups: Iterable[Group]) -> list[Group]:
     return list(named.values())
 
 
-def _home(proposal: Proposal, groups: list[Group]) -> Group | None:
+def _home(proposal: Proposal, groups: list[Group], wordings: Wordings) -> Group | None:
     key = meaning_key(proposal.spelling)
     for group in groups:
         shares_entry = proposal.public and any(p.public is proposal.public for p in group.proposals)
@@ -142,6 +155,6 @@ def _home(proposal: Proposal, groups: list[Group]) -> Group | None:
     for group in groups:
         # Whoever wrote two entries in a glossary meant two things, however alike they look.
         kept_apart = (proposal.listed and group.listed) or (proposal.public and group.public)
-        if not kept_apart and are_variants(proposal.spelling, group.proposals[0].spelling):
+        if not kept_apart and wordings.are_one_meaning(proposal, group.proposals[0]):
             return group
     return None

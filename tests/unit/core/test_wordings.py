@@ -1,0 +1,98 @@
+"""Which definitions are one meaning, what it is called, and which stay in their own document."""
+
+import pytest
+
+import spellout
+from spellout import Annotator, Document
+from spellout.model.folder import load
+from spellout.model.public import PublicMeaning, write_public
+from tests.unit.core.corpora import filler, learned, meaning_in, meanings_of
+
+
+def defining(acronym, *wordings):
+    return [f"On day {day} we asked the {wording} ({acronym})." for day, wording in enumerate(wordings)]
+
+
+@pytest.mark.parametrize(
+    ("acronym", "usual", "other"),
+    [
+        ("USZB", "United States Zinc Board", "U.S. Zinc Board"),
+        ("DoZI", "Department of Zinc Instruction", "DoZ Instruction"),
+        ("ZBC", "Zinc or Brass Code", "Zinc Brass Code"),
+        ("ZAL", "Zone Access List", "Zone-Level Access List"),
+        ("MZV", "Maximal Zinc Value", "Maximum Zinc Value"),
+    ],
+)
+def test_wordings_of_one_meaning_pool_their_definitions(tmp_path, acronym, usual, other):
+    pages = [*defining(acronym, usual, usual, usual, other, other), *defining("US", "United States")]
+    lexicon = learned(tmp_path, [*pages, *defining("DoZ", "Department of Zinc")])
+    assert meanings_of(lexicon, acronym) == {usual}
+    assert lexicon.facts.definitions[lexicon.sense_for(acronym, other)] == 5
+
+
+@pytest.mark.parametrize(
+    ("acronym", "usual", "other"),
+    [
+        ("PZO", "Project Zoning Office", "Program Zoning Office"),
+        ("ZBS", "Zinc Bracket Store", "Zinc Bracket Survey"),
+    ],
+)
+def test_another_word_makes_another_meaning(tmp_path, acronym, usual, other):
+    assert meanings_of(learned(tmp_path, defining(acronym, usual, usual, usual, other)), acronym) == {
+        usual,
+        other,
+    }
+
+
+def test_a_public_meaning_does_not_swallow_the_companys_near_miss(tmp_path):
+    write_public(tmp_path / "public", [PublicMeaning("PZO", "project zoning office", 0.9, {})])
+    pages = [*defining("PZO", "Program Zoning Office"), "On day 9 we asked the project zoning office."]
+    lexicon = learned(tmp_path, pages, public=[tmp_path / "public"])
+    assert meanings_of(lexicon, "PZO") == {"Program Zoning Office", "project zoning office"}
+
+
+def test_the_company_chooses_among_a_public_meanings_wordings(tmp_path):
+    write_public(tmp_path / "public", [PublicMeaning("FZT", "first zinc time", 0.9, {}, ("fast zinc time",))])
+    lexicon = learned(tmp_path, defining("FZT", "Fast Zinc Time"), public=[tmp_path / "public"])
+    assert meanings_of(lexicon, "FZT") == {"Fast Zinc Time"}
+
+
+def test_a_name_is_singular_well_spelt_and_not_shouted(tmp_path):
+    pages = [
+        *defining("ZBRs", "zinc bracket racks"),
+        *defining(
+            "QFR",
+            "quartz filter represenative",
+            "quartz filter represenative",
+            "quartz filter representative",
+        ),
+        *(f"The quartz filter representative came on day {day}." for day in range(3)),
+        *defining("VKS", "VALVE KIT STORE", "VALVE KIT STORE", "Valve Kit Store"),
+    ]
+    names = {sense.meaning for sense in learned(tmp_path, pages).senses}
+    assert names == {"zinc bracket rack", "quartz filter representative", "Valve Kit Store"}
+
+
+@pytest.mark.parametrize(("use", "meanings"), [("", set()), (" in Zemblia", {"Zemblia"})])
+def test_a_loose_definition_spreads_only_if_other_documents_bear_it_out(tmp_path, use, meanings):
+    listed = "We hire in Zemblia (ZE), and the ZE office is small."
+    pages = [listed, *(f"Ask ZE{use} for a laptop on day {day}." for day in range(8)), *filler(40)]
+    assert meanings_of(learned(tmp_path, pages), "ZE") == meanings
+    own = Annotator.load(tmp_path / "model").annotate(listed)
+    assert {mention.meaning for mention in own.mentions} == {"Zemblia"}
+
+
+def test_one_sound_definition_spreads(tmp_path):
+    pages = [
+        "Bolt on the zinc bracket (ZB).",
+        *(f"The ZB came on day {day}." for day in range(8)),
+        *filler(40),
+    ]
+    learned(tmp_path, pages)
+    assert meaning_in(Annotator.load(tmp_path / "model"), "Bolt on the ZB.") == "zinc bracket"
+
+
+def test_a_thread_that_quotes_a_definition_has_given_one(tmp_path):
+    quoted = [Document(str(n), {"body": f"Reply {n}: the zinc bracket (ZB)."}, thread="T") for n in range(5)]
+    spellout.learn([*quoted, Document("5", {"body": "A zinc bracket (ZB)."})], tmp_path, starter=False)
+    assert load(tmp_path)[1].lexicon.facts.definitions.tolist() == [2]
