@@ -60,6 +60,9 @@ def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Text with acronyms in it.")],
     model: options.Model = None,
     min_confidence: MinConfidence = None,
+    section: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The section that the text is in.")
+    ] = None,
     json: Annotated[bool, typer.Option("--json", help="Print one JSON array, with every feature.")] = False,
 ) -> None:
     """Show each acronym's meaning, its candidates and the evidence for them."""
@@ -67,7 +70,8 @@ def explain(
 
     from spellout.inference.annotator import Annotator
 
-    explanations = Annotator.load(options.model_to_read(model), min_confidence=min_confidence).explain(text)
+    annotator = Annotator.load(options.model_to_read(model), min_confidence=min_confidence)
+    explanations = annotator.explain(text, section=section)
     if json:
         print(orjson.dumps(explanations).decode())
     elif not explanations:

@@ -58,7 +58,7 @@ def ablations(training: TrainingSet, pipeline: Pipeline, asked: Sequence[Asked])
         return
     candidates = cases.candidates
     # As in the paper, the confidence estimator learns from other documents than the ranker.
-    for_ranker, features = training.select(training.for_ranker), ["constant"]
+    for_ranker, features = training.select(training.in_first_half), ["constant"]
     for name, added in RANKERS.items():
         features += added
         ranker = train_ranker(for_ranker, Scorer({"constant": 0.0}), features)
@@ -67,7 +67,7 @@ def ablations(training: TrainingSet, pipeline: Pipeline, asked: Sequence[Asked])
         top = candidates.best(ranker.score(candidates.features))
         yield cases.ablation(name, top, np.ones(len(top)))
 
-    others = training.select(~training.for_ranker)
+    others = training.select(~training.in_first_half)
     known_top, known_features = _judged(others.candidates, ranker)
     _, judged_features = _judged(candidates, ranker)
     trust = _chance(known_features, others.is_right[known_top], others.weights, judged_features)

@@ -11,7 +11,7 @@ from spellout.inference.inventory import Inventory
 from spellout.inference.mentions import Questions
 from spellout.learning.examples import WEIGHTS, Example, read_examples
 from spellout.learning.mining.miner import Mined
-from spellout.model.arrays import Floats, Ints, Mask
+from spellout.model.arrays import Floats, Ints, Mask, joined
 from spellout.progress import Progress
 
 FOLDS = 10
@@ -28,8 +28,8 @@ class TrainingSet:
     candidates: Candidates
     examples: list[Example]
     is_right: Mask
-    # The questions from one half of the documents. The others train the models that judge the ranker.
-    for_ranker: Mask
+    # For each question: in which half of the documents, or of the threads, it is.
+    in_first_half: Mask
 
     @property
     def weights(self) -> Floats:
@@ -38,7 +38,7 @@ class TrainingSet:
     def select(self, questions: Mask) -> "TrainingSet":
         rows, candidates = self.candidates.select(questions)
         examples = [example for example, kept in zip(self.examples, questions, strict=True) if kept]
-        return TrainingSet(candidates, examples, self.is_right[rows], self.for_ranker[questions])
+        return TrainingSet(candidates, examples, self.is_right[rows], self.in_first_half[questions])
 
 
 def folds_of_pages(mined: Mined) -> Ints:
@@ -70,11 +70,11 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
         return None
     question = np.concatenate([part.question for part in parts])
     sense = np.concatenate([part.sense for part in parts])
-    features = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
+    features = joined([part.features for part in parts])
     right_sense = np.array([mined.group_named.get((e.acronym, e.meaning or ""), -1) for e in asked])
-    for_ranker = np.array([mined.stream.pages[e.page].holder // FOLDS % 2 == 0 for e in asked])
+    in_first_half = np.array([mined.stream.pages[e.page].holder // FOLDS % 2 == 0 for e in asked])
     candidates = Candidates(np.arange(len(asked)), question, sense, features)
-    return TrainingSet(candidates, asked, sense == right_sense[question], for_ranker)
+    return TrainingSet(candidates, asked, sense == right_sense[question], in_first_half)
 
 
 def _candidates(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:

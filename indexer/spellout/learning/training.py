@@ -1,6 +1,6 @@
 """Training the ranker (LambdaMART), then the confidence estimator and final selector (MART)."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from spellout.inference.scores import confidence_features
 from spellout.learning.crossfit import TrainingSet
 from spellout.learning.weights import fit_weights
-from spellout.model.arrays import Features, Floats, Mask, at
+from spellout.model.arrays import Features, Floats, Mask, at, joined
 from spellout.model.context_model import LIKENESSES
 from spellout.model.scorer import DEPTH, Scorer, Scorers, Trees, matrix
 
@@ -43,25 +43,25 @@ _RISING = frozenset(
 
 
 def train_scorers(training: TrainingSet, start: Scorers) -> Scorers:
-    """Half the documents train the ranker; the other half train the two models that judge it."""
-    scorers = replace(start, ranker=train_ranker(training.select(training.for_ranker), start.ranker))
-    others = training.select(~training.for_ranker)
-    if not others.examples:
-        return scorers
-    candidates = others.candidates
-    scores = scorers.ranker.score(candidates.features)
-    features = confidence_features(candidates, scores, scorers.ranker)
-    top = candidates.best(scores)
-    scorers.estimator = _train_classifier(
-        scorers.estimator, at(features, top), others.is_right[top], others.weights
+    """The two models that judge the ranker learn from each half's answers by a ranker that never saw it."""
+    best, favourite = [], []
+    for half in (training.in_first_half, ~training.in_first_half):
+        if not half.any():
+            continue
+        ranker, unseen = train_ranker(training.select(~half), start.ranker), training.select(half)
+        candidates, popularity = unseen.candidates, unseen.candidates.features["public_popularity"]
+        scores = ranker.score(candidates.features)
+        features = confidence_features(candidates, scores, ranker)
+        public = candidates.best(popularity)
+        for judged, rows in ((best, candidates.best(scores)), (favourite, public[popularity[public] > 0])):
+            judged.append(
+                (at(features, rows), unseen.is_right[rows], unseen.weights[candidates.question[rows]])
+            )
+    return Scorers(
+        train_ranker(training, start.ranker),
+        _train_classifier(start.estimator, best),
+        _train_classifier(start.selector, favourite),
     )
-    public = candidates.best(candidates.features["public_popularity"])
-    has_public = candidates.features["public_popularity"][public] > 0
-    public, weights = public[has_public], others.weights[has_public]
-    scorers.selector = _train_classifier(
-        scorers.selector, at(features, public), others.is_right[public], weights
-    )
-    return scorers
 
 
 def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str] | None = None) -> Scorer:
@@ -87,7 +87,10 @@ def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str]
     return _boost(start, columns, {"objective": "lambdarank", "lambdarank_norm": False}, data)
 
 
-def _train_classifier(start: Scorer, columns: Features, labels: Mask, weights: Floats) -> Scorer:
+def _train_classifier(start: Scorer, parts: Sequence[tuple[Features, Mask, Floats]]) -> Scorer:
+    """Each part has the features, labels and weights of some answers."""
+    columns = joined([part[0] for part in parts])
+    labels, weights = (np.concatenate([part[n] for part in parts]) for n in (1, 2))
     if len(labels) < MIN_QUESTIONS or labels.all() or not labels.any():
         return start
     return _boost(start, columns, {"objective": "binary"}, {"label": labels, "weight": weights})

@@ -1,5 +1,6 @@
 """Names for array types, and the few array idioms that several stages share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,10 @@ Features = dict[str, Floats]
 
 def at(features: Features, rows: Ints) -> Features:
     return {name: values[rows] for name, values in features.items()}
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def run_starts(groups: Ints) -> Ints:

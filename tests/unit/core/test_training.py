@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import spellout
+from spellout.inference.scores import confidence_features
 from spellout.learning.crossfit import cross_fit
 from spellout.learning.examples import collect_examples, read_examples
-from spellout.learning.training import train_scorers
+from spellout.learning.training import train_ranker, train_scorers
 from spellout.model.folder import load
 from spellout.model.public import PublicMeaning, write_public
 from spellout.model.scorer import DEPTH, Scorers, Trees
@@ -68,24 +69,29 @@ def test_an_example_sees_neither_its_own_words_nor_those_of_its_copy(lessons):
     assert columns["definitions"][row] <= whole.facts.definitions[sense] - 2
 
 
-def test_the_ranker_and_its_two_judges_learn_from_different_documents(lessons, monkeypatch):
-    """Each row carries its document's number as a feature, into whatever LightGBM is given."""
+def test_confidence_is_learned_on_answers_by_a_ranker_that_never_saw_their_documents(lessons, monkeypatch):
+    """Each row carries its document's number as a feature."""
     result, training = lessons
-    texts = [" ".join(result.stream.words(page.start, page.end)) for page in result.stream.pages]
-    numbers = np.array([texts.index(texts[example.page]) for example in training.examples], float)
+    numbers = np.array(
+        [result.stream.pages[example.page].key % 1_000_003 for example in training.examples], float
+    )
     monkeypatch.setitem(training.candidates.features, "document", numbers[training.candidates.question])
-    taught, real = [], lightgbm.train
+    taught, judged = [], []
 
-    def spy(settings, data, *arguments, **options):
-        taught.append((settings["objective"], set(data.data[:, data.feature_name.index("document")])))
-        return real(settings, data, *arguments, **options)
+    def teaching(own, start):
+        taught.append(set(own.candidates.features["document"]))
+        return train_ranker(own, start)
 
-    monkeypatch.setattr(lightgbm, "train", spy)
+    def judging(candidates, scores, ranker):
+        judged.append(set(candidates.features["document"]))
+        return confidence_features(candidates, scores, ranker)
+
+    monkeypatch.setattr("spellout.learning.training.train_ranker", teaching)
+    monkeypatch.setattr("spellout.learning.training.confidence_features", judging)
     train_scorers(training, Scorers())
-    assert [objective for objective, _ in taught] == ["lambdarank", "binary", "binary"]
-    ranker, estimator, selector = (documents for _, documents in taught)
-    assert min(map(len, (ranker, estimator, selector))) > 100
-    assert ranker.isdisjoint(estimator | selector)
+    assert min(map(len, judged)) > 100
+    assert taught == [judged[1], judged[0], judged[0] | judged[1]]
+    assert judged[0].isdisjoint(judged[1])
 
 
 @pytest.mark.parametrize("leaves", [2, 5, 2**DEPTH])
