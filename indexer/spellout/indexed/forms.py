@@ -23,8 +23,7 @@ class Forms:
         if key not in self._forms:
             long = [*self.meanings(term), *([plural(term.meaning)] if is_plural else [])]
             short = [term.acronym, *([term.acronym + "s"] if is_plural else [])]
-            usable = [form for form in short if not self._thesaurus.is_a_word(form)]
-            self._forms[key] = tuple(dict.fromkeys(long + usable))
+            self._forms[key] = tuple(dict.fromkeys(long if self._thesaurus.is_a_word(term) else long + short))
         return self._forms[key]
 
     def _unfolded(self, term: Term) -> str:

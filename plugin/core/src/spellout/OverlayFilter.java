@@ -41,6 +41,7 @@ final class OverlayFilter extends TokenFilter {
     private int start;
     /** Words that the field's length still lacks. A word counts only where it has a position to itself. */
     private int owed;
+    private int countedUntil;
 
     OverlayFilter(TokenStream input, String value, List<Placed> places, boolean hasNorms) {
         super(input);
@@ -111,7 +112,11 @@ final class OverlayFilter extends TokenFilter {
     private void open(Placed place, int wanted) {
         int beginning = Math.max(wanted, Math.max(position, 0));
         place.overlay().words().forEach(word -> waiting.add(new Added(word.term(), beginning + word.position(), place)));
-        owed += place.overlay().length();
+        // The length of a place within another is part of that one's.
+        if (place.end() > countedUntil) {
+            owed += place.overlay().length();
+            countedUntil = place.end();
+        }
     }
 
     private boolean isAddedNext() {
