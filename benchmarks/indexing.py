@@ -16,7 +16,7 @@ from benchmarks.workload import Documents, Workload, progress
 from spellout.setup.commands import set_up
 
 BULK_DOCUMENTS = 500
-PLAIN, ANNOTATED = "plain", "annotated"
+PLAIN, ANNOTATED, EXPANDED = "plain", "annotated", "expanded"
 
 
 class Spent(NamedTuple):
@@ -78,12 +78,27 @@ def size(work: Workload) -> Iterator[Row]:
         yield Row(f"Index size, {documents.name}", "MB", *sizes, "without our fields", at_most=1.15)
 
 
+def expand(work: Workload) -> Iterator[Row]:
+    """What `setup --expand` costs beyond `setup`."""
+    indices, rival = (EXPANDED, ANNOTATED), "without `--expand`"
+    for documents in (work.sample, work.passages):
+        _load(work, EXPANDED, documents)  # Warms up the node's compiler.
+        rounds = progress.track(range(work.rounds), f"Loading {documents.name}", work.rounds)
+        runs = [[_load(work, index, documents) for index in indices] for _ in rounds]
+        both = [Spent(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
+        name, size = f"`--expand`, {documents.name}", documents.megabytes
+        yield Row(f"{name}: `_bulk`", "docs/s", *(documents.count / spent.seconds for spent in both), rival)
+        yield Row(f"{name}: node's CPU", "s/MB", *(spent.node / size for spent in both), rival)
+        yield Row(f"{name}: annotator's CPU", "s/MB", *(spent.annotator / size for spent in both), rival)
+        yield Row(f"{name}: index size", "MB", *(_merged_megabytes(work.node, i) for i in indices), rival)
+
+
 def _load(work: Workload, index: str, documents: Documents, clients: int = 1) -> Spent:
     """Into a new index, until it is searchable. The requests are encoded before the clock starts."""
     node = work.node
     node.create_index(index)
-    if index == ANNOTATED:
-        set_up(node.engine, index)
+    if index != PLAIN:
+        set_up(node.engine, index, expand=index == EXPANDED)
     actions = [orjson.dumps({"index": {"_id": d.id}}) + b"\n" + orjson.dumps(d.fields) for d in documents]
     bulks = [actions[at : at + BULK_DOCUMENTS] for at in range(0, len(actions), BULK_DOCUMENTS)]
     send = partial(node.engine.bulk, path=f"/{index}/_bulk", params={"filter_path": "errors"})
@@ -95,7 +110,7 @@ def _load(work: Workload, index: str, documents: Documents, clients: int = 1) ->
         node.engine.request("POST", f"/{index}/_refresh")
 
     spent = _spent(work, send_all)
-    if index == ANNOTATED:
+    if index != PLAIN:
         node.require_annotated(index)
     return spent
 

@@ -1,5 +1,8 @@
 """`setup --expand`: an application's own, unchanged query finds by meaning."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 import spellout
@@ -86,7 +89,8 @@ def test_the_engines_highlighter_marks_what_the_author_wrote(node, index_name, h
 
 @pytest.mark.parametrize("analyzer", ["standard", "stop"])
 @pytest.mark.parametrize(
-    ("acronym", "meaning"), [("MFA", MFA), ("HSC", "Health and Safety Committee"), ("WUB", "WMS Upgrade Board")]
+    ("acronym", "meaning"),
+    [("MFA", MFA), ("HSC", "Health and Safety Committee"), ("WUB", "WMS Upgrade Board")],
 )
 def test_neither_form_outranks_the_other(node, index_name, depot, analyzer, acronym, meaning):
     pages = {form: f"Notes about {form} reached every depot manager today." for form in (acronym, meaning)}
@@ -164,4 +168,23 @@ def test_reindex_backfills_a_live_index_and_teardown_undoes_it(node, index_name,
 
     cluster.run("teardown", index_name)
     node.call("POST", f"/{index_name}/_refresh")
-    assert (cluster.ids(index_name, query), cluster.ids(index_name, match("body", "mfa"))) == (["long"], ["short"])
+    assert (cluster.ids(index_name, query), cluster.ids(index_name, match("body", "mfa"))) == (
+        ["long"],
+        ["short"],
+    )
+
+
+def test_an_index_of_the_last_release_upgrades_in_place(node, index_name, annotator_service):
+    cluster, stored = Cluster(node), Path(__file__).parents[1] / "stored/format-1"
+    mappings = json.loads((stored / "mappings.json").read_text())
+    del mappings["_meta"]["spellout"]["previous_pipeline"]
+    create(node, index_name, mappings)
+    old = json.loads((stored / "indexed.jsonl").read_text().splitlines()[0])["spellout"]
+    load(node, index_name, {"old": {"body": PAGES["short"], "spellout": old}})
+
+    cluster.run("setup", index_name, "--expand")
+    load(node, index_name, {"new": {"body": PAGES["short"]}})
+    assert cluster.ids(index_name, phrase("body", MFA)) == ["new"]
+    cluster.run("reindex", index_name, "--model", annotator_service.model)
+    node.call("POST", f"/{index_name}/_refresh")
+    assert sorted(cluster.ids(index_name, phrase("body", MFA))) == ["new", "old"]

@@ -14,7 +14,20 @@ MFA = "multi-factor authentication"
 NOTE = "Reset the MFA token before the quarterly audit begins."
 PAGES = {"short": NOTE, "long": NOTE.replace("MFA", MFA), "other": "The quarterly budget is late."}
 VECTORS = {"term_vector": "with_positions_offsets"}
-PIECES = ["MFA", "(MFA),", MFA, "KPIs", "single source of truth", "SSOT", "the", "of", "token", "😀", "<b>", "a-b"]
+PIECES = [
+    "MFA",
+    "(MFA),",
+    MFA,
+    "KPIs",
+    "single source of truth",
+    "SSOT",
+    "the",
+    "of",
+    "token",
+    "😀",
+    "<b>",
+    "a-b",
+]
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +65,9 @@ def test_the_authors_tokens_keep_their_positions_and_offsets(node, index_name, a
     values = [" ".join(rng.choices(PIECES, k=rng.randint(1, 9))) for _ in range(30)]
     pages = {str(n): {"body": value, "both": [value, NOTE]} for n, value in enumerate(values)}
     properties = {name: text(analyzer="own", **VECTORS) for name in ("body", "both")}
-    twins = Twins(node, index_name, properties, ["body", "both"], analysis=analysis_with(**analyzer)).load(pages)
+    twins = Twins(node, index_name, properties, ["body", "both"], analysis=analysis_with(**analyzer)).load(
+        pages
+    )
     added = 0
     for id in pages:
         ours, theirs = (set(terms(node, index, id, "body")) for index in (twins.expanded, twins.plain))
@@ -73,7 +88,9 @@ def test_false_phrases_are_only_those_of_the_engines_own_synonyms(node, index_na
     pairs = {" ".join(pair): phrase("body", " ".join(pair)) for pair in product(words, repeat=2)}
 
     def matching(index):
-        buckets = twins.search(index, aggs={"a": {"filters": {"filters": pairs}}})["aggregations"]["a"]["buckets"]
+        buckets = twins.search(index, aggs={"a": {"filters": {"filters": pairs}}})["aggregations"]["a"][
+            "buckets"
+        ]
         return {pair for pair, bucket in buckets.items() if bucket["doc_count"]}
 
     assert matching(twins.plain) < matching(twins.expanded) == matching(rival)
@@ -110,7 +127,9 @@ def test_other_searches_facets_sorting_suggesters_and_stored_fields_stay(node, i
 
     for request in requests:
         assert answer(twins.expanded, request) == answer(twins.plain, request)
-    for query, kind in product([match("body", "quarterly"), phrase("body", "token before")], ["unified", "fvh"]):
+    for query, kind in product(
+        [match("body", "quarterly"), phrase("body", "token before")], ["unified", "fvh"]
+    ):
         expected = twins.highlights(query, twins.plain, type=kind)
         assert len(expected) > 1 and twins.highlights(query, type=kind) == expected
     assert twins.ids(phrase("body", MFA)) == {"short", "long", "alone"}
@@ -121,7 +140,10 @@ def test_an_object_that_does_not_fit_adds_nothing_and_fails_no_write(node, index
     good = twins.annotated({"body": NOTE})
     (entry,) = good["spellout"]["expansions"]
     faults = [
-        *({"places": places} for places in ([900, 3, 0], [10, 900, 0], [10, 3, 7], [-1, 3, 0], [10, 3], ["10"])),
+        *(
+            {"places": places}
+            for places in ([900, 3, 0], [10, 900, 0], [10, 3, 7], [-1, 3, 0], [10, 3], ["10"])
+        ),
         *({"forms": forms} for forms in (None, [7], [[7]], [["x" * 40_000]], [[""]])),
         {"digest": {"a": 1}},
         {"field": None},
