@@ -12,6 +12,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "serve": latency.serve,
     "size": indexing.size,
     "pipeline": indexing.pipeline,
+    "expand": indexing.expand,
     "reindex": indexing.reindex,
 }
 

@@ -38,7 +38,7 @@ class Documents:
         path, count, size = folder / f"{name.replace(' ', '-')}.jsonl", 0, 0
         with path.open("wb") as file:
             for document in documents:
-                fields = {name: text.encode(errors="replace") for name, text in document.fields.items()}
+                fields = {name: text.encode() for name, text in document.fields.items()}
                 row = {"id": str(count)} | {name: text.decode() for name, text in fields.items()}
                 file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
                 count, size = count + 1, size + sum(map(len, fields.values()))

@@ -84,7 +84,7 @@ def test_false_phrases_are_only_those_of_the_engines_own_synonyms(node, index_na
     rival, body = f"{index_name}-synonyms", text(analyzer="own", search_analyzer="standard")
     create(node, rival, {"properties": {"body": body}}, analysis=analysis)
     load(node, rival, {"1": {"body": "Raise every KPI target next quarter."}})
-    words = "raise every kpi target next quarter key performance indicator".split()
+    words = ["raise", "every", "kpi", "target", "next", "quarter", "key", "performance", "indicator"]
     pairs = {" ".join(pair): phrase("body", " ".join(pair)) for pair in product(words, repeat=2)}
 
     def matching(index):

@@ -12,6 +12,8 @@ from spellout.indexed.fields import index_fields
 from spellout.inference.annotator import Annotator
 from spellout.records import MAX_FIELD_CHARACTERS
 from spellout.setup.served_model import ServedModel, served_model
+from tests.support.cluster import Cluster
+from tests.support.documents import load
 
 TEXT = "Install the latest SP and reboot."
 OPTIONS = {"fields": ["body"], "expand": True, "section_field": "at.space", "thread_field": "ticket"}
@@ -96,3 +98,11 @@ def test_a_pipeline_refuses_a_bad_option(node, option):
 
 def test_setup_can_ask_what_model_is_served(node, annotator):
     assert served_model(connect(node.url)) == ServedModel(annotator.model_id, None, None)
+
+
+def test_a_lone_surrogate_in_a_definition_does_not_stop_learning(node, index_name, tmp_path):
+    body = "The Zeta\ud83d Quality Board (ZQB) and the Yard Safety Group (YSG) met on day {}."
+    load(node, index_name, {str(day): {"body": body.format(day)} for day in range(3)})
+    Cluster(node).run("learn", "--index", index_name, "--all-readable", "--model", tmp_path / "model")
+    (mention,) = Annotator.load(tmp_path / "model").annotate("Ask the YSG.").mentions
+    assert mention.meaning == "Yard Safety Group"

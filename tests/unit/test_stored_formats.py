@@ -42,6 +42,8 @@ def test_public_meanings_open_whole():
 def test_an_index_that_was_set_up_keeps_its_record_and_its_fields():
     mappings = json.loads((STORED / "mappings.json").read_text())
     assert Record.in_mappings(mappings) == Record(("title", "body"), True, "theirs")
-    # An engine refuses to change a field that it has mapped.
+    # An engine refuses to change a field that it has mapped, though it takes new sub-fields.
     today = json.loads((ROOT / "es_templates/mapping.json").read_text())["properties"]
-    assert mappings["properties"]["spellout"]["properties"].items() <= today.items()
+    for name, field in mappings["properties"]["spellout"]["properties"].items():
+        assert field | {"fields": None} == today[name] | {"fields": None}
+        assert field.get("fields", {}).items() <= today[name].get("fields", {}).items()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from spellout.records import well_formed
 from spellout.text.readable import characters, html, lines, markdown
 from spellout.text.readable.edits import Edit, Offsets, edited
 
@@ -40,7 +41,8 @@ class Readable(NamedTuple):
 
 def readable(original: str) -> Readable:
     """Takes time linear in the text. A text without markup is not copied."""
-    text, present = original, _signs(original)
+    text = well_formed(original)
+    present = _signs(text)
     way_back: tuple[Offsets, ...] = ()
     for signs, step in _STEPS if present else ():
         if not present.isdisjoint(signs) and (edits := list(step(text))):
@@ -50,4 +52,4 @@ def readable(original: str) -> Readable:
 
 
 def _signs(text: str) -> set[int]:
-    return set(text.encode(errors="surrogatepass").translate(None, _NO_SIGNS))
+    return set(text.encode().translate(None, _NO_SIGNS))

@@ -15,11 +15,10 @@ _REPLACEMENTS = {
     **dict.fromkeys("\x85\u2028", "\n"),
     "\u2029": "\n\n",
 }
-_SURROGATES = range(0xD800, 0xE000)
 
 
 def plain_forms(text: str) -> Iterator[Edit]:
-    """Unicode's NFKC, a character at a time. A lone surrogate becomes a replacement mark."""
+    """Unicode's NFKC, a character at a time."""
     done = 0
     for odd in _odd_characters().finditer(text):
         start, end = odd.span()
@@ -37,7 +36,7 @@ def plain_forms(text: str) -> Iterator[Edit]:
 
 @lru_cache(maxsize=1 << 12)
 def _plain(cluster: str) -> str:
-    replaced = ("\ufffd" if ord(c) in _SURROGATES else _REPLACEMENTS.get(c, c) for c in cluster)
+    replaced = (_REPLACEMENTS.get(c, c) for c in cluster)
     return unicodedata.normalize("NFKC", "".join(replaced))
 
 
@@ -51,8 +50,8 @@ def _odd_characters() -> re.Pattern[str]:
             is_symbol = unicodedata.category(character) in ("So", "Sk", "No") and not "₀" <= character <= "₉"
             if not is_symbol and not unicodedata.is_normalized("NFKC", character):
                 changing.add(character)
-    # Lone surrogates, and the bold and italic alphabets that people paste into chat.
-    others, accent = "".join(changing) + "\ud800-\udfff\U0001d400-\U0001d7ff", "".join(accents)
+    # The bold and italic alphabets that people paste into chat.
+    others, accent = "".join(changing) + "\U0001d400-\U0001d7ff", "".join(accents)
     return re.compile(
         f"[{others}{accent}{_SUPERSCRIPTS}]"
         f"(?:(?<=[{_SUPERSCRIPTS}])(?P<raised>[{_SUPERSCRIPTS}]*)|(?P<accents>(?<=[{accent}]))?[{accent}]{{0,3}})"
