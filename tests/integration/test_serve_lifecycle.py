@@ -190,7 +190,7 @@ def test_beyond_loopback_everything_but_health_needs_the_token_and_tls_works(wik
         assert service.annotate("Install the latest SP.")[0]["pairs"] == ["SP: service pack"]
         assert stranger.get("/health").status_code == 200
         assert stranger.get("/metrics").status_code == 401
-        calls = [f"/page/{name}" for name in ("status", "search", "queue", "explain", "decide")]
+        calls = [f"/page/{name}" for name in ("status", "search", "queue", "explain", "decide", "history")]
         assert {stranger.post(path, json={}).status_code for path in ["/v1/annotate", *calls]} == {401}
         assert "sesame" not in service.log
 

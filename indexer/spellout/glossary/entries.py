@@ -1,14 +1,13 @@
 """The glossary as people see it: what was learned, what is public, and what they decided."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from spellout.inference.annotator import Annotator
-from spellout.inference.inventory import APPROVED, REJECTED
-from spellout.inference.pipeline import Pipeline
+from spellout.model.decisions import Decision
 from spellout.records import Source
 
 State = Literal["learned", "guessed", "public", "approved", "rejected", "draft"]
@@ -20,7 +19,7 @@ class GlossaryEntry:
     """`share` estimates how many of the acronym's uses have this meaning, and `documents` counts those uses.
 
     `certainty` is how sure it is that the pair is real, whatever its share. `learned_as` is the model's own
-    wording, which a decision may have corrected.
+    wording, which a decision may have corrected. The fields after it are those of that decision.
     """
 
     acronym: str
@@ -34,6 +33,65 @@ class GlossaryEntry:
     variants: list[str] = field(default_factory=list)
     context_words: list[str] = field(default_factory=list)
     learned_as: str = ""
+    is_decided: bool = False
+    description: str = ""
+    url: str = ""
+    always: bool = False
+    section: str = ""
+
+
+class Glossary:
+    """One annotator's entries, made only when they are asked for. The arrays have a value for each sense."""
+
+    def __init__(self, annotator: Annotator) -> None:
+        pipeline = annotator.pipeline
+        self.lexicon, facts = pipeline.model.lexicon, pipeline.model.lexicon.facts
+        priors = pipeline.inventory.features["prior"][: len(self.lexicon.senses)]
+        self.shares = np.exp(priors.astype(float)).round(3)
+        support = 2 * facts.definitions + 0.25 * np.maximum(0, facts.with_both - facts.with_both_by_chance)
+        is_given = (facts.public_popularity > 0) | (facts.is_listed > 0)
+        self.certainties = np.where(is_given, 1, support / (support + 1)).astype(float).round(3)
+        self.is_attested = facts.is_attested
+        decided = defaultdict(list)
+        for decision in pipeline.decisions:
+            decided[decision.forms[-1]].append(decision)
+        self.decisions_on: dict[str, list[Decision]] = dict(decided)
+
+    def entries(self, acronym: str) -> list[GlossaryEntry]:
+        """By share. A draft, or a decision for one section, stands beside the entry that it concerns."""
+        learned = {number: self._learned(number) for number in self.lexicon.senses_of.get(acronym, ())}
+        decisions = self.decisions_on.get(acronym, ())
+        if any(not decision.meaning and not decision.section for decision in decisions):
+            for entry in learned.values():
+                entry.state = "rejected"
+        undecided, decided = dict(learned), []
+        for decision in decisions:
+            wording = decision.replaces or decision.meaning
+            sense = self.lexicon.sense_for(acronym, wording) if wording else None
+            documents = self.lexicon.usage.get(acronym, 0)
+            entry = GlossaryEntry(acronym, "", decision.state, "glossary", documents=documents)
+            if sense is not None and decision.state != "draft":
+                entry = learned[sense]
+                if not decision.section:
+                    undecided.pop(sense, None)
+            decided.append(_under(decision, entry))
+        return sorted([*undecided.values(), *decided], key=lambda entry: (-entry.share, entry.meaning))
+
+    def _learned(self, number: int) -> GlossaryEntry:
+        sense, facts = self.lexicon.senses[number], self.lexicon.facts
+        return GlossaryEntry(
+            sense.acronym,
+            sense.meaning,
+            "public" if sense.source == "public" else "learned" if self.is_attested[number] else "guessed",
+            sense.source,
+            float(self.shares[number]),
+            int(facts.with_acronym[number]),
+            int(facts.definitions[number]),
+            float(self.certainties[number]),
+            list(sense.common_variants),
+            self.lexicon.context_words(number)[:_CONTEXT_WORDS],
+            sense.meaning,
+        )
 
 
 def glossary_entries(annotator: Annotator, acronym: str | None = None) -> list[GlossaryEntry]:
@@ -41,57 +99,22 @@ def glossary_entries(annotator: Annotator, acronym: str | None = None) -> list[G
 
     Guesses at acronyms that no document uses are listed only when asked for by name.
     """
-    entries = _entries(annotator.pipeline, acronym and acronym.casefold())
-    return sorted(
-        entries, key=lambda entry: (entry.acronym.casefold(), entry.acronym, -entry.share, entry.meaning)
+    glossary = Glossary(annotator)
+    forms = sorted({*glossary.lexicon.senses_of, *glossary.decisions_on}, key=lambda a: (a.casefold(), a))
+    if acronym:
+        return [e for form in forms if form.casefold() == acronym.casefold() for e in glossary.entries(form)]
+    return [e for form in forms for e in glossary.entries(form) if e.documents or e.state != "guessed"]
+
+
+def _under(decision: Decision, entry: GlossaryEntry) -> GlossaryEntry:
+    return replace(
+        entry,
+        meaning=decision.meaning,
+        state=decision.state,
+        certainty=1.0 if decision.state == "approved" else entry.certainty,
+        is_decided=True,
+        description=decision.description,
+        url=decision.url,
+        always=decision.always,
+        section=decision.section,
     )
-
-
-def unresolved_acronyms(annotator: Annotator) -> list[tuple[str, int]]:
-    """Acronyms of the corpus that have no meaning and no decision, with their documents, most used first."""
-    inventory = annotator.pipeline.inventory
-    unknown = [
-        (acronym, documents)
-        for acronym, documents in inventory.lexicon.usage.items()
-        if not inventory.known_form(acronym) and not inventory.is_word(acronym)
-    ]
-    return sorted(unknown, key=lambda pair: (-pair[1], pair[0]))
-
-
-def _entries(pipeline: Pipeline, wanted: str | None) -> Iterator[GlossaryEntry]:
-    inventory, lexicon, facts = pipeline.inventory, pipeline.model.lexicon, pipeline.model.lexicon.facts
-    shares = np.exp(inventory.features["prior"].astype(float)).round(3)
-    support = 2 * facts.definitions + 0.25 * np.maximum(0, facts.with_both - facts.with_both_by_chance)
-    is_given = (facts.public_popularity > 0) | (facts.is_listed > 0)
-    certainties = np.where(is_given, 1, support / (support + 1)).astype(float).round(3)
-    states = np.where(facts.is_attested, "learned", "guessed").tolist()
-    is_in_reserve = facts.is_guess & (facts.with_acronym == 0)
-    shown = set()
-    for number, sense in enumerate(lexicon.senses):
-        if sense.acronym.casefold() != wanted if wanted else is_in_reserve[number]:
-            continue
-        entry = GlossaryEntry(
-            sense.acronym,
-            sense.meaning,
-            "public" if sense.source == "public" else states[number],
-            sense.source,
-            float(shares[number]),
-            int(facts.with_acronym[number]),
-            int(facts.definitions[number]),
-            float(certainties[number]),
-            list(sense.common_variants),
-            lexicon.context_words(number)[:_CONTEXT_WORDS],
-            sense.meaning,
-        )
-        if inventory.states[0, number] == APPROVED:
-            entry.meaning, entry.state = inventory.lexicon.senses[number].meaning, "approved"
-            entry.certainty = 1.0
-        elif inventory.states[0, number] == REJECTED:
-            entry.state = "rejected"
-        shown.add((entry.acronym, entry.meaning.casefold()))
-        yield entry
-    for d in pipeline.decisions:
-        if (not wanted or d.acronym.casefold() == wanted) and (d.acronym, d.meaning.casefold()) not in shown:
-            yield GlossaryEntry(
-                d.acronym, d.meaning, d.state, "glossary", documents=lexicon.usage.get(d.acronym, 0)
-            )

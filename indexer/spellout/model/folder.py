@@ -147,8 +147,8 @@ def roll_back(folder: Path) -> str:
     return pointer.previous
 
 
-def fingerprint(folder: Path) -> Hashable:
-    """Cheap, and different whenever `load` or the glossary would give something else. Never raises."""
+def fingerprint(folder: Path) -> tuple[Hashable, Hashable]:
+    """Cheap. The first changes with what `load` would give, the second with the glossary. Never raises."""
 
     def state(name: str) -> Hashable:
         try:

@@ -58,6 +58,11 @@ class Access:
             raise _challenge(NODE_TOKEN)
 
     def require_reader(self, request: Request) -> None:
+        """A tab whose token has gone stale is told so, and not quietly shown less."""
+        if "authorization" in request.headers and not (
+            _bears(request, self.token) or self.is_curator(request)
+        ):
+            raise _challenge(CURATOR_TOKEN)
         if not self.open_reading:
             self.require_caller(request)
 

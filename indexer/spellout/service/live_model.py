@@ -4,12 +4,12 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 from spellout.errors import ModelError, SpelloutError
 from spellout.inference.annotator import Annotator
+from spellout.model.decisions import read_decisions
 from spellout.model.folder import STARTER_ID, fingerprint
 
 POLL_SECONDS = 0.5
@@ -33,7 +33,7 @@ class LiveModel:
         self._min_confidence = min_confidence
         self._lock = threading.Lock()
         self._retry_at = 0.0
-        self._seen: Hashable = fingerprint(folder)
+        self._seen = fingerprint(folder)
         self.annotator = self._load()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -53,8 +53,12 @@ class LiveModel:
                 found = fingerprint(self.folder)
                 if found == self._seen and (self.problem is None or time.monotonic() < self._retry_at):
                     return
+                # Only the glossary is new, and a curator is waiting.
+                has_model = self.problem is None and found[0] is not None and found[0] == self._seen[0]
                 self._seen = found
-                self._switch_to(self._load())
+                self._switch_to(
+                    self.annotator.with_decisions(read_decisions(self.folder)) if has_model else self._load()
+                )
             except Exception as error:
                 self._keep_the_old(str(error) if isinstance(error, SpelloutError | OSError) else repr(error))
             else:

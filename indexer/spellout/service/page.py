@@ -1,28 +1,23 @@
 """The glossary page's files, and the calls that it makes. Those calls are its own, not a public API."""
 
 import asyncio
+import threading
 from collections.abc import Callable
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from spellout.errors import SpelloutError
-from spellout.glossary.entries import glossary_entries, unresolved_acronyms
-from spellout.inference.annotator import Annotator
-from spellout.model.decisions import Decision, record_decisions
+from spellout.errors import InputError, SpelloutError
+from spellout.model.decisions.store import ConflictError
+from spellout.service import browsing
 from spellout.service.access import Access
+from spellout.service.articles import Articles, Learned
+from spellout.service.curating import Curating
 from spellout.service.live_model import LiveModel
-from spellout.service.review import Review
-from spellout.service.wire import MEBIBYTE, Json, parse_object, read_body
-from spellout.text.acronyms import dictionary_form
-
-MAX_TEXT_CHARACTERS = 50_000
-MATCHES_SHOWN = 8
+from spellout.service.wire import MEBIBYTE, Json, Message, parse_object, read_body
 
 _STATIC = Path(__file__).with_name("static")
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -35,87 +30,71 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 
-Message = dict[str, Any]
+Call = Callable[[Articles, Message], Message]
 
 
 class Page:
     def __init__(self, live: LiveModel, access: Access) -> None:
         self._live = live
         self._access = access
+        self._lock = threading.Lock()
+        self._learned: Learned | None = None
+        self._by_role: dict[bool, Articles] = {}
 
     def routes(self) -> list[Route]:
-        reader, editor = self._access.require_reader, self._access.require_curator
+        curating = Curating(self._live.folder)
+        for_readers: list[Call] = [self.status, browsing.search, browsing.explain, browsing.queue]
+        for_curators: list[Call] = [curating.preview, curating.decide, curating.undo, curating.history]
         return [
             *(_file_route(path) for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES),
-            self._call_route("status", reader, self._status),
-            self._call_route("search", reader, self._search),
-            self._call_route("queue", reader, self._queue),
-            self._call_route("explain", reader, self._explain),
-            self._call_route("decide", editor, self._decide),
+            *(self._call_route(call, self._access.require_reader) for call in for_readers),
+            *(self._call_route(call, self._access.require_curator) for call in for_curators),
         ]
 
-    def _call_route(
-        self, name: str, require: Callable[[Request], None], call: Callable[[Message], Message]
-    ) -> Route:
-        def answer(message: Message) -> Message:
-            # Another worker or replica may have recorded a decision since the last poll.
-            self._live.refresh()
-            return call(message)
+    def status(self, articles: Articles, message: Message) -> Message:
+        problem = self._live.problem
+        if problem and not articles.for_curator:
+            # The cause may quote a line of glossary.csv.
+            problem = "The latest changes could not be loaded. Sign in, or see the annotator's log, for why."
+        return {
+            "model": articles.annotator.model_id,
+            "problem": problem,
+            "has_curators": self._access.curator_token is not None,
+            "is_curator": articles.for_curator,
+            "section_field": articles.annotator.section_field,
+            "why_no_sentences": articles.learned.why_no_sentences if articles.for_curator else None,
+        }
+
+    def _call_route(self, call: Call, require: Callable[[Request], None]) -> Route:
+        def answer(message: Message, is_curator: bool) -> Message:
+            try:
+                return call(self._articles(is_curator), message)
+            except SpelloutError as error:
+                code = (
+                    409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError) else 500
+                )
+                raise HTTPException(code, str(error)) from error
 
         async def respond(request: Request) -> Response:
             require(request)
             message = parse_object(await read_body(request, MEBIBYTE))
-            return Json(await asyncio.to_thread(answer, message), headers=_HEADERS)
+            answered = await asyncio.to_thread(answer, message, self._access.is_curator(request))
+            return Json(answered, headers=_HEADERS)
 
-        return Route(f"/page/{name}", respond, methods=["POST"])
+        return Route(f"/page/{call.__name__}", respond, methods=["POST"])
 
-    def _status(self, message: Message) -> Message:
-        return {
-            "model": self._live.annotator.model_id,
-            "problem": self._live.problem,
-            "has_token": self._access.curator_token is not None,
-        }
-
-    def _search(self, message: Message) -> Message:
-        found = _review(self._live.annotator).search(_field(message, "query", str).strip())
-        return {"articles": found[:MATCHES_SHOWN]}
-
-    def _queue(self, message: Message) -> Message:
-        queue = _review(self._live.annotator).queue
-        return {"total": len(queue), "questions": queue[: _field(message, "size", int)]}
-
-    def _explain(self, message: Message) -> Message:
-        text = _field(message, "text", str)
-        if len(text) > MAX_TEXT_CHARACTERS:
-            raise HTTPException(
-                413, f"The text is over {MAX_TEXT_CHARACTERS:,} characters; paste a part of it."
-            )
-        return {"explanations": self._live.annotator.explain(text)}
-
-    def _decide(self, message: Message) -> Message:
-        acronym, meaning, state = (_field(message, name, str) for name in ("acronym", "meaning", "state"))
-        decision = Decision(dictionary_form(acronym.strip()), meaning, state)
-        try:
-            record_decisions(self._live.folder, [decision])
-        except SpelloutError as error:
-            raise HTTPException(400, str(error)) from error
-        except OSError as error:
-            raise HTTPException(
-                500,
-                f"The glossary cannot be saved ({error.strerror}); make the model folder writable.",
-            ) from error
-        return {"acronym": decision.acronym}
-
-
-@lru_cache(maxsize=1)
-def _review(annotator: Annotator) -> Review:
-    return Review(glossary_entries(annotator), unresolved_acronyms(annotator), annotator.pipeline.decisions)
-
-
-def _field(message: Message, name: str, kind: type) -> Any:
-    if not isinstance(message.get(name), kind):
-        raise HTTPException(400, f'The request has no usable "{name}"; reload the page.')
-    return message[name]
+    def _articles(self, for_curator: bool) -> Articles:
+        # Another worker or replica may have recorded a decision since the last poll.
+        self._live.refresh()
+        with self._lock:
+            annotator, articles = self._live.annotator, self._by_role.get(for_curator)
+            if self._learned is None or self._learned.model is not annotator.pipeline.model:
+                self._learned = Learned(annotator, self._live.folder)
+                self._by_role.clear()
+            if articles is None or articles.annotator is not annotator:
+                articles = Articles(annotator, self._learned, for_curator=for_curator)
+                self._by_role[for_curator] = articles
+            return articles
 
 
 def _file_route(path: Path) -> Route:

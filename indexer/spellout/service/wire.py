@@ -8,7 +8,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 
+from spellout.records import well_formed
+
 MEBIBYTE = 1024 * 1024
+
+Message = dict[str, Any]
+_REQUIRED: Any = object()
 
 
 class Json(JSONResponse):
@@ -43,3 +48,13 @@ def parse_object(body: bytes) -> dict[str, Any]:
     if not isinstance(parsed, dict):
         raise HTTPException(400, "The body is not a JSON object; send one, in UTF-8.")
     return parsed
+
+
+def field(message: Message, name: str, kind: type, default: Any = _REQUIRED) -> Any:
+    """A value of one of the page's calls."""
+    value = message.get(name)
+    if value is None and default is not _REQUIRED:
+        return default
+    if not isinstance(value, kind):
+        raise HTTPException(400, f'The request has no usable "{name}"; reload the page.')
+    return well_formed(value) if isinstance(value, str) else value

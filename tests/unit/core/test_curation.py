@@ -4,7 +4,7 @@ import pytest
 
 import spellout
 from spellout import Annotator, Document
-from spellout.glossary.entries import glossary_entries, unresolved_acronyms
+from spellout.glossary.entries import glossary_entries
 from spellout.indexed.fields import index_fields
 from spellout.model.decisions import Decision, record_decisions
 from spellout.model.public import PublicMeaning, write_public
@@ -180,4 +180,3 @@ def test_decisions_work_before_any_model_and_survive_learning(tmp_path):
         ("QF", "learned", 1),
         ("XQ", "approved", 1),
     ]
-    assert unresolved_acronyms(annotator) == [("ZZQX", 1)]

@@ -1,6 +1,4 @@
-// Calls to the annotator, with the token that this tab holds.
-
-const TOKEN_KEY = "spellout-token";
+// Calls to the annotator.
 
 export class Refusal extends Error {
   constructor(status, message) {
@@ -9,11 +7,7 @@ export class Refusal extends Error {
   }
 }
 
-export const heldToken = () => sessionStorage.getItem(TOKEN_KEY);
-export const holdToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
-export const dropToken = () => sessionStorage.removeItem(TOKEN_KEY);
-
-export async function call(name, message = {}, token = heldToken()) {
+export async function send(name, message, token) {
   const headers = { "Content-Type": "application/json" };
   if (token) headers.Authorization = `Bearer ${token}`;
   let response, answer;
@@ -21,18 +15,23 @@ export async function call(name, message = {}, token = heldToken()) {
     response = await fetch(`page/${name}`, { method: "POST", headers, body: JSON.stringify(message) });
     answer = await response.json();
   } catch {
-    throw new Refusal(0, "The annotator does not answer; check that spellout serve is running.");
+    throw new Refusal(0, "The annotator does not answer; check that spellout serve is running, and try again.");
   }
   if (!response.ok) throw new Refusal(response.status, answer.error);
   return answer;
 }
 
 // Answers can arrive out of order. The function that this returns gives null for one that was overtaken.
-export function newestOnly(name) {
+export function newestOnly(call) {
   let latest = 0;
-  return async (message) => {
+  return async (...given) => {
     const turn = ++latest;
-    const answer = await call(name, message);
-    return turn === latest ? answer : null;
+    try {
+      const answer = await call(...given);
+      return turn === latest ? answer : null;
+    } catch (refusal) {
+      if (turn === latest) throw refusal;
+      return null;
+    }
   };
 }

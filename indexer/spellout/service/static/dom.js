@@ -1,14 +1,16 @@
 // Strings reach the document only as text nodes and attribute values, never as markup.
 
-const TOAST_MILLISECONDS = 6000;
-let toastTimer;
+const TYPING_MILLISECONDS = 150;
 
 export const byId = (id) => document.getElementById(id);
 
+// An attribute that is false or missing is left out, and so is a child.
 export function element(tag, attributes, ...children) {
   const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children.filter(Boolean));
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false && value != null) made.setAttribute(name, value === true ? "" : value);
+  }
+  made.append(...children.flat().filter(Boolean));
   return made;
 }
 
@@ -18,39 +20,61 @@ export function button(attributes, action, ...children) {
   return made;
 }
 
+export const note = (...children) => element("p", { class: "note" }, ...children);
+
+export const list = (attributes, items) =>
+  items.length > 0 && element("ul", attributes, items.map((item) => element("li", {}, item)));
+
 export function bar(fraction) {
   const made = element("span", { class: "bar", "aria-hidden": "true" });
-  made.style.setProperty("--filled", percent(fraction));
+  made.style.setProperty("--filled", `${fraction * 100}%`);
   return made;
 }
 
-export const percent = (fraction) => `${Math.round(fraction * 100)}%`;
+export const percent = (fraction) => (fraction > 0 && fraction < 0.005 ? "<1%" : `${Math.round(fraction * 100)}%`);
 
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const numeral = (number) => Math.round(number).toLocaleString("en");
 
-// Redrawing a list would drop a keyboard user back at the top of the page.
-export function redraw(container, children, fallback) {
-  const focused = container.contains(document.activeElement) ? document.activeElement : null;
-  const place = [...container.querySelectorAll("button")].indexOf(focused);
-  container.replaceChildren(...children);
-  if (!focused) return;
-  const buttons = container.querySelectorAll("button");
-  (buttons[Math.min(place, buttons.length - 1)] ?? fallback).focus();
+export const counted = (number, noun) => `${numeral(number)} ${noun}${Math.round(number) === 1 ? "" : "s"}`;
+
+// The annotator counts code points; a JavaScript string counts UTF-16 units.
+export function slicer(text) {
+  const characters = Array.from(text);
+  return (start, end) => characters.slice(start, end).join("");
 }
 
-// A message stays up for a few seconds; a fault, until the next message or Escape.
-export function toast(message, { fault = false } = {}) {
+// Focus never passes to whichever button takes the old one's place: a key press would decide something else.
+export function redraw(container, children, fallback) {
+  const hadFocus = container.contains(document.activeElement);
+  container.replaceChildren(...children.flat().filter(Boolean));
+  if (hadFocus) (fallback ?? container.querySelector("[tabindex='-1']") ?? byId("query")).focus();
+}
+
+// A message stays until the next one, another view or Escape, as it may hold the way back.
+export function toast(message, { fault = false, action } = {}) {
   const shown = byId("toast");
-  shown.textContent = message;
-  shown.classList.toggle("fault", fault);
-  clearTimeout(toastTimer);
-  if (!fault) toastTimer = setTimeout(() => shown.replaceChildren(), TOAST_MILLISECONDS);
+  shown.classList.toggle("failed", fault);
+  const close = button({ "aria-label": "Dismiss" }, () => toast(), "×");
+  shown.replaceChildren(...(message ? [element("span", {}, message), action ?? "", close] : []));
 }
 
 export function afterTyping(input, action) {
   let timer;
   input.addEventListener("input", () => {
     clearTimeout(timer);
-    timer = setTimeout(action, 150);
+    timer = setTimeout(action, TYPING_MILLISECONDS);
   });
+  return () => clearTimeout(timer);
 }
+
+// Resolves to the value that the dialog is closed with.
+export function shown(dialog) {
+  if (!dialog.open) {
+    dialog.returnValue = "";
+    dialog.showModal();
+  }
+  return new Promise((done) => dialog.addEventListener("close", () => done(dialog.returnValue), { once: true }));
+}
+
+// The views listen for "session" (someone signed in or out) and "decided" (the glossary changed).
+export const announce = (name) => document.dispatchEvent(new Event(name));

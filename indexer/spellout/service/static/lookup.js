@@ -1,98 +1,78 @@
-// Looking up an acronym, and adding a meaning to it.
+// Looking something up. An entry opens only for an exact match; whatever is merely like it is listed.
 
+import { address, entryAddress, go, place } from "./address.js";
 import { newestOnly } from "./api.js";
-import { approveButton, decide, rejectButton, silenceButton } from "./deciding.js";
-import { afterTyping, bar, button, byId, counted, element, percent, redraw } from "./dom.js";
+import { decide } from "./deciding.js";
+import { afterTyping, button, byId, counted, element, list, note, redraw } from "./dom.js";
+import { entry, gist } from "./entry.js";
+import { read } from "./session.js";
 
-const search = newestOnly("search");
-const query = byId("query");
-let shownAcronym = null;
+const search = newestOnly((query) => read("search", { query }));
+const box = byId("query");
 
-export async function refreshLookup(preferred = shownAcronym) {
-  const answer = await search({ query: query.value });
+export async function showLookup() {
+  const { acronym, q = "" } = place();
+  const query = acronym ?? q;
+  const answer = await search(query);
   if (!answer) return;
-  const { articles } = answer;
-  show(articles.find(({ acronym }) => acronym === preferred) ?? articles[0], articles);
+  const { article, others } = answer;
+  const isFound = article?.is_known;
+  const heading = !query ? "Most used" : isFound ? "See also" : "Similar entries";
+  const outcome = isFound ? article.acronym : query && `“${query}” is not in the glossary`;
+  document.title = outcome ? `${outcome} · Glossary` : "Glossary";
+  byId("outcome").textContent = isFound ? `${outcome}: ${gist(article)}` : outcome;
+  redraw(byId("found"), [
+    query && (isFound ? found(article) : notFound(outcome, article)),
+    others.length > 0 &&
+      element("section", { class: "panel" }, element("h2", {}, heading), list({ class: "others" }, others.map(link))),
+  ]);
 }
 
-export async function lookUp(acronym) {
-  query.value = acronym;
-  await refreshLookup(acronym);
-  query.scrollIntoView({ block: "nearest" });
+// What is being typed stays as it is; Back and links put their own words into the box.
+export function fillBox() {
+  const { acronym, q = "" } = place();
+  if (box.value.trim() !== (acronym ?? q)) box.value = acronym ?? q;
 }
 
-export async function startAdding(acronym) {
-  await lookUp(acronym);
-  byId("new-meaning").focus();
-}
-
-function show(article, articles) {
-  const typed = query.value.trim();
-  if (!article || article.acronym !== shownAcronym) {
-    byId("new-acronym").value = article?.acronym ?? (/\p{Lu}/u.test(typed) ? typed : typed.toUpperCase());
-  }
-  shownAcronym = article?.acronym ?? null;
-  const choices = articles.map((other) =>
-    button({ "aria-pressed": other === article }, () => show(other, articles), other.acronym),
-  );
-  redraw(byId("matches"), choices.length > 1 ? choices : [], query);
-  const nothing = element("p", { class: "empty" }, `Nothing is known about “${typed}”. You can add it below.`);
-  redraw(byId("article"), article ? articleParts(article) : [nothing], query);
-}
-
-function articleParts({ acronym, documents, silenced, meanings, decisions }) {
-  const use = documents ? `Used in ${counted(documents, "document")}` : "Not met in your documents";
-  const heading = element(
-    "div",
-    { class: "headword" },
-    element("h3", {}, acronym),
-    element("p", { class: "note" }, use),
-    !silenced && silenceButton(acronym, meanings.length ? "Reject all" : undefined),
-  );
-  if (silenced || !meanings.length) {
-    const why = silenced ? "It was decided that this gets no meaning. Add one to undo that." : "No meaning is known yet.";
-    return [heading, element("p", { class: "empty" }, why)];
-  }
-  const decisionOn = ({ meaning }) => decisions.find((each) => each.meaning.toLowerCase() === meaning.toLowerCase());
-  const rows = meanings.map((entry) => meaningRow(entry, decisionOn(entry)));
-  return [heading, element("ol", { class: "meanings" }, ...rows)];
-}
-
-// An imported glossary can hold any address; only one on the web becomes a link.
-const link = (url) =>
-  /^https?:\/\//i.test(url) ? element("a", { href: url, target: "_blank", rel: "noreferrer" }, url) : url;
-
-function meaningRow(entry, { description, url } = {}) {
-  const { acronym, meaning, state, source, share, definitions, variants, context_words: words } = entry;
-  const measured = source === "glossary" ? [] : [bar(share), percent(share)];
-  const facts = [
-    definitions && `Defined ${["once", "twice"][definitions - 1] ?? counted(definitions, "time")}`,
-    variants.length && `Also written: ${variants.join(", ")}`,
-  ].filter(Boolean);
+function found(article) {
+  const { acronym, documents } = article;
   return element(
-    "li",
-    { class: state },
-    element("h4", {}, element("bdi", {}, meaning), " ", element("span", { class: `state ${state}` }, state)),
-    element("p", { class: "share", title: `Share of the uses of ${acronym}` }, ...measured),
+    "article",
+    { class: "panel entry" },
+    element(
+      "header",
+      {},
+      element("h2", { tabindex: -1 }, element("a", { href: entryAddress(acronym) }, acronym)),
+      documents > 0 && note(`Used in ${counted(documents, "document")}`),
+    ),
+    !gist(article) && element("p", {}, `The glossary has no meaning for ${acronym} yet.`),
+    entry(article),
+  );
+}
+
+function notFound(outcome, article) {
+  return element(
+    "section",
+    { class: "panel entry" },
+    element("h2", { tabindex: -1, class: "missing" }, outcome),
     element(
       "div",
-      { class: "actions" },
-      state !== "approved" && approveButton(acronym, meaning),
-      state !== "rejected" && rejectButton(acronym, meaning),
+      { class: "actions closing" },
+      button({ class: "primary" }, () => add(article), `Add ${article.acronym || "an acronym"}`),
     ),
-    (description || url) && element("p", { class: "description", dir: "auto" }, description, " ", url && link(url)),
-    facts.length && element("p", { class: "note" }, facts.join(" · ")),
-    words.length &&
-      element("ul", { class: "words", "aria-label": "Context words" }, ...words.map((word) => element("li", {}, word))),
   );
 }
 
-afterTyping(query, () => refreshLookup(null));
+const add = (article) => decide("add", article, { meaning: article.acronym ? "" : box.value.trim() });
 
-byId("add").addEventListener("submit", async (event) => {
+const link = (article) =>
+  element("a", { href: entryAddress(article.acronym) }, element("b", {}, article.acronym), element("bdi", {}, gist(article)));
+
+const searchNow = () => go(address("", { q: box.value.trim() }), { replace: "q" in place() });
+const stopWaiting = afterTyping(box, () => place().view === "lookup" && searchNow());
+
+byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
-  const acronym = await decide(byId("new-acronym").value, byId("new-meaning").value, "approved");
-  if (acronym === null) return;
-  byId("new-meaning").value = "";
-  await lookUp(acronym);
+  stopWaiting();
+  searchNow();
 });

@@ -1,50 +1,50 @@
-// Joins the panels, and is the one place where a refusal becomes a message.
+// Shows the view that the address names, and keeps it in step with the session and the glossary.
 
-import { Refusal, call, dropToken, heldToken } from "./api.js";
+import { place } from "./address.js";
 import { byId, toast } from "./dom.js";
-import { refreshLookup } from "./lookup.js";
-import { refreshQueue } from "./queue.js";
-import { refreshReading } from "./reading.js";
-import { askForToken, unlock } from "./unlocking.js";
+import { showExplanation } from "./explain.js";
+import { showHistory } from "./history.js";
+import { fillBox, showLookup } from "./lookup.js";
+import { showQueue, updateQueue } from "./review.js";
+import { refreshStatus } from "./session.js";
 
-async function refresh() {
-  const { model, problem, has_token: hasToken } = await call("status");
-  if (!hasToken) dropToken();
-  byId("lock").textContent = heldToken() ? "Lock" : "Unlock changes";
-  byId("model").textContent = `model ${model}`;
-  byId("problem").hidden = !problem;
-  byId("problem").textContent = `This is the last model that loaded. The folder has changed since: ${problem}`;
-  await Promise.all([refreshLookup(), refreshQueue(), refreshReading()]);
+async function showPlace() {
+  const { view } = place();
+  if (byId(view).hidden) toast();
+  for (const link of document.querySelectorAll("[data-view]")) {
+    const isCurrent = link.dataset.view === view;
+    byId(link.dataset.view).hidden = !isCurrent;
+    link.ariaCurrent = isCurrent ? "page" : null;
+  }
+  if (view === "review") return Promise.all([showQueue(), showHistory()]);
+  fillBox();
+  return showLookup();
 }
 
-document.addEventListener("decided", refresh);
+async function refresh() {
+  await refreshStatus();
+  const hasRows = byId("queue").children.length > 0;
+  if (place().view === "review") await Promise.all([hasRows ? updateQueue() : showQueue(), showHistory()]);
+  else await showLookup();
+  if (byId("text").value) await showExplanation();
+}
 
-byId("lock").addEventListener("click", async () => {
-  if (heldToken()) {
-    dropToken();
-    // Where reading needs the token too, nothing may stay on the screen.
-    location.reload();
-  } else if (await unlock()) {
-    await refresh();
-  }
-});
+window.addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, { fault: true }));
+window.addEventListener("hashchange", showPlace);
+document.addEventListener("decided", refresh);
+document.addEventListener("session", () => (byId(place().view).hidden ? showPlace() : refresh()));
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") toast("");
-  if (event.key === "/" && !event.target.matches("input, textarea")) {
+  if (document.querySelector("dialog[open]")) return;
+  if (event.key === "Escape") toast();
+  if (event.key === "/" && !event.target.matches("input, textarea, select")) {
     event.preventDefault();
-    byId("query").focus();
-    byId("query").select();
+    byId(place().view === "review" ? "filter" : "query").select();
   }
 });
 
-window.addEventListener("unhandledrejection", async (event) => {
-  if (!(event.reason instanceof Refusal)) return;
-  event.preventDefault();
-  if (event.reason.status !== 401) return toast(event.reason.message, { fault: true });
-  dropToken();
-  byId("lock").textContent = "Unlock changes";
-  if (await askForToken()) await refresh();
-});
+for (const closer of document.querySelectorAll("[data-close]")) {
+  closer.addEventListener("click", () => closer.closest("dialog").close());
+}
 
-refresh();
+refreshStatus().then(showPlace);

@@ -1,0 +1,58 @@
+// What was changed, when and by whom, and the way back.
+
+import { entryAddress } from "./address.js";
+import { newestOnly } from "./api.js";
+import { announce, button, byId, element, note, numeral, redraw, toast } from "./dom.js";
+import { curate, read, status } from "./session.js";
+
+const fetchHistory = newestOnly((message) => read("history", message));
+const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+// `before` is the number of the oldest change on the page that came earlier.
+export async function showHistory(before) {
+  const answer = status.is_curator && (await fetchHistory({ before }));
+  if (answer === null) return;
+  const { changes = [], has_older: hasOlder } = answer;
+  const empty = answer ? "Nothing has been changed yet. Every change can be undone here." : "Sign in to see it.";
+  redraw(
+    byId("history"),
+    [
+      changes.length ? element("ol", { class: "changes" }, changes.map(changeRow)) : note(empty),
+      element(
+        "div",
+        { class: "actions" },
+        before && button({}, () => showHistory(), "Newest"),
+        hasOlder && button({}, () => showHistory(changes.at(-1).number), "Older"),
+      ),
+    ],
+    byId("history-title"),
+  );
+}
+
+export function undoButton({ number, sentences }) {
+  async function undo() {
+    const { change } = await curate("undo", { number });
+    toast(`Undone: ${change.sentences[0]}.`);
+    announce("decided");
+  }
+  return button({ "aria-label": `Undo: ${sentences[0]}` }, undo, "Undo");
+}
+
+function changeRow(change) {
+  const { acronym, sentences, more, time, by, undoes, is_undone: isUndone } = change;
+  const [first, ...others] = sentences;
+  const remarks = [by, undoes && "an undo", isUndone && "undone"].filter(Boolean).map((remark) => ` · ${remark}`);
+  return element(
+    "li",
+    { class: isUndone && "undone" },
+    element(
+      "div",
+      {},
+      element("a", { href: entryAddress(acronym) }, first),
+      others.map((sentence) => element("p", {}, sentence)),
+      more > 0 && element("p", {}, `and ${numeral(more)} more`),
+      note(element("time", { datetime: time }, when.format(new Date(time))), remarks),
+    ),
+    !isUndone && undoButton(change),
+  );
+}

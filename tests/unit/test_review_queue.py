@@ -1,0 +1,110 @@
+"""What the review queue holds, in which order, and what a lookup opens."""
+
+import pytest
+
+from spellout import Annotator
+from spellout.glossary.entries import Glossary
+from spellout.glossary.queue import Queue, Ranking
+from spellout.model.decisions import Decision
+from spellout.model.evidence import Evidence, Usage, Withheld
+from spellout.model.folder import read_evidence
+from spellout.service.articles import Articles, Learned
+from spellout.service.browsing import search
+from tests.support.curated_wiki import learn_pages
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return learn_pages(tmp_path_factory.mktemp("curated"))
+
+
+@pytest.fixture(scope="module")
+def annotator(model):
+    return Annotator.load(model)
+
+
+def queue_of(annotator, evidence, *decisions, for_curator=True):
+    glossary = Glossary(annotator.with_decisions(decisions))
+    return Queue(Ranking(glossary, evidence), glossary, for_curator=for_curator)
+
+
+def listed(queue, filter="open"):
+    return [row.acronym for row in queue.page(filter, "", 0, 100).rows]
+
+
+def test_the_mentions_in_doubt_set_the_order_and_not_the_mentions(annotator):
+    counts = {"KPI": Usage(900, 0, 2.0), "QZX": Usage(9, 9), "SP": Usage(50, 10, 8.0), "SLA": Usage(99)}
+    assert listed(queue_of(annotator, Evidence(False, counts, []))) == ["SP", "QZX", "KPI"]
+
+
+@pytest.mark.parametrize("has_counts", [True, False])
+def test_identifiers_are_kept_apart(annotator, model, has_counts):
+    queue = queue_of(annotator, read_evidence(model) if has_counts else None)
+    assert {"ULONG", "UINT32", "JoHu"} <= set(listed(queue, "identifier")) - set(listed(queue))
+    assert {"WVT", "YKR"} <= set(listed(queue, "undefined")) & set(listed(queue))
+    assert queue.row("SP").kind == "ambiguous"
+
+
+def test_a_row_is_decided_once_it_has_an_approval_or_is_to_get_no_meaning(annotator):
+    evidence = Evidence(False, {acronym: Usage(20, 10) for acronym in ("KPI", "QZX", "SP", "WVT")}, [])
+    decisions = [
+        Decision("KPI", "key performance indicator", "rejected"),
+        Decision("qzx", "quiet zone exit", "approved"),
+        Decision("WVT", "", "rejected"),
+    ]
+    queue = queue_of(annotator, evidence, *decisions)
+    assert (listed(queue), listed(queue, "decided")) == (["KPI", "SP"], ["QZX", "WVT"])
+    assert queue.coverage == {"of_all": 0.5, "of_doubtful": 0.5}
+
+
+def test_drafts_and_held_back_meanings_wait_for_curators_only(annotator):
+    evidence = Evidence(False, {"ZMP": Usage(1)}, [Withheld("ZMP", "Zanzibar Merger Plan", "7")])
+    draft = Decision("NEW", "a proposal", "draft")
+    assert listed(queue_of(annotator, evidence, draft), "waiting") == ["ZMP", "NEW"]
+    assert listed(queue_of(annotator, evidence, draft, for_curator=False)) == []
+    assert listed(queue_of(annotator, evidence, Decision("ZMP", "zanzibar merger plan", "rejected"))) == []
+
+
+def test_pages_cover_a_very_long_queue_once(annotator):
+    letters = str.maketrans("0123456789", "BCDFGHJKLM")
+    acronyms = [chr(0x410 + n // 10_000) + f"{n % 10_000:04}".translate(letters) for n in range(100_000)]
+    evidence = Evidence(False, {acronym: Usage(n + 1, n + 1) for n, acronym in enumerate(acronyms)}, [])
+    queue, start, seen = queue_of(annotator, evidence), 0, []
+    while start is not None:
+        page = queue.page("identifier", "", start, 25)
+        seen += [row.acronym for row in page.rows]
+        start = page.next
+    assert seen == acronyms[::-1]
+    assert queue.page("identifier", acronyms[0][:3].lower(), 0, 25).total == 100
+
+
+@pytest.fixture
+def opens(annotator, model):
+    def opened(query, *decisions):
+        decided = annotator.with_decisions(decisions)
+        found = search(Articles(decided, Learned(decided, model), for_curator=False), {"query": query})
+        return found["article"].acronym if found["article"].is_known else None
+
+    return opened
+
+
+@pytest.mark.parametrize(
+    ("query", "acronym"),
+    [
+        *((query, "VM") for query in ("VM", "vm", "vms", "VMs", "VM's", "v.m.", "Virtual  Machines")),
+        ("service-level agreements", "SLA"),
+        ("share point", "SP"),
+        ("wvt", "WVT"),
+        *((query, None) for query in ("IBU", "virtual", "V", "...", "")),
+    ],
+)
+def test_only_an_exact_match_opens_an_entry(opens, query, acronym):
+    assert opens(query) == acronym
+
+
+def test_lookup_follows_the_decisions(opens):
+    assert opens("virtual machine", Decision("VM", "virtual machine", "rejected")) is None
+    assert opens("quiet zone exits", Decision("qzx", "quiet zone exit", "approved")) == "QZX"
+    assert (
+        opens("guest system", Decision("VM", "guest system", "approved", replaces="virtual machine")) == "VM"
+    )
