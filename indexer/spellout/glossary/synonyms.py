@@ -41,7 +41,7 @@ def synonyms(
     always = {(each.acronym, each.meaning) for each in decisions if each.always and not each.section}
     rivals = defaultdict(list)
     for entry in entries:
-        if entry.state in ("approved", "learned", "public"):
+        if entry.state in ("approved", "learned", "public") and not entry.section:
             rivals[entry.acronym.casefold()].append(entry)
     found = Synonyms()
     for folded, candidates in rivals.items():
