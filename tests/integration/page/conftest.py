@@ -26,8 +26,9 @@ def learned(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def running(learned):
-    with Service(learned, token="node", curator_token=TOKEN) as service:
+def running(learned, tmp_path_factory):
+    model = shutil.copytree(learned, tmp_path_factory.mktemp("served") / "model")
+    with Service(model, token="node", curator_token=TOKEN) as service:
         yield service
 
 

@@ -75,7 +75,7 @@ def test_a_stale_tab_is_told_of_the_conflict_and_overwrites_nothing(curator, ser
 
 
 def test_a_decision_outlasts_a_restart_with_another_token(blank, learned, tmp_path):
-    model = shutil.copytree(learned, tmp_path / "model", ignore=shutil.ignore_patterns("glossary*"))
+    model = shutil.copytree(learned, tmp_path / "model")
     with Service(model, token="node", curator_token=TOKEN) as service:
         blank.goto(f"{service.url}/#/acronym/QZX")
         press(blank, "Add a meaning of QZX")
@@ -127,7 +127,7 @@ def test_a_held_back_meaning_reaches_readers_only_once_it_is_approved(blank, tmp
             }
             calls = ((name, message) for name, own in messages.items() for message in own)
             answers = [service.http.post(f"/page/{name}", json=message) for name, message in calls]
-            return any("zanzibar" in answer.raise_for_status().text.lower() for answer in answers)
+            return any("merger" in answer.raise_for_status().text.lower() for answer in answers)
 
         assert not readers_see_it()
         blank.goto(f"{service.url}/#/acronym/ZMP")
