@@ -33,6 +33,7 @@ const WORDING = {
 };
 
 export async function decide(action, article, subject = {}) {
+  const opener = document.activeElement;
   if (!(await signIn()) || dialog.open) return;
   const { meaning = "", section = "" } = subject;
   const [title, verb, consequence] = WORDING[action](article.acronym, meaning);
@@ -115,9 +116,15 @@ export async function decide(action, article, subject = {}) {
 
   dialog.replaceChildren(form);
   const closed = shown(dialog);
-  await showEffect();
-  if ((await closed) === "" && !conflict.hidden) announce("decided");
+  showEffect();
+  await closed;
+  // Signing in redraws the page, and with it the button that focus would go back to.
+  if (!opener.isConnected) heading(article.acronym)?.focus();
+  if (!conflict.hidden) announce("decided");
 }
+
+const heading = (acronym) =>
+  document.querySelector(`.view:not([hidden]) :is([data-acronym="${CSS.escape(acronym)}"] summary, .entry h2)`);
 
 function fields(action, { acronym, sentences }, subject) {
   const input = (label, name, value, attributes = {}) =>
