@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from spellout.errors import InputError
 from spellout.evaluation import baselines
 from spellout.evaluation.ablations import ablations
+from spellout.evaluation.advice import THRESHOLDS, Threshold
 from spellout.evaluation.asking import Asked, ask, guessed
 from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
@@ -59,6 +60,9 @@ def evaluate(
     with progress.step("Resolving without abstaining"):
         unfiltered = guessed(ask(Pipeline(fitted.model, (), 0), corpus.probes))
     results.curves[SPELLOUT], results.calibration = cutoffs(unfiltered), calibration(unfiltered)
+    for least in progress.track(sorted({*THRESHOLDS, threshold}), "Trying each threshold"):
+        scores = score(guessed(ask(Pipeline(fitted.model, (), least), corpus.probes)))
+        results.thresholds.append(Threshold(least, len(cases), scores.answered, scores.right))
 
     if fitted.training is not None:
         for ablation in progress.track(ablations(fitted.training, pipeline, asked), "Training ablations"):

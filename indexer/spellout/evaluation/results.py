@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from spellout.evaluation.advice import Recommendation, Threshold, blind_spots, recommend
 from spellout.evaluation.scores import Bin, Cutoff, Scores
 from spellout.model.arrays import Floats
 
@@ -75,6 +76,15 @@ class Results:
     mistakes: list[Mistake] = field(default_factory=list)
     context_map: ContextMap | None = None
     notes: list[str] = field(default_factory=list)
+    thresholds: list[Threshold] = field(default_factory=list)
+
+    @property
+    def recommendation(self) -> Recommendation:
+        return recommend(self.thresholds)
+
+    @property
+    def blind_spots(self) -> list[str]:
+        return blind_spots(self.is_held_out)
 
 
 def rate(value: float | None) -> str:
@@ -91,13 +101,23 @@ def as_text(results: Results) -> str:
     ]
     for name, row in results.rows.items():
         lines.append(line(name, *(rate(value) for s in row for value in (s.precision, s.recall, s.f1))))
-    return "\n".join(lines)
+    lines += ["", line("Min confidence", "answers", "right", "coverage", "precision", "   95% interval")]
+    for each in results.thresholds:
+        figures = (f"{each.answered:,}", f"{each.right:,}", rate(each.coverage), rate(each.precision))
+        lines.append(line(f"{each.min_confidence:g}", *figures, "   {:.2f} to {:.2f}".format(*each.bounds)))
+    lines += ["", "What this cannot see:", *(f"- {spot}" for spot in results.blind_spots)]
+    return "\n".join([*lines, "", results.recommendation.sentence])
 
 
 def as_json(results: Results) -> dict[str, Any]:
     def scores(own: Scores) -> dict[str, float | None]:
         rates = {"precision": own.precision, "recall": own.recall, "f1": own.f1}
         return {name: value and round(value, 4) for name, value in rates.items()} | asdict(own)
+
+    def threshold(own: Threshold) -> dict[str, Any]:
+        rates = {"coverage": own.coverage, "precision": own.precision}
+        rounded = {name: value and round(value, 4) for name, value in rates.items()}
+        return asdict(own) | rounded | {"interval": [round(bound, 4) for bound in own.bounds]}
 
     return {
         "format": FORMAT,
@@ -115,5 +135,8 @@ def as_json(results: Results) -> dict[str, Any]:
         "calibration": [
             own._replace(confidence=round(own.confidence, 4))._asdict() for own in results.calibration
         ],
+        "thresholds": list(map(threshold, results.thresholds)),
+        "blind_spots": results.blind_spots,
+        "recommendation": asdict(results.recommendation),
         "notes": results.notes,
     }

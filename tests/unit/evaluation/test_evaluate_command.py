@@ -38,6 +38,11 @@ def test_with_no_labels_it_scores_every_method_and_writes_only_the_report(run, c
     assert found["documents_learned"] + found["documents_asked"] == 800
     f1 = {name: scores["all"]["f1"] for name, scores in found["methods"].items()}
     assert f1["spellout"] > max(f1["most defined"], f1["synonyms"]) + 0.1
+    at = {each["min_confidence"]: each for each in found["thresholds"]}
+    own = found["methods"]["spellout"]["all"]
+    assert (at[0.6]["answered"], at[0.6]["precision"]) == (own["answered"], own["precision"])
+    assert at[0.5]["coverage"] > at[0.95]["coverage"]
+    assert found["recommendation"]["sentence"] in REPORT.read_text(encoding="utf-8")
     assert set(tmp_path.iterdir()) - before == {tmp_path / REPORT}
     assert REPORT.read_text(encoding="utf-8").count("<svg") == 3
 
@@ -48,6 +53,8 @@ def test_a_thin_corpus_with_labels_gets_what_can_be_had_and_notes_on_the_rest(ru
     labels = [case | {"meanings": [meaning]} for meaning in ("service level agreement", "sea lane area")]
     printed = run("wiki.jsonl", "--labelled", write_rows(Path("labels.jsonl"), labels))
     assert printed.out.splitlines()[2].split()[:4] == ["spellout", "0.500", "0.500", "0.500"]
+    assert "fair sample" in printed.out
+    assert printed.out.splitlines()[-1].startswith("Try it on a copy")
     for note in ("figures are rough", "Li et al.'s methods are left out", "spellout[doc2vec]"):
         assert note in printed.err
     assert "sea lane area" in REPORT.read_text(encoding="utf-8")
