@@ -52,6 +52,7 @@ services:
       SPELLOUT_TOKEN: *token
       discovery.type: single-node
       spellout.annotator.url: http://annotator:8750
+      spellout.annotator.allow_http: "true"
       xpack.security.enabled: "false"
     ports: ["127.0.0.1:9200:9200"]
     volumes: ["indices:/usr/share/elasticsearch/data"]

@@ -60,13 +60,26 @@ def test_a_folder_with_no_supported_server_is_refused(tmp_path, jar, cause):
     assert cause in str(build(tmp_path, tmp_path).exception)
 
 
+@pytest.fixture(scope="module")
+def run_with_core(distribution, tmp_path_factory):
+    """Runs one of the tests' Java programs beside the plugin's core, and gives the words that it prints."""
+    programs = [Path(engines.__file__).with_name(f"{name}.java") for name in ("FillQueue", "CheckUrls")]
+    jar = tmp_path_factory.mktemp("core") / "core.jar"
+    jar.write_bytes(compile_jar(distribution, [*(bundled("plugin") / "core").rglob("*.java"), *programs]))
+    java = [distribution.jdk / "bin/java", "-cp", jar]
+    return lambda name, *more: subprocess.check_output([*java, f"spellout.{name}", *more], text=True).split()
+
+
 @pytest.mark.one_of_each_kind
-def test_the_queue_refuses_documents_past_its_bounds(distribution, tmp_path):
-    core = bundled("plugin") / "core/src/spellout"
-    sources = [core / f"{name}.java" for name in ("Job", "JobQueue", "Protocol", "Document", "Digest")]
-    jar = tmp_path / "queue.jar"
-    jar.write_bytes(compile_jar(distribution, [*sources, Path(engines.__file__).with_name("FillQueue.java")]))
-    printed = subprocess.check_output(
-        [distribution.jdk / "bin/java", "-cp", jar, "spellout.FillQueue"], text=True
-    )
-    assert printed.split() == ["100000", "250", "128", "1"]
+def test_the_queue_refuses_documents_past_its_bounds(run_with_core):
+    assert run_with_core("FillQueue") == ["100000", "250", "128", "1"]
+
+
+@pytest.mark.one_of_each_kind
+def test_plain_http_beyond_loopback_is_refused_unless_it_is_allowed(run_with_core):
+    """The addresses are only read as settings. Nothing is sent to them."""
+    near = ["http://127.0.0.1:8750", "http://127.8.9.1", "http://LocalHost/", "http://[::1]:1"]
+    far = ["http://annotator.test:8750", "http://192.0.2.1", "http://127.0.0.1.test", "http://localhost.test"]
+    urls = [*near, "https://annotator.test", *far]
+    assert run_with_core("CheckUrls", "false", *urls) == ["taken"] * 5 + ["refused"] * 4
+    assert run_with_core("CheckUrls", "true", *urls) == ["taken"] * 9

@@ -8,10 +8,13 @@ from pathlib import Path
 import pytest
 import trustme
 
+from spellout.indexed.digest import digest
 from spellout.local.server import TOKEN_SETTING
+from spellout.records import Document
 from spellout.resources import bundled
 from spellout.setup.pipelines import definition
 from spellout.setup.record import Record
+from tests.support.documents import NDJSON, script
 from tests.support.fake_annotator import FakeAnnotator, answer_for, answer_well, result_for
 from tests.support.nodes import Node
 from tests.support.service import wait_until
@@ -76,6 +79,12 @@ def load(node, count, prefix="n"):
     sources = {f"{prefix}{n}": {"body": f"{prefix}{n}"} for n in range(count)}
     node.bulk(INDEX, sources)
     return {id: source["spellout"] for id, source in node.sources(INDEX, sources).items()}
+
+
+def update(node, index, change, action=None, **request):
+    lines = f"{json.dumps(action or {'update': {'_id': '1'}})}\n{json.dumps(change)}\n"
+    answer = node.http.post(f"/{index}/_bulk", content=lines, **{"headers": NDJSON} | request).json()
+    return next(iter(answer["items"][0].values()))
 
 
 def hang(exchange):
@@ -207,6 +216,42 @@ def test_a_slow_answer_within_the_timeout_is_used(guarded, annotator):
     assert write(guarded) == result_for({"body": "text"})
 
 
+def test_slow_documents_cost_only_themselves(guarded, annotator):
+    def slow_on_long_text(exchange):
+        is_long = any(len(document["body"]) > 1000 for document in exchange.documents)
+        (hang if is_long else answer_well)(exchange)
+
+    annotator.behaviour = slow_on_long_text
+    # More of them than there are connections, and short enough for a batch.
+    slow = {f"slow{n}": {"body": "(SP) " * 20_000} for n in range(10)}
+    quick = {f"quick{n}": {"body": f"quick{n}"} for n in range(100)}
+    guarded.bulk(INDEX, slow | quick)
+    stored = {id: source["spellout"] for id, source in guarded.sources(INDEX, slow | quick).items()}
+    assert stored == dict.fromkeys(slow, PENDING) | {id: result_for(source) for id, source in quick.items()}
+    assert PENDING not in [write(guarded) for _ in range(20)]
+
+
+def test_without_an_annotator_only_changed_text_loses_its_meanings(guarded, annotator):
+    annotator.behaviour = giving(digest=digest(Document("", {"body": "text"})))
+    meanings = write(guarded)
+    annotator.behaviour = hang_up
+    guarded.call("POST", f"/{INDEX}/_update/1", script({"views": 1}))
+    update(guarded, INDEX, {"doc": {"body": "text", "views": 2}, "doc_as_upsert": True})
+    assert guarded.sources(INDEX, "1")["1"] == {"body": "text", "views": 2, "spellout": meanings}
+    update(guarded, INDEX, script({"body": "other"}))
+    assert guarded.sources(INDEX, "1")["1"]["spellout"] == PENDING
+
+
+def test_an_update_in_a_data_stream_is_annotated_in_its_backing_index(guarded, annotator):
+    template = {"settings": {"final_pipeline": INDEX}, "mappings": {"dynamic": False}}
+    stream = {"index_patterns": ["stream"], "data_stream": {}, "template": template}
+    guarded.call("PUT", "/_index_template/stream", stream)
+    backing = guarded.call("PUT", "/stream/_create/1", {"@timestamp": 1, "body": "old"})["_index"]
+    update(guarded, backing, {"doc": {"body": "new"}})
+    stored = guarded.call("GET", f"/{backing}/_doc/1")
+    assert (stored["_source"]["spellout"], stored["_version"]) == (result_for({"body": "new"}), 2)
+
+
 def test_the_timeout_covers_the_wait_in_the_queue(guarded, annotator):
     # Every request is answered in time, but eight at a time they need five seconds.
     annotator.behaviour = lambda exchange: (time.sleep(1), answer_well(exchange))
@@ -255,6 +300,25 @@ def test_a_write_goes_on_as_the_user_who_sent_it(guarded, annotator):
     assert len(annotator.requests) == 1
 
 
+def test_a_rewrite_needs_the_right_to_write_and_no_other(guarded, annotator):
+    if not guarded.secured:
+        pytest.skip("this build of the engine has no security")
+
+    def holding(privilege):
+        role = {"indices": [{"names": ["alias"], "privileges": [privilege]}]}
+        key = guarded.call("POST", "/_security/api_key", {"name": "key", "role_descriptors": {"role": role}})
+        return {"headers": NDJSON | {"Authorization": f"ApiKey {key['encoded']}"}, "auth": None}
+
+    guarded.call("PUT", f"/{INDEX}/_alias/alias")
+    write(guarded)
+    updated = update(guarded, "alias", {"doc": {"body": "new"}}, **holding("index"))
+    assert guarded.sources(INDEX, "1")["1"]["spellout"] == result_for({"body": "new"})
+    condition = {"if_seq_no": updated["_seq_no"], "if_primary_term": updated["_primary_term"]}
+    action = {"index": {"_id": "1", "pipeline": f"spellout@keep-version:{updated['_version']}", **condition}}
+    assert update(guarded, "alias", {}, action, **holding("create_doc"))["status"] == 403
+    assert update(guarded, "alias", {}, action, **holding("index"))["_version"] == updated["_version"]
+
+
 def test_pipelines_add_no_threads(guarded, annotator):
     def our_threads():
         java = [guarded.process, *guarded.process.children(recursive=True)]
@@ -267,7 +331,7 @@ def test_pipelines_add_no_threads(guarded, annotator):
     }
     for _ in range(40):
         guarded.call("POST", "/_ingest/pipeline/_simulate", trial)
-    assert 9 <= len(our_threads()) <= 14
+    assert 17 <= len(our_threads()) <= 22
 
 
 @pytest.mark.one_of_each_kind

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 final class FillQueue {
     public static void main(String[] arguments) throws InterruptedException {
         for (String text : List.of("x", "x".repeat(1_000_000))) {
-            JobQueue queue = new JobQueue();
+            JobQueue queue = new JobQueue(Dispatcher.BATCH_DOCUMENTS);
             System.out.println(taken(queue, text));
             queue.take();
             System.out.println(taken(queue, text));

@@ -2,6 +2,8 @@
 
 import json
 
+NDJSON = {"content-type": "application/x-ndjson"}
+
 
 def create(node, index, mappings=None, aliases=None, **settings):
     body = {"settings": {"number_of_replicas": 0, **settings}, "mappings": mappings or {}}
@@ -13,12 +15,22 @@ def load(node, index, sources, **params):
     node.bulk(index, sources, refresh="true", **params)
 
 
-def write(node, index, *lines):
+def write(node, index, *lines, **params):
     """A _bulk request of any actions. Returns the result of each."""
     content = "".join(json.dumps(line) + "\n" for line in lines)
-    headers = {"content-type": "application/x-ndjson"}
-    answer = node.http.post(f"/{index}/_bulk", content=content, headers=headers).raise_for_status().json()
+    response = node.http.post(f"/{index}/_bulk", content=content, headers=NDJSON, params=params)
+    answer = response.raise_for_status().json()
     return [result for item in answer["items"] for result in item.values()]
+
+
+def script(members):
+    """An update that sets these members by a script, the only one that Elasticsearch's test build runs."""
+    return {"script": {"source": "ctx._source.putAll(params)", "params": members}}
+
+
+def raw_source(node, index, id, format="json", **params):
+    headers = {"accept": f"application/{format}"}
+    return node.http.get(f"/{index}/_source/{id}", headers=headers, params=params).raise_for_status().content
 
 
 def stored(node, index):

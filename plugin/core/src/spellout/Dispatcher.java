@@ -1,10 +1,12 @@
 package spellout;
 
 import java.io.IOException;
+import java.net.http.HttpTimeoutException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -12,21 +14,29 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntFunction;
+import java.util.function.IntConsumer;
 
 /**
  * Carries documents to the annotator for every pipeline of a node, on a fixed set of threads. Each
  * document comes back exactly once and within the timeout, annotated or else pending.
+ *
+ * <p>The annotator's time grows with the text, so only a long document can be slow. Those travel
+ * alone and on connections of their own, where they hold up no batch.
  */
 final class Dispatcher implements AutoCloseable {
-    private static final int CONNECTIONS = 8;
+    static final int BATCH_DOCUMENTS = 250;
+
+    private static final int LONG_CHARACTERS = 50_000;
+    private static final int CONNECTIONS_PER_QUEUE = 8;
     private static final int TRANSFER_THREADS = 2;
     private static final long DEADLINE_CHECK_MILLIS = 50;
     private static final List<Document> PROBE = List.of(Document.PROBE);
 
     private final Host host;
     private final Duration timeout;
-    private final JobQueue queue = new JobQueue();
+    private final JobQueue shortJobs = new JobQueue(BATCH_DOCUMENTS);
+    private final JobQueue longJobs = new JobQueue(1);
+    private final List<JobQueue> queues = List.of(shortJobs, longJobs);
     private final Breaker breaker = new Breaker();
     private final FaultLog log;
     private final ExecutorService senders;
@@ -38,14 +48,14 @@ final class Dispatcher implements AutoCloseable {
         this.host = host;
         timeout = settings.timeout();
         log = new FaultLog(settings.endpoint());
-        senders = Executors.newFixedThreadPool(CONNECTIONS, threads("sender"));
+        senders = Executors.newFixedThreadPool(queues.size() * CONNECTIONS_PER_QUEUE, threads("sender"));
         transfers = Executors.newFixedThreadPool(TRANSFER_THREADS, threads("transfer"));
         clock = new ScheduledThreadPoolExecutor(1, threads("clock"));
         clock.setRemoveOnCancelPolicy(true);
-        client = new AnnotatorClient(settings, host, transfers, clock);
+        client = new AnnotatorClient(settings, host.json(), transfers, clock);
         clock.scheduleWithFixedDelay(this::enforceDeadlines, 0, DEADLINE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
-        for (int i = 0; i < CONNECTIONS; i++) {
-            senders.execute(this::sendUntilClosed);
+        for (int i = 0; i < CONNECTIONS_PER_QUEUE; i++) {
+            queues.forEach(queue -> senders.execute(() -> sendUntilClosed(queue)));
         }
     }
 
@@ -53,109 +63,128 @@ final class Dispatcher implements AutoCloseable {
         client.useToken(token);
     }
 
-    /** Sets the `spellout` object of each source, then calls `done`. Never blocks. */
+    FaultLog log() {
+        return log;
+    }
+
+    /** Sets the `spellout` object of each source, then calls `done`, which must not throw. Never blocks. */
     void annotate(TextFields fields, List<Map<String, Object>> sources, Runnable done) {
-        Runnable resume = host.inCallersContext(done);
+        Executor callersContext = host.callersContext();
         AtomicInteger unfinished = new AtomicInteger();
         Runnable countDown = () -> {
             if (unfinished.decrementAndGet() == 0) {
-                resume.run();
+                callersContext.execute(done);
             }
         };
         List<Job> jobs = new ArrayList<>(sources.size());
         for (Map<String, Object> source : sources) {
+            if (OwnObject.isForeign(source.get(Protocol.FIELD))) {
+                continue;
+            }
             Document document = fields.read(source);
-            if (document.isEmpty()) {
-                // Nothing is added, as this may be the fragment of an upsert; meanings of text that is gone are dropped.
-                source.remove(Protocol.FIELD);
-            } else {
+            if (!document.isEmpty()) {
                 jobs.add(new Job(document, source, countDown));
             }
+            // Meanings of text that is gone are dropped, and nothing is added to a document without any.
+            source.keySet().stream().filter(OwnObject::isKey).toList().forEach(source::remove);
         }
         if (jobs.isEmpty()) {
             done.run();
             return;
         }
         unfinished.set(jobs.size());
-        boolean backingOff = breaker.isOpen();
-        List<Job> refused = backingOff ? jobs : queue.offer(jobs);
-        if (!backingOff && !refused.isEmpty()) {
-            log.pending("the queue is full");
+        for (JobQueue queue : queues) {
+            offer(queue, jobs.stream().filter(job -> queue == (job.characters > LONG_CHARACTERS ? longJobs : shortJobs)).toList());
         }
-        refused.forEach(job -> job.finish(job.document.pending()));
     }
 
     @Override
     public void close() {
-        finishAsPending(queue.close());
+        queues.forEach(queue -> finishUnaided(queue.close()));
         List.of(senders, transfers, clock).forEach(ExecutorService::shutdownNow);
     }
 
-    private void sendUntilClosed() {
+    private void offer(JobQueue queue, List<Job> jobs) {
+        boolean backingOff = breaker.isOpen();
+        List<Job> refused = backingOff || jobs.isEmpty() ? jobs : queue.offer(jobs);
+        if (!backingOff && !refused.isEmpty()) {
+            log.pending("the queue is full");
+        }
+        refused.forEach(Job::finishUnaided);
+    }
+
+    private void sendUntilClosed(JobQueue queue) {
         try {
             while (true) {
-                send(queue.take());
+                send(queue, queue.take());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void send(List<Job> batch) throws InterruptedException {
+    private void send(JobQueue queue, List<Job> batch) throws InterruptedException {
         long started = System.nanoTime();
         try {
             List<?> results = client.annotate(batch.stream().map(job -> job.document).toList());
             breaker.succeeded();
             log.answered();
             queue.release(batch);
-            finish(batch, results::get);
+            finish(batch, i -> batch.get(i).finish(results.get(i)));
         } catch (IOException | RuntimeException failure) {
             log.pending(failure);
-            boolean opened = !Breaker.isHarmless(failure, started) && breaker.failed(failure);
+            boolean isExcused = Breaker.isHarmless(failure, started) || queue == longJobs && failure instanceof HttpTimeoutException && isSafe();
+            boolean opened = !isExcused && breaker.failed(failure);
             queue.release(batch);
-            finishAsPending(batch);
+            finishUnaided(batch);
             if (opened) {
-                finishAsPending(queue.abandon(System.nanoTime()));
-                probeUntilSafe();
+                abandon(System.nanoTime());
+                do {
+                    Thread.sleep(breaker.nextPause().toMillis());
+                } while (!isSafe());
                 breaker.close();
             }
         }
     }
 
-    private void probeUntilSafe() throws InterruptedException {
-        while (true) {
-            Thread.sleep(breaker.nextPause().toMillis());
-            long started = System.nanoTime();
-            try {
-                client.annotate(PROBE);
-                return;
-            } catch (IOException | RuntimeException failure) {
-                log.pending(failure);
-                if (Breaker.isHarmless(failure, started)) {
-                    return;
-                }
-            }
+    /** Whether a write would get its answer, or its refusal, without a wait. */
+    private boolean isSafe() throws InterruptedException {
+        long started = System.nanoTime();
+        try {
+            client.annotate(PROBE);
+            return true;
+        } catch (IOException | RuntimeException failure) {
+            log.pending(failure);
+            return Breaker.isHarmless(failure, started);
         }
     }
 
     private void enforceDeadlines() {
-        List<Job> late = queue.abandon(System.nanoTime() - timeout.toNanos());
-        if (!late.isEmpty()) {
+        if (abandon(System.nanoTime() - timeout.toNanos())) {
             log.pending("no answer within " + NodeSettings.TIMEOUT);
-            finishAsPending(late);
         }
     }
 
-    private void finishAsPending(List<Job> jobs) {
-        finish(jobs, position -> jobs.get(position).document.pending());
+    /** True if any job had arrived by that time. */
+    private boolean abandon(long arrivedBy) {
+        List<Job> jobs = queues.stream().flatMap(queue -> queue.abandon(arrivedBy).stream()).toList();
+        finishUnaided(jobs);
+        return !jobs.isEmpty();
+    }
+
+    private void finishUnaided(List<Job> jobs) {
+        finish(jobs, i -> jobs.get(i).finishUnaided());
     }
 
     /** The rest of the pipeline runs on the engine's threads, so that it cannot hold up ours. */
-    private void finish(List<Job> jobs, IntFunction<Object> resultAt) {
+    private void finish(List<Job> jobs, IntConsumer finishJobAt) {
+        if (jobs.isEmpty()) {
+            return;
+        }
         Runnable resumeAll = () -> {
             for (int i = 0; i < jobs.size(); i++) {
                 try {
-                    jobs.get(i).finish(resultAt.apply(i));
+                    finishJobAt.accept(i);
                 } catch (RuntimeException e) {
                     log.resumeFailed(e);
                 }

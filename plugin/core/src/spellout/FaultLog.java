@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 
-/** Tells the operator why documents are pending, without a line for each write. */
+/** Tells the operator why documents are pending or out of date, without a line for each write. */
 final class FaultLog {
     private static final Logger LOGGER = LogManager.getLogger("spellout");
     private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -32,9 +32,7 @@ final class FaultLog {
     }
 
     synchronized void pending(String cause) {
-        long now = System.nanoTime();
-        reported.values().removeIf(time -> now - time > REPEAT_NANOS);
-        if (reported.size() < MAX_CAUSES_A_MINUTE && reported.putIfAbsent(cause, now) == null) {
+        if (isNew(cause)) {
             warned = true;
             LOGGER.warn("Documents are indexed as pending, without meanings from {} ({}); "
                 + "mend the annotator, then run `spellout reindex`.", endpoint, cause);
@@ -48,7 +46,21 @@ final class FaultLog {
         }
     }
 
+    /** Only the kind of failure is given, since its message may quote the document. */
+    synchronized void notRepaired(String index, Throwable failure) {
+        String cause = failure.getClass().getSimpleName();
+        if (isNew(index + cause)) {
+            LOGGER.warn("Documents in {} were updated, but their meanings could not be ({}); run `spellout reindex`.", index, cause);
+        }
+    }
+
     void resumeFailed(RuntimeException failure) {
         LOGGER.error("The engine failed to go on with a write after its annotation.", failure);
+    }
+
+    private boolean isNew(String cause) {
+        long now = System.nanoTime();
+        reported.values().removeIf(time -> now - time > REPEAT_NANOS);
+        return reported.size() < MAX_CAUSES_A_MINUTE && reported.putIfAbsent(cause, now) == null;
     }
 }

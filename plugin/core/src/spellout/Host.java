@@ -1,19 +1,19 @@
 package spellout;
 
-import java.io.IOException;
-import java.util.Map;
+import java.time.Duration;
+import java.util.concurrent.Executor;
 
 /** What the core borrows from the engine that it runs in. */
 interface Host {
-    byte[] writeJson(Map<String, Object> object) throws IOException;
-
-    Map<String, Object> readJson(byte[] json) throws IOException;
+    Format json();
 
     /** Runs a task on one of the engine's threads. */
     void execute(Runnable task);
 
-    /** Makes a task run with the current request's headers, which say who is writing. */
-    Runnable inCallersContext(Runnable task);
+    void schedule(Duration delay, Runnable task);
+
+    /** Runs tasks on the spot, but with the headers of the present request, which say who is writing. */
+    Executor callersContext();
 
     /** Makes the body of one of our threads run with the plugin's own permissions. */
     default Runnable privileged(Runnable body) {

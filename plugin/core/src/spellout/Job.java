@@ -10,6 +10,7 @@ final class Job {
     final long arrived = System.nanoTime();
 
     private final Map<String, Object> source;
+    private final Object carried;
     private final Runnable resume;
     private final AtomicBoolean claimed = new AtomicBoolean();
 
@@ -17,7 +18,13 @@ final class Job {
         this.document = document;
         this.source = source;
         this.resume = resume;
+        carried = source.get(Protocol.FIELD);
         characters = document.characters();
+    }
+
+    /** For when the annotator gives no answer. A write that left the text alone keeps its meanings. */
+    void finishUnaided() {
+        finish(OwnObject.unaided(carried, document));
     }
 
     /** Writes the result and lets the write go on, unless that has happened already. */

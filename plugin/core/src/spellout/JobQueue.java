@@ -16,15 +16,19 @@ import java.util.concurrent.TimeUnit;
 final class JobQueue {
     private static final int MAX_DOCUMENTS = 100_000;
     private static final long MAX_CHARACTERS = 128_000_000;
-    private static final int BATCH_DOCUMENTS = 250;
     private static final long BATCH_CHARACTERS = 500_000;
     private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** Kept so that their deadline holds even if a sender is stuck. */
     private final Set<Job> sent = new LinkedHashSet<>();
     private final Deque<Job> waiting = new ArrayDeque<>();
+    private final int batchDocuments;
     private long waitingCharacters;
     private boolean closed;
+
+    JobQueue(int batchDocuments) {
+        this.batchDocuments = batchDocuments;
+    }
 
     /** Returns the jobs for which there is no room. */
     synchronized List<Job> offer(List<Job> jobs) {
@@ -83,7 +87,7 @@ final class JobQueue {
     }
 
     private boolean hasFullBatch() {
-        return waiting.size() >= BATCH_DOCUMENTS || waitingCharacters >= BATCH_CHARACTERS;
+        return waiting.size() >= batchDocuments || waitingCharacters >= BATCH_CHARACTERS;
     }
 
     private List<Job> nextBatch() {
@@ -93,7 +97,7 @@ final class JobQueue {
             Job job = poll();
             batch.add(job);
             room -= job.characters;
-        } while (!waiting.isEmpty() && batch.size() < BATCH_DOCUMENTS && waiting.peek().characters <= room);
+        } while (!waiting.isEmpty() && batch.size() < batchDocuments && waiting.peek().characters <= room);
         sent.addAll(batch);
         if (!waiting.isEmpty()) {
             notify();

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.Stream;
 
 /** The fields that a pipeline names, read by the same rules as spellout/corpus/source.py. */
 final class TextFields {
@@ -43,6 +44,11 @@ final class TextFields {
                 throw refusal.apply(flag, "holds [" + value + "]; give true or false.");
             }
         }
+    }
+
+    /** Of the text, the section and the thread. */
+    List<String> paths() {
+        return Stream.concat(paths.stream(), labelPaths.values().stream()).toList();
     }
 
     Document read(Map<String, Object> source) {

@@ -1,7 +1,14 @@
 package spellout;
 
-/** One of the engine's index requests. */
+import java.io.IOException;
+
+/** One of the engine's index requests. Two are equal if they are the same request. */
 interface Write {
+    /** The source as it is now, whatever becomes of the request. Nothing is copied until it is opened. */
+    Snapshot source();
+
+    void setSource(byte[] bytes);
+
     /** The pipeline that the writer names, or null. */
     String pipeline();
 
@@ -10,4 +17,8 @@ interface Write {
 
     /** Makes it run no pipeline, and store the document at this version and not the next. */
     void keepVersion(long version);
+
+    interface Snapshot {
+        Source open() throws IOException;
+    }
 }

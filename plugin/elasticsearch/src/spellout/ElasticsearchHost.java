@@ -1,24 +1,13 @@
 package spellout;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.util.Map;
-import org.elasticsearch.common.xcontent.XContentHelper;
+import java.time.Duration;
+import java.util.concurrent.Executor;
 import org.elasticsearch.ingest.Processor;
-import org.elasticsearch.xcontent.XContentBuilder;
-import org.elasticsearch.xcontent.json.JsonXContent;
 
 record ElasticsearchHost(Processor.Parameters engine) implements Host {
     @Override
-    public byte[] writeJson(Map<String, Object> object) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        new XContentBuilder(JsonXContent.jsonXContent, bytes).map(object).close();
-        return bytes.toByteArray();
-    }
-
-    @Override
-    public Map<String, Object> readJson(byte[] json) {
-        return XContentHelper.convertToMap(JsonXContent.jsonXContent, json, 0, json.length, true);
+    public Format json() {
+        return ContentFormat.JSON;
     }
 
     @Override
@@ -27,7 +16,17 @@ record ElasticsearchHost(Processor.Parameters engine) implements Host {
     }
 
     @Override
-    public Runnable inCallersContext(Runnable task) {
-        return engine.threadContext.preserveContext(task);
+    public void schedule(Duration delay, Runnable task) {
+        engine.scheduler.apply(delay.toMillis(), task);
+    }
+
+    @Override
+    public Executor callersContext() {
+        var context = engine.threadContext.newRestorableContext(false);
+        return task -> {
+            try (var restored = context.get()) {
+                task.run();
+            }
+        };
     }
 }

@@ -1,11 +1,23 @@
 package spellout;
 
 import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.common.bytes.BytesReference;
 import org.elasticsearch.index.VersionType;
 import org.elasticsearch.index.seqno.SequenceNumbers;
 import org.elasticsearch.ingest.IngestService;
 
 record IndexWrite(IndexRequest request) implements Write {
+    @Override
+    public Snapshot source() {
+        BytesReference bytes = request.source();
+        return () -> Source.of(BytesReference.toBytes(bytes), new ContentFormat(request.getContentType()));
+    }
+
+    @Override
+    public void setSource(byte[] bytes) {
+        request.source(bytes, request.getContentType());
+    }
+
     @Override
     public String pipeline() {
         return request.getPipeline();

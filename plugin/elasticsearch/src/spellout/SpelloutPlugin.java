@@ -19,9 +19,10 @@ import org.elasticsearch.plugins.MapperPlugin;
 import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.plugins.ReloadablePlugin;
 
-/** Registers the node settings and the processor with Elasticsearch. */
+/** Registers the node settings, the processor, the write filter and the mapping hook with Elasticsearch. */
 public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
+    private static final Setting<Boolean> ALLOW_HTTP = Setting.boolSetting(NodeSettings.ALLOW_HTTP, false, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
     private static final Setting<SecureString> TOKEN = SecureSetting.secureString(NodeSettings.TOKEN, null);
     private static final Setting<TimeValue> TIMEOUT = Setting.timeSetting(
@@ -42,15 +43,17 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     @Override
     public List<Setting<?>> getSettings() {
-        return List.of(URL, CA_FILE, TOKEN, TIMEOUT);
+        return List.of(URL, ALLOW_HTTP, CA_FILE, TOKEN, TIMEOUT);
     }
 
     @Override
     public Map<String, Processor.Factory> getProcessors(Processor.Parameters parameters) {
+        Host host = new ElasticsearchHost(parameters);
         dispatcher = new Dispatcher(
-            NodeSettings.of(URL.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
-            new ElasticsearchHost(parameters));
-        filter = new SpelloutFilter(parameters);
+            NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
+            host);
+        WriteFilter writes = new WriteFilter();
+        filter = new SpelloutFilter(parameters, writes, new ShardFilter(parameters, host, writes, dispatcher, new Indices()));
         reload(settings);
         return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
     }

@@ -6,7 +6,7 @@ import org.elasticsearch.ingest.AbstractProcessor;
 import org.elasticsearch.ingest.IngestDocument;
 
 /** Elasticsearch hands over one document at a time without waiting, so a bulk gathers in the queue. */
-final class SpelloutProcessor extends AbstractProcessor {
+final class SpelloutProcessor extends AbstractProcessor implements Coverage.OwnProcessor {
     static final String TYPE = "spellout";
 
     private final TextFields fields;
@@ -16,6 +16,11 @@ final class SpelloutProcessor extends AbstractProcessor {
         super(tag, description);
         this.fields = fields;
         this.dispatcher = dispatcher;
+    }
+
+    @Override
+    public TextFields fields() {
+        return fields;
     }
 
     @Override
@@ -30,6 +35,13 @@ final class SpelloutProcessor extends AbstractProcessor {
 
     @Override
     public void execute(IngestDocument document, BiConsumer<IngestDocument, Exception> handler) {
-        dispatcher.annotate(fields, List.of(document.getSource()), () -> handler.accept(document, null));
+        dispatcher.annotate(fields, List.of(document.getSource()), () -> {
+            try {
+                handler.accept(document, null);
+            } catch (RuntimeException e) {
+                // What the engine does when the same is thrown on its own thread.
+                handler.accept(null, e);
+            }
+        });
     }
 }

@@ -1,11 +1,23 @@
 package spellout;
 
 import org.opensearch.action.index.IndexRequest;
+import org.opensearch.core.common.bytes.BytesReference;
 import org.opensearch.index.VersionType;
 import org.opensearch.index.seqno.SequenceNumbers;
 import org.opensearch.ingest.IngestService;
 
 record IndexWrite(IndexRequest request) implements Write {
+    @Override
+    public Snapshot source() {
+        BytesReference bytes = request.source();
+        return () -> Source.of(BytesReference.toBytes(bytes), new ContentFormat(request.getContentType()));
+    }
+
+    @Override
+    public void setSource(byte[] bytes) {
+        request.source(bytes, request.getContentType());
+    }
+
     @Override
     public String pipeline() {
         return request.getPipeline();

@@ -1,25 +1,14 @@
 package spellout;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.security.PrivilegedAction;
-import java.util.Map;
-import org.opensearch.common.xcontent.XContentHelper;
-import org.opensearch.common.xcontent.json.JsonXContent;
-import org.opensearch.core.xcontent.XContentBuilder;
+import java.time.Duration;
+import java.util.concurrent.Executor;
 import org.opensearch.ingest.Processor;
 
 record OpenSearchHost(Processor.Parameters engine) implements Host {
     @Override
-    public byte[] writeJson(Map<String, Object> object) throws IOException {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        new XContentBuilder(JsonXContent.jsonXContent, bytes).map(object).close();
-        return bytes.toByteArray();
-    }
-
-    @Override
-    public Map<String, Object> readJson(byte[] json) {
-        return XContentHelper.convertToMap(JsonXContent.jsonXContent, json, 0, json.length, true);
+    public Format json() {
+        return ContentFormat.JSON;
     }
 
     @Override
@@ -28,8 +17,18 @@ record OpenSearchHost(Processor.Parameters engine) implements Host {
     }
 
     @Override
-    public Runnable inCallersContext(Runnable task) {
-        return engine.threadContext.preserveContext(task);
+    public void schedule(Duration delay, Runnable task) {
+        engine.scheduler.apply(delay.toMillis(), task);
+    }
+
+    @Override
+    public Executor callersContext() {
+        var context = engine.threadContext.newRestorableContext(false);
+        return task -> {
+            try (var restored = context.get()) {
+                task.run();
+            }
+        };
     }
 
     @Override

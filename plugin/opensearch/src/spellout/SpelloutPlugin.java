@@ -9,6 +9,7 @@ import org.opensearch.common.settings.Setting;
 import org.opensearch.common.settings.Setting.Property;
 import org.opensearch.common.settings.Settings;
 import org.opensearch.common.unit.TimeValue;
+import org.opensearch.common.util.concurrent.ThreadContext;
 import org.opensearch.core.common.settings.SecureString;
 import org.opensearch.index.mapper.MetadataFieldMapper;
 import org.opensearch.ingest.ConfigurationUtils;
@@ -19,9 +20,10 @@ import org.opensearch.plugins.MapperPlugin;
 import org.opensearch.plugins.Plugin;
 import org.opensearch.plugins.ReloadablePlugin;
 
-/** Registers the node settings and the processor with OpenSearch. */
+/** Registers the node settings, the processor, the write filter and the mapping hook with OpenSearch. */
 public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
+    private static final Setting<Boolean> ALLOW_HTTP = Setting.boolSetting(NodeSettings.ALLOW_HTTP, false, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
     private static final Setting<SecureString> TOKEN = SecureSetting.secureString(NodeSettings.TOKEN, null);
     private static final Setting<TimeValue> TIMEOUT = Setting.timeSetting(
@@ -34,6 +36,7 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
     private final Path configFolder;
     private Dispatcher dispatcher;
     private ActionFilter filter;
+    private ThreadContext threadContext;
 
     public SpelloutPlugin(Settings settings, Path configFolder) {
         this.settings = settings;
@@ -42,15 +45,18 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     @Override
     public List<Setting<?>> getSettings() {
-        return List.of(URL, CA_FILE, TOKEN, TIMEOUT);
+        return List.of(URL, ALLOW_HTTP, CA_FILE, TOKEN, TIMEOUT);
     }
 
     @Override
     public Map<String, Processor.Factory> getProcessors(Processor.Parameters parameters) {
+        threadContext = parameters.threadContext;
+        Host host = new OpenSearchHost(parameters);
         dispatcher = new Dispatcher(
-            NodeSettings.of(URL.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
-            new OpenSearchHost(parameters));
-        filter = new SpelloutFilter(parameters);
+            NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
+            host);
+        WriteFilter writes = new WriteFilter();
+        filter = new SpelloutFilter(parameters, writes, new ShardFilter(parameters, host, writes, dispatcher));
         reload(settings);
         return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
     }
@@ -60,7 +66,7 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
     ) {
         TextFields fields = new TextFields(
             options, (option, reason) -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, option, reason));
-        return new SpelloutProcessor(tag, description, fields, dispatcher);
+        return new SpelloutProcessor(tag, description, fields, dispatcher, threadContext);
     }
 
     @Override

@@ -1,24 +1,37 @@
 package spellout;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.opensearch.action.index.IndexRequest;
+import org.opensearch.common.util.concurrent.ThreadContext;
+import org.opensearch.core.action.ActionListener;
 import org.opensearch.ingest.AbstractProcessor;
 import org.opensearch.ingest.IngestDocument;
 import org.opensearch.ingest.IngestDocumentWrapper;
+import org.opensearch.ingest.IngestService;
 
 /** OpenSearch hands over a whole bulk at once, and single writes one by one. */
-final class SpelloutProcessor extends AbstractProcessor {
+final class SpelloutProcessor extends AbstractProcessor implements Coverage.OwnProcessor {
     static final String TYPE = "spellout";
 
     private final TextFields fields;
     private final Dispatcher dispatcher;
+    private final ThreadContext threadContext;
 
-    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher) {
+    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher, ThreadContext threadContext) {
         super(tag, description);
         this.fields = fields;
         this.dispatcher = dispatcher;
+        this.threadContext = threadContext;
+    }
+
+    @Override
+    public TextFields fields() {
+        return fields;
     }
 
     @Override
@@ -28,17 +41,61 @@ final class SpelloutProcessor extends AbstractProcessor {
 
     @Override
     public void batchExecute(List<IngestDocumentWrapper> batch, Consumer<List<IngestDocumentWrapper>> handler) {
-        List<Map<String, Object>> sources = batch.stream().map(item -> item.getIngestDocument().getSourceAndMetadata()).toList();
-        dispatcher.annotate(fields, sources, () -> handler.accept(batch));
+        List<Map<String, Object>> sources = new ArrayList<>();
+        for (IngestDocumentWrapper item : batch) {
+            Exception fault = faultOf(item.getIngestDocument());
+            if (fault == null) {
+                sources.add(item.getIngestDocument().getSourceAndMetadata());
+            } else {
+                item.update(item.getIngestDocument(), fault);
+            }
+        }
+        ActionListener<?> bulk = threadContext.getTransient(SpelloutFilter.BULK_LISTENER);
+        dispatcher.annotate(fields, sources, () -> {
+            try {
+                handler.accept(batch);
+            } catch (RuntimeException e) {
+                // A later processor has spoilt a document, and a batch cannot be handed back twice.
+                bulk.onFailure(e);
+            }
+        });
     }
 
     @Override
     public void execute(IngestDocument document, BiConsumer<IngestDocument, Exception> handler) {
-        dispatcher.annotate(fields, List.of(document.getSourceAndMetadata()), () -> handler.accept(document, null));
+        Exception fault = faultOf(document);
+        if (fault != null) {
+            handler.accept(null, fault);
+            return;
+        }
+        dispatcher.annotate(fields, List.of(document.getSourceAndMetadata()), () -> {
+            try {
+                handler.accept(document, null);
+            } catch (RuntimeException e) {
+                handler.accept(null, e);
+            }
+        });
     }
 
     @Override
     public IngestDocument execute(IngestDocument document) {
         throw new UnsupportedOperationException("The engine calls only the asynchronous methods.");
+    }
+
+    /**
+     * After the pipeline, the engine turns a document back into a request, and catches what that throws
+     * only on its own thread. So it is tried beforehand, without the text, which is long and cannot fail.
+     */
+    private static Exception faultOf(IngestDocument document) {
+        Map<String, Object> sample = new HashMap<>(document.getSourceAndMetadata());
+        sample.entrySet().removeIf(member -> member.getValue() instanceof String && !member.getKey().startsWith("_"));
+        // A simulated document has no version.
+        sample.putIfAbsent(IngestDocument.Metadata.VERSION.getFieldName(), 0);
+        try {
+            IngestService.updateIndexRequestWithIngestDocument(new IndexRequest().source(Map.of()), new IngestDocument(sample, Map.of()));
+            return null;
+        } catch (RuntimeException e) {
+            return new IllegalArgumentException("The document has metadata or a value that cannot be stored; remove it.", e);
+        }
     }
 }

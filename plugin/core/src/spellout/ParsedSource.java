@@ -1,0 +1,66 @@
+package spellout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A source in another format than JSON. The binary ones give each number a type, so they lose no
+ * value by being written anew in the same order. YAML would, and gets new members as further lines.
+ */
+final class ParsedSource extends Source {
+    private final Map<String, Object> members;
+
+    ParsedSource(byte[] bytes, Format format) throws IOException {
+        super(bytes, format);
+        members = format.read(bytes);
+    }
+
+    @Override
+    Set<String> names() {
+        return members.keySet();
+    }
+
+    @Override
+    Object value(String name) {
+        return members.get(name);
+    }
+
+    @Override
+    byte[] replacing(Set<String> names, Source donor) throws IOException {
+        Map<String, Object> added = new LinkedHashMap<>();
+        for (String name : names) {
+            if (donor.names().contains(name)) {
+                added.put(name, donor.value(name));
+            }
+        }
+        boolean onlyAdds = Collections.disjoint(names, names());
+        if (onlyAdds && added.isEmpty()) {
+            return bytes;
+        }
+        Map<String, Object> edited = new LinkedHashMap<>(members);
+        edited.keySet().removeAll(names);
+        edited.putAll(added);
+        byte[] extended = onlyAdds && format.name().equals("yaml") ? withLines(added) : null;
+        return extended != null && holds(extended, edited) ? extended : format.write(edited);
+    }
+
+    private byte[] withLines(Map<String, Object> added) throws IOException {
+        String yaml = new String(bytes, UTF_8);
+        String lines = new String(format.write(added), UTF_8).replaceFirst("^---\n", "");
+        return (yaml + (yaml.endsWith("\n") ? "" : "\n") + lines).getBytes(UTF_8);
+    }
+
+    /** Lines cannot be added to YAML that is indented, in braces or has an end mark. */
+    private boolean holds(byte[] yaml, Map<String, Object> expected) {
+        try {
+            return format.read(yaml).equals(expected);
+        } catch (IOException | RuntimeException malformed) {
+            return false;
+        }
+    }
+}

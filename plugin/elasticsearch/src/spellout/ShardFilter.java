@@ -1,0 +1,68 @@
+package spellout;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.elasticsearch.action.ActionListener;
+import org.elasticsearch.action.DocWriteResponse.Result;
+import org.elasticsearch.action.bulk.BulkItemRequest;
+import org.elasticsearch.action.bulk.BulkItemResponse;
+import org.elasticsearch.action.bulk.BulkShardRequest;
+import org.elasticsearch.action.bulk.BulkShardResponse;
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.action.update.UpdateRequest;
+import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.index.Index;
+import org.elasticsearch.index.IndexSettings;
+import org.elasticsearch.ingest.Pipeline;
+import org.elasticsearch.ingest.Processor;
+
+/** The filter's second half: one shard's part of a bulk, after the pipelines and on the node that ran them. */
+record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, Dispatcher dispatcher, Indices indices) {
+    /** Returns the listener to go on with. */
+    ActionListener<BulkShardResponse> apply(BulkShardRequest request, ActionListener<BulkShardResponse> listener) {
+        Index index = request.shardId().getIndex();
+        Coverage coverage = coverage(index);
+        if (coverage == null) {
+            return listener;
+        }
+        Map<Integer, UpdateRequest> watched = new HashMap<>();
+        for (BulkItemRequest item : request.items()) {
+            if (item.request() instanceof IndexRequest write) {
+                writes.afterPipelines(new IndexWrite(write), coverage);
+            } else if (item.request() instanceof UpdateRequest update && writes.afterPipelines(new BulkUpdate(update), coverage)) {
+                watched.put(item.id(), update);
+            }
+        }
+        Shard shard = new UpdatedShard(engine, request.getRefreshPolicy(), () -> metadata(index) != null);
+        return watched.isEmpty() ? listener : ActionListener.wrap(response -> {
+            BulkItemResponse[] items = response.getResponses();
+            new Repair(shard, coverage, dispatcher, host).run(changed(items, watched), successors -> {
+                Arrays.setAll(items, i -> UpdatedShard.amended(items[i], successors));
+                listener.onResponse(response);
+            });
+        }, listener::onFailure);
+    }
+
+    private static List<Shard.Address> changed(BulkItemResponse[] items, Map<Integer, UpdateRequest> watched) {
+        return Arrays.stream(items)
+            .filter(item -> !item.isFailed() && watched.containsKey(item.getItemId()))
+            .filter(item -> item.getResponse().getResult() == Result.UPDATED
+                || item.getResponse().getResult() == Result.CREATED && watched.get(item.getItemId()).scriptedUpsert())
+            .map(item -> watched.get(item.getItemId()))
+            .map(update -> new Shard.Address(update.index(), update.id(), update.routing()))
+            .distinct()
+            .toList();
+    }
+
+    private Coverage coverage(Index index) {
+        IndexMetadata metadata = metadata(index);
+        Pipeline last = metadata == null ? null : engine.ingestService.getPipeline(IndexSettings.FINAL_PIPELINE.get(metadata.getSettings()));
+        return last == null ? null : Coverage.of(last.flattenAllProcessors(), last.getDescription(), host.json());
+    }
+
+    private IndexMetadata metadata(Index index) {
+        return indices.find(engine.ingestService.getClusterService().state().metadata(), index);
+    }
+}

@@ -1,0 +1,68 @@
+package spellout;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.opensearch.action.DocWriteResponse.Result;
+import org.opensearch.action.bulk.BulkItemRequest;
+import org.opensearch.action.bulk.BulkItemResponse;
+import org.opensearch.action.bulk.BulkShardRequest;
+import org.opensearch.action.bulk.BulkShardResponse;
+import org.opensearch.action.index.IndexRequest;
+import org.opensearch.action.update.UpdateRequest;
+import org.opensearch.cluster.metadata.IndexMetadata;
+import org.opensearch.core.action.ActionListener;
+import org.opensearch.core.index.Index;
+import org.opensearch.index.IndexSettings;
+import org.opensearch.ingest.Pipeline;
+import org.opensearch.ingest.Processor;
+
+/** The filter's second half: one shard's part of a bulk, after the pipelines and on the node that ran them. */
+record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, Dispatcher dispatcher) {
+    /** Returns the listener to go on with. */
+    ActionListener<BulkShardResponse> apply(BulkShardRequest request, ActionListener<BulkShardResponse> listener) {
+        Index index = request.shardId().getIndex();
+        Coverage coverage = coverage(index);
+        if (coverage == null) {
+            return listener;
+        }
+        Map<Integer, UpdateRequest> watched = new HashMap<>();
+        for (BulkItemRequest item : request.items()) {
+            if (item.request() instanceof IndexRequest write) {
+                writes.afterPipelines(new IndexWrite(write), coverage);
+            } else if (item.request() instanceof UpdateRequest update && writes.afterPipelines(new BulkUpdate(update), coverage)) {
+                watched.put(item.id(), update);
+            }
+        }
+        Shard shard = new UpdatedShard(engine, request.getRefreshPolicy(), () -> metadata(index) != null);
+        return watched.isEmpty() ? listener : ActionListener.wrap(response -> {
+            BulkItemResponse[] items = response.getResponses();
+            new Repair(shard, coverage, dispatcher, host).run(changed(items, watched), successors -> {
+                Arrays.setAll(items, i -> UpdatedShard.amended(items[i], successors));
+                listener.onResponse(response);
+            });
+        }, listener::onFailure);
+    }
+
+    private static List<Shard.Address> changed(BulkItemResponse[] items, Map<Integer, UpdateRequest> watched) {
+        return Arrays.stream(items)
+            .filter(item -> !item.isFailed() && watched.containsKey(item.getItemId()))
+            .filter(item -> item.getResponse().getResult() == Result.UPDATED
+                || item.getResponse().getResult() == Result.CREATED && watched.get(item.getItemId()).scriptedUpsert())
+            .map(item -> watched.get(item.getItemId()))
+            .map(update -> new Shard.Address(update.index(), update.id(), update.routing()))
+            .distinct()
+            .toList();
+    }
+
+    private Coverage coverage(Index index) {
+        IndexMetadata metadata = metadata(index);
+        Pipeline last = metadata == null ? null : engine.ingestService.getPipeline(IndexSettings.FINAL_PIPELINE.get(metadata.getSettings()));
+        return last == null ? null : Coverage.of(last.flattenAllProcessors(), last.getDescription(), host.json());
+    }
+
+    private IndexMetadata metadata(Index index) {
+        return engine.ingestService.getClusterService().state().metadata().index(index);
+    }
+}
