@@ -34,7 +34,7 @@ def respond(tmp_path):
 def test_a_full_backlog_is_refused_and_then_recovers(respond, monkeypatch):
     gate = threading.Event()
     index_fields = annotating.index_fields
-    monkeypatch.setattr(annotating, "index_fields", lambda *given: gate.wait(60) and index_fields(*given))
+    monkeypatch.setattr(annotating, "index_fields", lambda *a, **k: gate.wait(60) and index_fields(*a, **k))
     monkeypatch.setattr(annotating, "MAX_BACKLOG_BYTES", 3 * len(LARGE))
 
     async def overload():
@@ -48,6 +48,31 @@ def test_a_full_backlog_is_refused_and_then_recovers(respond, monkeypatch):
         return [*await asyncio.gather(*admitted), await respond(request(LARGE))]
 
     assert [response.status_code for response in asyncio.run(overload())] == [200] * 4
+
+
+def test_slow_documents_hold_up_neither_a_batch_nor_another_long_document(respond, monkeypatch):
+    gate = threading.Event()
+    index_fields = annotating.index_fields
+
+    def slow_on_brackets(annotator, documents, **options):
+        assert "(" not in documents[0].fields["body"] or gate.wait(60)
+        return index_fields(annotator, documents, **options)
+
+    def asking(*texts):
+        message = {"protocol": 1, "documents": [{"body": text} for text in texts]}
+        return asyncio.create_task(respond(request(json.dumps(message).encode())))
+
+    async def pass_them():
+        slow = [asking("(" + " " * 60_000) for _ in range(2)]
+        try:
+            passing = await asyncio.gather(asking(*["a" * 1000] * 100), asking(" " * 60_000))
+            assert not any(task.done() for task in slow)
+        finally:
+            gate.set()
+        return [*passing, *await asyncio.gather(*slow)]
+
+    monkeypatch.setattr(annotating, "index_fields", slow_on_brackets)
+    assert [response.status_code for response in asyncio.run(pass_them())] == [200] * 4
 
 
 def test_no_work_is_done_for_a_caller_that_has_left(respond):

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from starlette.exceptions import HTTPException
@@ -26,6 +27,9 @@ MAX_BACKLOG_BYTES = 8 * MAX_REQUEST_BYTES
 INLINE_BYTES = 16 * 1024
 # A second thread lets a short batch pass a long one. More would only contend for the interpreter.
 THREADS = 2
+# Time grows with the text, so only a long document can be slow. The plugin sends each one alone.
+LONG_BYTES = 50_000
+LONG_THREADS = 4
 
 _LABEL = (str, int, float, type(None))
 _OPTIONS = {"section": _LABEL, "thread": _LABEL, "expand": (bool,), "describe": (bool,)}
@@ -37,12 +41,28 @@ class _Question(NamedTuple):
     describe: bool
 
 
+class _Lane:
+    """Threads that work is taken to in turn."""
+
+    def __init__(self, threads: int) -> None:
+        self._turn = asyncio.Semaphore(threads)
+        self._threads = ThreadPoolExecutor(threads)
+
+    async def run(self, request: Request, work: Callable[[], Response]) -> Response:
+        async with self._turn:
+            # Under overload, work for callers that gave up would make every later one late too.
+            if await request.is_disconnected():
+                raise ClientDisconnect
+            return await asyncio.wrap_future(self._threads.submit(work))
+
+
 class Annotating:
     def __init__(self, live: LiveModel, access: Access, metrics: Metrics) -> None:
         self._live = live
         self._access = access
         self._metrics = metrics
-        self._threads = asyncio.Semaphore(THREADS)
+        self._batches = _Lane(THREADS)
+        self._long_documents = _Lane(LONG_THREADS)
         self._backlog_bytes = 0
 
     async def respond(self, request: Request) -> Response:
@@ -50,8 +70,10 @@ class Annotating:
         try:
             self._access.require_caller(request)
             body = await read_body(request, MAX_REQUEST_BYTES)
-            small = len(body) <= INLINE_BYTES
-            response = self._answer(body) if small else await self._answer_in_turn(request, body)
+            if len(body) <= INLINE_BYTES:
+                response = self._answer(parse_object(body))
+            else:
+                response = await self._answer_in_turn(request, body)
         except Exception as error:
             self._metrics.failed(error)
             raise
@@ -65,17 +87,17 @@ class Annotating:
             )
         self._backlog_bytes += len(body)
         try:
-            async with self._threads:
-                # Under overload, work for callers that gave up would make every later one late too.
-                if await request.is_disconnected():
-                    raise ClientDisconnect
-                return await asyncio.to_thread(self._answer, body)
+            message = parse_object(body)
+            documents = message.get("documents")
+            is_long = isinstance(documents, list) and len(documents) == 1 and len(body) > LONG_BYTES
+            lane = self._long_documents if is_long else self._batches
+            return await lane.run(request, lambda: self._answer(message))
         finally:
             self._backlog_bytes -= len(body)
 
-    def _answer(self, body: bytes) -> Response:
+    def _answer(self, message: dict[str, Any]) -> Response:
         annotator = self._live.annotator
-        results = _results(annotator, _questions(parse_object(body)))
+        results = _results(annotator, _questions(message))
         self._metrics.annotated(results)
         return Json({"protocol": PROTOCOL, "model": annotator.model_id, "results": results})
 
