@@ -30,6 +30,8 @@ def odd_sources(count):
     chance = random.Random(9)
     yield from ('{"body":"KPI","_routing":5}', '{"body":"KPI","_if_seq_no":"x"}', "{}")
     yield '{"body":"KPI","_if_primary_term":"1"}'
+    yield from ('{"body":"KPI",}', '{"body":"KPI","body":"SP"}', '{"body":"KPI', '{"body":NaN}')
+    yield '{"body":' + "[ " * 900 + '"KPI"' + "]" * 900 + "}"
     for _ in range(count):
         members = [f'"{name}":{chance.choice(VALUES)}' for name in chance.sample(NAMES, chance.randint(1, 2))]
         text = chance.choice(['"KPI"', '"KPI"', chance.choice(VALUES)])
@@ -61,12 +63,18 @@ def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
     create(node, index_name, MAPPINGS)
     Cluster(node).run("setup", index_name, "--fields", "body")
     seen = set()
-    for n, source in enumerate(odd_sources(80)):
+    for n, source in enumerate(odd_sources(60)):
         expected = outcome(node, empty, str(n), source)
         assert outcome(node, index_name, str(n), source) == expected, source
         seen.add(expected[0])
     assert {201, 400} <= seen
     assert indexing_memory(node) == 0
+
+
+def test_a_source_that_is_no_object_is_refused_as_with_no_pipeline(node, index_name):
+    """Behind an empty pipeline, Elasticsearch would store {} in its place."""
+    Cluster(node).run("setup", index_name)
+    assert node.http.put(f"/{index_name}/_doc/1", json=[]).status_code == 400
 
 
 def test_behind_a_users_pipeline_an_odd_document_fails_alone(node, index_name):

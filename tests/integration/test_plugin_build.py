@@ -12,9 +12,6 @@ from spellout.local.plugin import compile_jar
 from spellout.resources import bundled
 from tests.support import engines
 
-# Maven serves this server's jars, though not a node that could run them.
-NEWER_ELASTICSEARCH = "9.3.0"
-
 
 def build(home, output, jdk=None):
     variables = {"ES_JAVA_HOME": jdk and str(jdk), "OPENSEARCH_JAVA_HOME": None}
@@ -34,20 +31,6 @@ def test_it_builds_the_very_zip_that_the_test_nodes_install(distribution, tmp_pa
     assert f"{distribution.kind}.version={distribution.version}" in descriptor(result)
     assert Path(result.stdout.strip()).read_bytes() == engines.plugin_bytes(distribution)
     assert f"bin/{distribution.kind}-plugin install file://" in result.stderr
-
-
-@pytest.mark.one_of_each_kind
-def test_it_compiles_against_a_newer_elasticsearch(distribution, tmp_path):
-    if distribution.kind != "elasticsearch":
-        pytest.skip("no newer OpenSearch is known")
-    (lib := tmp_path / "lib").mkdir()
-    for name in ("elasticsearch", "elasticsearch-core", "elasticsearch-x-content"):
-        engines.maven_copy(f"org.elasticsearch:{name}:{NEWER_ELASTICSEARCH}", lib)
-    for jar in distribution.home.glob("lib/l*.jar"):
-        (lib / jar.name).symlink_to(jar)
-    assert f"elasticsearch.version={NEWER_ELASTICSEARCH}" in descriptor(
-        build(tmp_path, tmp_path, distribution.jdk)
-    )
 
 
 @pytest.mark.parametrize(

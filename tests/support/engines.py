@@ -18,30 +18,49 @@ from spellout.local.distribution import Distribution
 from spellout.local.home import cache_folder
 from spellout.local.plugin import build_plugin, compile_jar
 
-NEWEST_OF_EACH_KIND = ("elasticsearch-9.1.0", "opensearch-3.5")
-ENGINES = (*NEWEST_OF_EACH_KIND, "elasticsearch-8.19.0", "opensearch-2.19")
+NEWEST_OF_EACH_KIND = ("elasticsearch-9.5.3", "opensearch-3.8.0")
+# The local node, and the oldest OpenSearch. Its project's other plugins can be had for these two.
+FROM_CONDA = ("opensearch-3.5", "opensearch-2.19")
+ENGINES = (
+    *NEWEST_OF_EACH_KIND,
+    *FROM_CONDA,
+    "elasticsearch-8.19.21",
+    "elasticsearch-8.18.0",
+    "opensearch-2.19.6",
+)
+
+_SERVICES_IN_VERSION_8 = """
+    Settings settings, org.elasticsearch.common.io.stream.NamedWriteableRegistry registry,
+    org.elasticsearch.rest.RestController controller,
+    org.elasticsearch.common.settings.ClusterSettings cluster,
+    org.elasticsearch.common.settings.IndexScopedSettings index,
+    org.elasticsearch.common.settings.SettingsFilter filter,
+    org.elasticsearch.cluster.metadata.IndexNameExpressionResolver resolver"""
 
 
 def chosen_engines():
-    """SPELLOUT_TEST_ENGINES holds names, or their beginnings: "opensearch-3,elasticsearch"."""
-    wanted = tuple(name.strip() for name in os.environ.get("SPELLOUT_TEST_ENGINES", "").split(","))
-    chosen = [name for name in ENGINES if name.startswith(wanted)]
-    assert chosen, f"SPELLOUT_TEST_ENGINES matches none of {ENGINES}"
-    return chosen
+    """SPELLOUT_TEST_ENGINES is "all", or names. The beginning of a name stands for the first that has it."""
+    wanted = os.environ.get("SPELLOUT_TEST_ENGINES") or ",".join(NEWEST_OF_EACH_KIND)
+    if wanted == "all":
+        return list(ENGINES)
+    chosen = {next((e for e in ENGINES if e.startswith(name.strip())), None) for name in wanted.split(",")}
+    assert None not in chosen, f"SPELLOUT_TEST_ENGINES names an engine that is none of {ENGINES}"
+    return [name for name in ENGINES if name in chosen]
 
 
 @cache
 def fetch(name):
     kind, version = name.split("-")
-    if kind == "opensearch":
+    if name in FROM_CONDA:
         return node.opensearch(version)
     home = cache_folder() / name
     jdk = node.opensearch().jdk
     with FileLock(f"{home}.lock"), readable_by_engine():
         if not home.exists():
-            _unpack_elasticsearch(version, home)
+            _unpack_test_build(kind, version, home)
         distribution = Distribution.at(home, jdk=jdk)
-        _add_stand_ins(distribution)
+        if kind == "elasticsearch":
+            _add_stand_ins(distribution)
     return distribution
 
 
@@ -80,10 +99,10 @@ def maven_copy(artifact, folder):
         raise InstallError(f"Maven could not fetch {artifact}: {(result.stdout + result.stderr)[:600]}")
 
 
-def _unpack_elasticsearch(version, home):
-    """Elastic's build for testing plugins: the server with security, and no other optional module."""
+def _unpack_test_build(kind, version, home):
+    """The makers' build for testing plugins. Elastic's has security, and no other optional module."""
     with tempfile.TemporaryDirectory(dir=home.parent) as scratch:
-        maven_copy(f"org.elasticsearch.distribution.integ-test-zip:elasticsearch:{version}:zip", scratch)
+        maven_copy(f"org.{kind}.distribution.integ-test-zip:{kind}:{version}:zip", scratch)
         with zipfile.ZipFile(Path(scratch, f"{home.name}.zip")) as archive:
             archive.extractall(scratch)
         unpacked = Path(scratch, home.name)
@@ -93,12 +112,16 @@ def _unpack_elasticsearch(version, home):
 
 
 def _add_stand_ins(distribution):
-    source = Path(__file__).with_name("StandIns.java")
+    source = Path(__file__).with_name("StandIns.java").read_text()
+    if distribution.version.startswith("8."):
+        source = source.replace("RestHandlersServices services", _SERVICES_IN_VERSION_8)
     module = distribution.home / "modules/stand-ins"
-    built_from = module / source.name
-    if built_from.exists() and built_from.read_bytes() == source.read_bytes():
+    built_from = module / "StandIns.java"
+    if built_from.exists() and built_from.read_text() == source:
         return
-    jar = compile_jar(distribution, [source])
+    with tempfile.TemporaryDirectory() as scratch:
+        (draft := Path(scratch, built_from.name)).write_text(source)
+        jar = compile_jar(distribution, [draft])
     module.mkdir(exist_ok=True)
     # Another test run may have a node that is reading the old one.
     with replacing(module / "stand-ins.jar") as draft:
@@ -107,4 +130,4 @@ def _add_stand_ins(distribution):
         "name=stand-ins\ndescription=For tests\nversion=1\nclassname=standins.StandIns\n"
         f"java.version=17\nelasticsearch.version={distribution.version}\n"
     )
-    shutil.copyfile(source, built_from)
+    built_from.write_text(source)

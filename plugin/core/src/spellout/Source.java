@@ -1,12 +1,12 @@
 package spellout;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** A document's bytes, seen as its top-level members, of which some can be replaced and the rest left as they are. */
 abstract class Source {
@@ -60,12 +60,19 @@ abstract class Source {
         return replacing(own, of(format.write(object == null ? Map.of() : Map.of(Protocol.FIELD, object)), format));
     }
 
+    /** Without streams, whose frames would overflow the stack at the 1,000 levels that a document may have. */
     private static boolean same(Object one, Object other) {
         if (one instanceof Map<?, ?> left && other instanceof Map<?, ?> right) {
-            return left.keySet().equals(right.keySet()) && left.keySet().stream().allMatch(key -> same(left.get(key), right.get(key)));
+            List<Object> counterparts = new ArrayList<>();
+            left.keySet().forEach(key -> counterparts.add(right.get(key)));
+            return left.keySet().equals(right.keySet()) && same(new ArrayList<>(left.values()), counterparts);
         }
         if (one instanceof List<?> left && other instanceof List<?> right) {
-            return left.size() == right.size() && IntStream.range(0, left.size()).allMatch(i -> same(left.get(i), right.get(i)));
+            boolean alike = left.size() == right.size();
+            for (int i = 0; alike && i < left.size(); i++) {
+                alike = same(left.get(i), right.get(i));
+            }
+            return alike;
         }
         // The engine reads 1e999 as infinite, and writes that as a string.
         return Objects.deepEquals(one, other) || one instanceof Double number && number.isInfinite() && number.toString().equals(other);

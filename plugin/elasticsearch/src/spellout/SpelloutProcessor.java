@@ -2,6 +2,7 @@ package spellout;
 
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.elasticsearch.common.util.CollectionUtils;
 import org.elasticsearch.ingest.AbstractProcessor;
 import org.elasticsearch.ingest.IngestDocument;
 
@@ -35,6 +36,10 @@ final class SpelloutProcessor extends AbstractProcessor implements Coverage.OwnP
 
     @Override
     public void execute(IngestDocument document, BiConsumer<IngestDocument, Exception> handler) {
+        if (document.doNoSelfReferencesCheck()) {
+            // A script has run. The engine checks only after the pipeline, and we would read such a value for ever.
+            CollectionUtils.ensureNoSelfReferences(document.getSource(), null);
+        }
         dispatcher.annotate(fields, List.of(document.getSource()), () -> {
             try {
                 handler.accept(document, null);
