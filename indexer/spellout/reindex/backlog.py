@@ -27,5 +27,14 @@ def unannotated(text_fields: Sequence[str], nested_in: Mapping[str, str]) -> Jso
     return {"bool": {"filter": has_text, "must_not": {"exists": {"field": "spellout.status"}}}}
 
 
+def unindexed_subfields(own_mapping: Json) -> Json:
+    """Documents whose object is right, but was indexed before a later `setup` mapped more sub-fields."""
+    subfields = own_mapping.get("properties", {}).get("acronyms", {}).get("fields", {})
+    if "any_case" not in subfields:
+        return {"match_none": {}}
+    old, new = ({"exists": {"field": f"spellout.{name}"}} for name in ("acronyms", "acronyms.any_case"))
+    return {"bool": {"filter": old, "must_not": new}}
+
+
 def pending_or(query: Json) -> Json:
     return {"bool": {"should": [PENDING, query]}}

@@ -2,9 +2,7 @@
 
 from spellout.engine.connection import Engine, path
 from spellout.engine.errors import RequestError
-
-# Not allowed, or not offered by a hosted service.
-_CANNOT_LOOK = (400, 403, 404, 405, 410)
+from spellout.setup.detaching import CANNOT_LOOK
 
 
 def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None:
@@ -16,7 +14,7 @@ def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None
     try:
         stats = engine.request("GET", path(index, "_stats", "docs"), params=params)
     except RequestError as error:
-        if error.status not in _CANNOT_LOOK:
+        if error.status not in CANNOT_LOOK:
             raise
         return None
     shards = stats.get("indices", {}).get(index, {}).get("shards", {})

@@ -13,11 +13,12 @@ from spellout.engine.connection import Json
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import count
 from spellout.progress import Progress
-from spellout.reindex import freshness
+from spellout.reindex import backlog, freshness
 from spellout.reindex.job import Job
 from spellout.reindex.rewriting import Rewrite, Rewriter
 from spellout.reindex.sources import Source, each_index, refresh, writable_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.mapping import mapped_object
 from spellout.setup.targets import Index
 
 NO_MEANING = "(none)"
@@ -34,8 +35,13 @@ def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
 
     def annotate(index: Index) -> Tally:
         refresh(job.engine, index.name)
-        tally = Pass(job, sources[index.name], dry_run).run(EVERYTHING, job.progress)
-        refresh(job.engine, index.name)
+        source = sources[index.name]
+        tally = Pass(job, source, dry_run).run(EVERYTHING, job.progress)
+        if refresh(job.engine, index.name) and not (dry_run or tally.failed):
+            incomplete = backlog.unindexed_subfields(mapped_object(index.mappings))
+            if count(job.engine, index.name, source.limit(incomplete)):
+                tally.add(Pass(job, source, writes_all=True).run({None: incomplete}, job.progress))
+                refresh(job.engine, index.name)
         return tally
 
     return each_index(job.engine, (source.index for source in sources.values()), annotate, job.progress)
@@ -48,6 +54,7 @@ class Pass:
     job: Job
     source: Source
     dry_run: bool = False
+    writes_all: bool = False
 
     def run(self, selection: Selection, bar: Progress) -> Tally:
         job, source, tally = self.job, self.source, Tally()
@@ -73,6 +80,8 @@ class Pass:
         return tally
 
     def _outdated(self, hits: Sequence[Json]) -> Iterator[tuple[Json, Json]]:
+        if self.writes_all:
+            return freshness.annotated(self.job.annotator, self.source.record, hits)
         return freshness.outdated(self.job.annotator, self.source.record, hits, verify=self.job.verify)
 
     def _rewrites(self, hits: Sequence[Json]) -> Iterator[Rewrite]:

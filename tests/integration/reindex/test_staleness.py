@@ -13,7 +13,8 @@ from spellout.model.decisions import record_decisions
 from spellout.reindex import freshness, sample
 from spellout.reindex.in_place import reindex
 from spellout.setup.commands import set_up
-from tests.support.documents import load, stored, write
+from spellout.setup.record import Record
+from tests.support.documents import create, load, stored, write
 from tests.support.reindexing import GOALS, KPI, NO_KPI, PAGES, PAIRS, pairs, seq_nos, unannotated_index
 from tests.support.wiki import WIKI, write_rows
 
@@ -146,3 +147,17 @@ def test_documents_of_format_1_are_counted_and_get_the_mark(node, index_name, jo
     ours = [hit["_source"]["spellout"] for hit in stored(node, index_name).values()]
     assert {(each["status"], each["model"][0]) for each in ours} == {("~spellout_ok", "~")}
     assert pairs(node, index_name)["waiting"] == KPI
+
+
+def test_documents_annotated_before_setup_was_run_again_get_the_new_subfields(node, index_name, job, cluster):
+    released = json.loads(RELEASED.with_name("mappings.json").read_text())
+    released["_meta"]["spellout"] = Record(("title", "body"), plugin=False).to_json()
+    create(node, index_name, released)
+    load(node, index_name, PAGES)
+    reindex(job(), index_name)
+    cluster.run("setup", index_name, "--no-plugin")
+
+    assert reindex(job(), index_name).written == 3
+
+    assert cluster.ids(index_name, {"term": {"spellout.acronyms.any_case": "kpi"}}) == ["goals"]
+    assert reindex(job(), index_name).written == 0
