@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from spellout.learning.api import learn
     from spellout.learning.learn import Summary
     from spellout.records import Annotation, Candidate, Definition, Document, Explanation, Mention
+    from spellout.search.highlighting import highlight
     from spellout.search.query import search_query
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "ModelError",
     "SpelloutError",
     "Summary",
+    "highlight",
     "learn",
     "search_query",
 ]
@@ -32,6 +34,7 @@ __all__ = [
 # A name is imported at its first use: learning takes seconds to import, and every command imports this file.
 _NAMES_BY_MODULE = {
     "inference.annotator": ("Annotator",),
+    "search.highlighting": ("highlight",),
     "search.query": ("search_query",),
     "errors": ("EngineError", "InputError", "InstallError", "ModelError", "SpelloutError"),
     "learning.api": ("learn",),

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from spellout.cli.search import harmless
 from spellout.errors import InputError
-from spellout.search.hits import Match, read_hit
+from spellout.search.hits import read_hit
+from spellout.search.matches import Match
 from spellout.search.query import search_query
 from spellout.search.query_words import read_query
 
@@ -32,6 +33,7 @@ def using(starts):
         ("(SLA's),", ("SLA",)),
         ("slas", ("SLAS", "SLA")),
         ("r&d", ("R&D",)),
+        ("R&D.", ("R&D",)),
         ("SaaS", ("SaaS",)),
         ("DNS", ("DNS",)),
         ("IT", ("IT",)),
@@ -43,15 +45,17 @@ def test_the_acronyms_that_a_word_may_be(word, acronyms):
     assert read_query(word)[0].acronyms == acronyms
 
 
-def test_a_word_belongs_to_every_run_around_it():
-    first, _, last = read_query("Install service packs")
-    assert "service pack" in last.meanings
-    assert "service pack" not in first.meanings
+def test_an_acronym_is_read_out_of_text_without_spaces():
+    assert [word.acronyms for word in read_query("MFAを再設定")] == [("MFA",), ()]
 
 
-def test_a_huge_query_is_refused():
-    with pytest.raises(InputError, match="1,000 characters"):
-        search_query("x" * 10_000_000)
+def test_only_the_beginning_of_a_huge_query_is_read():
+    assert search_query("word " * 10_000_000) == search_query("word " * 256)
+
+
+def test_one_name_in_place_of_a_list_of_fields_is_refused():
+    with pytest.raises(InputError, match="list of names"):
+        search_query("soup", "body")
 
 
 def test_only_the_acronym_that_matched_is_shown():

@@ -9,6 +9,8 @@ import typer
 from spellout.cli import learning, options
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.reading import Unreadable
+from spellout.cli.search import harmless
+from spellout.cli.signals import stop_as_on_ctrl_c
 from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice
 from spellout.records import DEFAULT_FIELDS
@@ -24,6 +26,14 @@ def evaluate(
     index: learning.Index = None,
     labelled: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Ask these cases (JSON Lines), and hold nothing out.")
+    ] = None,
+    queries: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --index: compare these searches without and with spellout."),
+    ] = None,
+    template: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="With --queries: your query as JSON, with {{query}} for the text."),
     ] = None,
     hold_out: Annotated[
         float | None, typer.Option(metavar="SHARE", help="The share of documents to ask about. Default: 0.1.")
@@ -53,7 +63,18 @@ def evaluate(
 
     With no labels, it erases the definitions in some documents and asks for them back. It learns a
     model of its own for that, and touches no model folder.
+
+    With --queries it measures search instead: the hits gained and lost on an index that is set up, and
+    nDCG. FILE has one query a line, or JSON Lines with "text" and "relevant". An expanded index is
+    compared with a temporary plain copy of it.
     """
+    if queries or template:
+        if not (queries and index) or docs or labelled or hold_out or query:
+            raise InputError(
+                "To compare searches, give --index NAME and --queries FILE, and no other source."
+            )
+        _compare_searches(index, queries, template, url=url, fields=fields, as_json=as_json)
+        return
     if labelled and hold_out is not None:
         raise InputError("With --labelled nothing is held out; leave out --hold-out or --labelled.")
     if hold_out is not None and not 0 < hold_out < 1:
@@ -104,3 +125,27 @@ def evaluate(
     reporting.write_report(results, index or ", ".join(path.resolve().name for path in docs or ()), report)
     progress.note(f"The report is in {report}.")
     unreadable.exit_if_any()
+
+
+def _compare_searches(
+    index: str, queries: Path, template: Path | None, *, url: str | None, fields: str | None, as_json: bool
+) -> None:
+    from spellout.cli.connecting import engine_for
+    from spellout.evaluation import search_summary
+    from spellout.evaluation.queries import read_queries, read_template
+    from spellout.evaluation.search_comparison import compare_searches
+
+    asked, request = read_queries(queries), read_template(template) if template else None
+    stop_as_on_ctrl_c()
+    comparisons = compare_searches(
+        engine_for(url),
+        index,
+        asked,
+        fields=options.field_names(fields),
+        template=request,
+        progress=ConsoleProgress(),
+    )
+    if as_json:
+        print(json.dumps(search_summary.as_json(comparisons)))
+    else:
+        print("\n".join(map(harmless, search_summary.as_lines(comparisons))))

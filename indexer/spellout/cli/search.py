@@ -1,4 +1,4 @@
-"""Commands that load documents into an index and search it."""
+"""`search`."""
 
 import json
 import unicodedata
@@ -12,7 +12,8 @@ from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
 
 if TYPE_CHECKING:
-    from spellout.search.hits import Hit, Match
+    from spellout.search.hits import Hit
+    from spellout.search.matches import Match
 
 app = typer.Typer()
 
@@ -24,21 +25,25 @@ def search(
     index: options.Index,
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Plain words; no character is an operator.")],
     exact: Annotated[
-        bool, typer.Option("--exact", help="Match only the words, not what they stand for.")
+        bool, typer.Option("--exact", help="Match only the author's words, not what they stand for.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one hit a line, as JSON.")] = False,
     size: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="The most hits to show.")] = 10,
     fields: Annotated[
         str | None,
-        typer.Option(metavar="NAMES", help="Text fields, separated by commas. Default: those of `setup`."),
+        typer.Option(metavar="NAMES", help="Text fields, as in title^2,body. Default: those of `setup`."),
     ] = None,
     url: options.Url = None,
 ) -> None:
     """Search by words and by meanings: "service pack" finds SP, and "KPI" finds its long form."""
     from spellout.cli.connecting import engine_for
+    from spellout.records import DEFAULT_FIELDS
     from spellout.search.searching import search
+    from spellout.setup import installed_fields
 
-    hits = search(engine_for(url), index, query, exact=exact, size=size, fields=options.field_names(fields))
+    engine = engine_for(url)
+    searched = options.field_names(fields) or installed_fields(engine, index) or DEFAULT_FIELDS
+    hits = search(engine, index, query, searched, exact=exact, size=size)
     if as_json:
         for hit in hits:
             print(json.dumps(asdict(hit)))

@@ -38,6 +38,10 @@ class Stage:
     loaded: Loaded
     annotator_port: int | None
 
+    @property
+    def is_expanded(self) -> bool:
+        return self.annotator_port is not None
+
 
 def set_stage(
     paths: Sequence[Path], fields: Sequence[str], *, on_unreadable: OnUnreadable, progress: Progress
@@ -59,7 +63,7 @@ def set_stage(
         elif not port or is_free(port) or not is_served(engine, annotator.model_id):
             progress.note("The node's annotator is there for other work, so the demo annotates by itself.")
             port = None
-        set_up(engine, INDEX, fields, plugin=port is not None, progress=progress)
+        set_up(engine, INDEX, fields, plugin=port is not None, expand=port is not None, progress=progress)
         loaded = index_documents(
             engine,
             INDEX,

@@ -1,5 +1,6 @@
 """What to try after the demo, as commands that work when pasted into the same shell."""
 
+import json
 import os
 import shlex
 import shutil
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spellout.demo.ports import HOST, free_port
+from spellout.demo.searches import with_spellout
 from spellout.demo.stage import INDEX, Stage
 
 
@@ -25,8 +27,15 @@ def suggest(stage: Stage, query: str, text: str) -> list[Suggestion]:
     url = ("--url", stage.engine.url) if elsewhere else ()
     port = stage.annotator_port or free_port()
     also = "; new documents get their meanings while this runs" if stage.annotator_port else ""
+    address = f"{stage.engine.url}/{INDEX}/_search?pretty&filter_path=hits.hits._id"
+    request = json.dumps({"query": with_spellout(stage, query)}, ensure_ascii=False)
+    curl = ["curl", address, "-H", "Content-Type: application/json", "-d", request]
     return [
-        Suggestion("Search; add --exact to leave spellout out", _command("search", INDEX, query, *url)),
+        Suggestion("Ask the engine yourself, as an application does", shlex.join(curl)),
+        Suggestion(
+            "Search with spellout's own query; --exact takes the author's words alone",
+            _command("search", INDEX, query, *url),
+        ),
         Suggestion("See why an acronym gets its meaning", _command("explain", text.lstrip("- "), *model)),
         Suggestion(
             f"Browse the glossary at http://{HOST}:{port}{also}",

@@ -1,6 +1,6 @@
 """How an index maps the text fields that the user named, as far as it decides what can be asked of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine, path
@@ -19,6 +19,7 @@ class FieldKinds:
     analysed: Sequence[str]
     nested_in: Mapping[str, str]
     missing: Sequence[str]
+    types: Mapping[str, Collection[str]]
 
     def require_text(self) -> None:
         if not self.indices:
@@ -46,7 +47,7 @@ def describe_fields(engine: Engine, index: str, fields: Sequence[str]) -> FieldK
             analysed.append(field)
         if nests := [parent for parent in parents if "nested" in types.get(parent, ())]:
             nested_in[field] = nests[-1]
-    return FieldKinds(index, answer["indices"], analysed, nested_in, missing)
+    return FieldKinds(index, answer["indices"], analysed, nested_in, missing, types)
 
 
 def _parents(field: str) -> list[str]:

@@ -1,17 +1,25 @@
 """The query behind `spellout search`, for applications to use as it is or inside their own."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 from elasticsearch.dsl import Q
-from elasticsearch.dsl.query import Bool, DisMax, MatchNone, Query
+from elasticsearch.dsl.query import MatchNone, Query
 
+from spellout.engine.connection import Json
+from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS
-from spellout.search.query_words import WORDS_REQUIRED, QueryWord, read_query, spellings
+from spellout.search import clauses
+from spellout.search.clauses import MAX_CLAUSES, SHORT_QUERY_TERMS, Fields
+from spellout.search.query_words import MAX_CHARACTERS, MAX_TERMS, TERM, QueryWord, beginning, read_query
+from spellout.text.spellings import singular
 
-MEANINGS = "spellout.meanings"
-WHOLE_MEANINGS = "spellout.meanings.whole"
-ACRONYMS = "spellout.acronyms"
+# An exact search needs all words of a short query, three of up to seven, and half of a longer one.
+WORDS_REQUIRED = "3<3 7<50%"
+# Expansion alone cannot supply half of the words of a longer query.
+MAX_WORDS_CHECKED = 32
+MAX_ACRONYMS = 32
+# With the stop words that a field's analyser may drop.
+_LONGEST_SHORT_QUERY = SHORT_QUERY_TERMS + 4
 
 
 def search_query(
@@ -23,74 +31,67 @@ def search_query(
 ) -> Query:
     """Finds the words of `text` in `fields`, or in the meaning of an acronym there, or the other way round.
 
-    `text` is never read as query syntax; InputError if it has over 32 words or 1,000 characters.
-    `exact` matches the words alone. `nested_in` gives the nested object around each field that is in one.
-    See docs/searching.md.
+    `text` is never read as query syntax, and of a long one only the first 256 words count. Fields may have
+    boosts ("title^2"). `exact` matches the author's own words alone. `nested_in` gives the nested object
+    around each field that is in one. See docs/searching.md.
     """
+    if isinstance(fields, str) or not fields:
+        raise InputError('The fields to search must be a list of names, such as ["title", "body"].')
+    text = text[:MAX_CHARACTERS].strip()
+    if not exact and len(TERM.findall(text)) > _LONGEST_SHORT_QUERY:
+        # The words that a paragraph repeats are seldom the ones that tell.
+        text = " ".join(dict.fromkeys(text.split()))
+    text = beginning(text, min(MAX_TERMS, MAX_CLAUSES // (len(fields) + 1)))
     words = read_query(text)
     if not words:
         return MatchNone()
-
-    def literal(query: str, **options: Any) -> Query:
-        return _in_fields(query, fields, nested_in or {}, options)
-
-    matches = [literal(text, type="cross_fields", minimum_should_match=WORDS_REQUIRED)]
-    phrases = [literal(text, type="phrase")] if len(words) > 1 else []
-    if not exact:
-        resolved = [_resolved(word) for word in words]
-        # A stop word must count as found, or no document would have enough of the words.
-        each_word = [
-            _best([literal(word.text, operator="and", zero_terms_query="all"), *ways])
-            for word, ways in zip(words, resolved, strict=True)
-        ]
-        matches.append(
-            Bool(should=each_word, minimum_should_match=WORDS_REQUIRED, filter=[_anything_resolved(words)])
-        )
-        if len(words) > 1:
-            within_meaning = [_query("match_phrase", MEANINGS, each) for each in spellings(text)]
-            matches += within_meaning
-            phrases += within_meaning
-    # The best way to match counts, not the sum: saying both "SP" and "service pack" is no better than either.
-    return Bool(must=[_best(matches)], should=[_best(phrases)] if phrases else [])
+    build = _own_words if exact else _words_and_meanings
+    return Q(build(text, words, Fields(fields, nested_in or {})))
 
 
-def _resolved(word: QueryWord) -> list[Query]:
-    """A word counts for a meaning only if the query holds all of that meaning: "network" alone is not LAN."""
-    as_meaning = Bool(
-        filter=[_query("terms", WHOLE_MEANINGS, list(word.meanings))],
-        should=[_query("match", MEANINGS, " ".join(spellings(word.text)))],
+def _words_and_meanings(text: str, words: Sequence[QueryWord], fields: Fields) -> Json:
+    terms = len(TERM.findall(text))
+    may_be_short = terms <= _LONGEST_SHORT_QUERY and 3 * terms * (len(fields.names) + 3) <= MAX_CLAUSES
+    capitals = _acronyms(word for word in words if word.is_acronym)
+    possible = _acronyms(words) if may_be_short else capitals
+    # Meanings are in the singular, and the index's analyser may not stem.
+    in_singular = TERM.sub(lambda term: singular(term[0]), text)
+    return clauses.ranked(
+        any_word=fields.match(text, tie_breaker=clauses.OTHER_FIELDS_WEIGHT),
+        meanings={"match": {clauses.MEANINGS: {"query": in_singular, "boost": clauses.MEANING_WEIGHT}}},
+        acronyms=[_in_any_case(possible)] if possible else [],
+        capitals={"terms": {clauses.ACRONYMS: capitals}} if capitals else None,
+        bonus=clauses.all_words_bonus(text, fields) if may_be_short else None,
     )
-    # Only the query with case is scored by rarity; the other finds SaaS for "saas".
-    scored = [_query("term", ACRONYMS, acronym) for acronym in word.acronyms]
-    return [as_meaning, *scored, *(_any_case(acronym, boost=0.1) for acronym in word.acronyms)]
 
 
-def _anything_resolved(words: Sequence[QueryWord]) -> Query:
-    meanings = sorted({meaning for word in words for meaning in word.meanings})
-    acronyms = sorted({acronym for word in words for acronym in word.acronyms})
-    return Bool(should=[_query("terms", WHOLE_MEANINGS, meanings), *map(_any_case, acronyms)])
+def _acronyms(words: Iterable[QueryWord]) -> list[str]:
+    return list(dict.fromkeys(acronym for word in words for acronym in word.acronyms))[:MAX_ACRONYMS]
 
 
-def _any_case(acronym: str, **options: Any) -> Query:
-    return _query("term", ACRONYMS, {"value": acronym, "case_insensitive": True, **options})
+def _in_any_case(acronyms: Sequence[str]) -> Json:
+    """An index of format 1 has only the field that keeps case."""
+    joined = " ".join(acronyms)
+    forms = {clauses.ACRONYMS: joined, clauses.ACRONYMS_IN_ANY_CASE: joined.lower()}
+    matches = [{"match": {field: {"query": form, "analyzer": "whitespace"}}} for field, form in forms.items()]
+    return {"dis_max": {"queries": matches, "boost": clauses.ACRONYM_WEIGHT}}
 
 
-def _in_fields(
-    text: str, fields: Sequence[str], nested_in: Mapping[str, str], options: dict[str, Any]
-) -> Query:
-    queries = []
-    for parent in dict.fromkeys(map(nested_in.get, fields)):
-        names = [name for name in fields if nested_in.get(name) == parent]
-        match = Q("multi_match", query=text, fields=names, lenient=True, **options)
-        if parent:
-            match = Q("nested", path=parent, query=match, score_mode="max", ignore_unmapped=True)
-        queries.append(match)
-    return _best(queries)
+def _own_words(text: str, words: Sequence[QueryWord], fields: Fields) -> Json:
+    query: Json = {"must": [fields.match(text, type="cross_fields", minimum_should_match=WORDS_REQUIRED)]}
+    terms = TERM.findall(text)
+    if len(terms) > 1:
+        query["should"] = [fields.match(text, type="phrase")]
+    if len(terms) <= MAX_WORDS_CHECKED and 2 * len(terms) * (len(fields.names) + 2) <= MAX_CLAUSES:
+        enough = {
+            "should": [_written(word.text, fields) for word in words],
+            "minimum_should_match": WORDS_REQUIRED,
+        }
+        query["must_not"] = [{"bool": {"filter": [clauses.implied(text)], "must_not": [{"bool": enough}]}}]
+    return {"bool": query}
 
 
-def _best(queries: list[Query]) -> Query:
-    return queries[0] if len(queries) == 1 else DisMax(queries=queries)
-
-
-def _query(kind: str, field: str, value: Any) -> Query:
-    return Q({kind: {field: value}})
+def _written(word: str, fields: Fields) -> Json:
+    # A stop word must count as found, or no document would have enough of the words.
+    found = fields.match(word, operator="and", zero_terms_query="all")
+    return {"bool": {"filter": [found], "must_not": [clauses.implied(word)]}}

@@ -1,56 +1,60 @@
-"""The acronyms and meanings that the words of a query may stand for. No model is needed."""
+"""The words of a query, and the acronyms and meanings that they may stand for. No model is needed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from spellout.errors import InputError
 from spellout.text.acronyms import dictionary_form
 from spellout.text.spellings import LINK_WORDS, both_numbers, spelling_of
 
-MAX_WORDS = 32
-MAX_CHARACTERS = 1000
+MAX_TERMS = 256
+MAX_CHARACTERS = 10_000
 MAX_MEANING_WORDS = 8
-# A document must hold all words of a short query, three of up to seven, and half of a longer one.
-WORDS_REQUIRED = "3<3 7<50%"
-
-_EDGES = "\"'“”‘’()[]{}<>,;:!?"
-_ACRONYM_SHAPE = re.compile(r"[\w&/]{2,10}")
 # In lower case these are words, though IT, US and WHO are acronyms.
-_EVERYDAY_WORD = re.compile(
-    "all|am|are|be|but|can|did|do|from|had|has|he|her|his|how|if|is|it|its|may|me|my|new|no|not|or|our|out|so"
-    "|up|us|use|was|we|what|when|who|why|will|you|" + "|".join(LINK_WORDS),
-    re.IGNORECASE,
+EVERYDAY_WORDS = LINK_WORDS.union(
+    """all am are be but can did do from had has he her his how if is it its may me my new no not or our
+    out so up us use was we what when who why will you""".split()  # noqa: SIM905
 )
+
+# Chinese, Japanese, Korean, Thai and its neighbours: an analyser may make a term of every character.
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+)
+TERM = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+")
+_EDGES = "\"'“”‘’()[]{}<>,;:!?（），：；！？"
+_ACRONYM_SHAPE = re.compile(rf"[^\W{UNSPACED}][\w&/-]{{1,9}}")
 
 
 @dataclass(frozen=True, slots=True)
 class QueryWord:
-    """`acronyms` are to be compared without case; `meanings` are the runs of words that include this one."""
+    """`acronyms` are to be compared without case. `is_acronym`: it is written as one, in capitals."""
 
     text: str
     acronyms: tuple[str, ...]
-    meanings: tuple[str, ...]
+    is_acronym: bool
+
+
+def beginning(text: str, terms: int = MAX_TERMS) -> str:
+    """As much of the text as an analyser will make about that many terms of."""
+    text = text[:MAX_CHARACTERS]
+    beyond = next(islice(TERM.finditer(text), terms, None), None)
+    return text[: beyond.start()] if beyond else text
 
 
 def read_query(text: str) -> list[QueryWord]:
-    words = [word for word in text[: MAX_CHARACTERS + 1].split() if any(map(str.isalnum, word))]
-    if len(text) > MAX_CHARACTERS or len(words) > MAX_WORDS:
-        raise InputError(
-            f"A query has at most {MAX_WORDS} words and {MAX_CHARACTERS:,} characters; shorten it."
-        )
-    runs = {
-        range(start, end): spellings(" ".join(words[start:end]))
+    return [_read_word(word) for word in _WORD.findall(beginning(text)) if any(map(str.isalnum, word))]
+
+
+def phrases_in(words: Sequence[QueryWord]) -> set[str]:
+    """The spellings of each run of words that is short enough to be a meaning."""
+    return {
+        spelling
         for start in range(len(words))
         for end in range(start + 1, min(start + MAX_MEANING_WORDS, len(words)) + 1)
+        for spelling in spellings(" ".join(word.text for word in words[start:end]))
     }
-    return [
-        QueryWord(
-            word,
-            _acronyms(word),
-            tuple(dict.fromkeys(each for run, forms in runs.items() if place in run for each in forms)),
-        )
-        for place, word in enumerate(words)
-    ]
 
 
 def spellings(phrase: str) -> tuple[str, ...]:
@@ -59,12 +63,14 @@ def spellings(phrase: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(each for form in forms if form for each in both_numbers(form)))
 
 
-def _acronyms(word: str) -> tuple[str, ...]:
+def _read_word(word: str) -> QueryWord:
     written = word.strip(_EDGES)
-    form = dictionary_form(written).rstrip(".")
-    if not _ACRONYM_SHAPE.fullmatch(form) or (form[1:].islower() and _EVERYDAY_WORD.fullmatch(form)):
-        return ()
-    if not form[1:].islower():
-        return (form,)
+    form = dictionary_form(written if written.count(".") > 1 else written.rstrip(".")).rstrip(".")
+    has_capitals = any(map(str.isupper, form[1:])) or (form[:1].isupper() and not form[1:].islower())
+    if not _ACRONYM_SHAPE.fullmatch(form) or (not has_capitals and form.lower() in EVERYDAY_WORDS):
+        return QueryWord(word, (), is_acronym=False)
+    if has_capitals:
+        return QueryWord(word, (form,), is_acronym=True)
     # Without capitals there is no telling "kpis" from "dns". Short stems are not tried: "ips" is not IP.
-    return (form.upper(), form[:-1].upper()) if form.endswith("s") and len(form) > 3 else (form.upper(),)
+    stems = (form, form[:-1]) if form.endswith("s") and len(form) > 3 else (form,)
+    return QueryWord(word, tuple(map(str.upper, stems)), is_acronym=False)

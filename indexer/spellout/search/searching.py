@@ -7,14 +7,13 @@ from elasticsearch.dsl import Search
 
 from spellout.engine import scan
 from spellout.engine.connection import Engine, Json
+from spellout.engine.errors import RequestError
 from spellout.engine.field_kinds import describe_fields
-from spellout.records import DEFAULT_FIELDS
-from spellout.search.hits import Hit, Match, read_hit
-from spellout.search.query import ACRONYMS, search_query
+from spellout.errors import InputError
+from spellout.search.clauses import ACRONYMS, unboosted
+from spellout.search.hits import Hit, read_hit
+from spellout.search.query import search_query
 from spellout.search.query_words import QueryWord, read_query
-from spellout.setup import installed_fields
-
-__all__ = ["Hit", "Match", "search"]
 
 DOCUMENTS_ASKED_FOR_MEANINGS = 2000
 MEANINGS_ASKED_FOR = 50
@@ -24,20 +23,28 @@ def search(
     engine: Engine,
     index: str,
     query: str,
+    fields: Sequence[str],
     *,
     exact: bool = False,
     size: int = 10,
-    fields: Sequence[str] | None = None,
 ) -> list[Hit]:
-    """The best hits first. `fields` default to those that setup recorded. No model is needed."""
+    """The best hits first. `fields` may have boosts. No model is needed."""
     words = read_query(query)
-    fields = fields or installed_fields(engine, index) or DEFAULT_FIELDS
-    nested_in = describe_fields(engine, index, fields).nested_in
+    names = [unboosted(field) for field in fields]
+    nested_in = describe_fields(engine, index, names).nested_in
     request = Search().query(search_query(query, fields, exact=exact, nested_in=nested_in))
-    body = request.source([*fields, "spellout"]).extra(size=size, track_total_hits=False).to_dict()
-    found = scan.search(engine, index, body)["hits"]["hits"]
+    body = request.source([*names, "spellout"]).extra(size=size, track_total_hits=False).to_dict()
+    try:
+        found = scan.search(engine, index, body)["hits"]["hits"]
+    except RequestError as error:
+        # An analyser with n-grams or synonyms can make any number of terms of a few words.
+        if "maxClauseCount" not in str(error):
+            raise
+        raise InputError(
+            f"The analysers of {index} make more terms of this query than the engine takes; shorten it."
+        ) from error
     known = {} if exact else _known_meanings(engine, index, _asked_acronyms(found, words))
-    return [read_hit(each, fields, words, known, exact=exact) for each in found]
+    return [read_hit(each, names, words, known, exact=exact) for each in found]
 
 
 def _asked_acronyms(found: Sequence[Json], words: Sequence[QueryWord]) -> list[str]:

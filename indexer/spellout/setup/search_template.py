@@ -1,18 +1,19 @@
 """The stored search template of a target. It is a convenience: setup goes on where it cannot be stored."""
 
-import json
 from collections.abc import Sequence
 
 from spellout.engine.connection import Engine, path
-from spellout.engine.errors import AccessError
-from spellout.search.query_words import WORDS_REQUIRED
-from spellout.setup.blueprints import blueprint, own_name
+from spellout.engine.errors import AccessError, NotFoundError
+from spellout.engine.field_kinds import describe_fields
+from spellout.search.clauses import Fields
+from spellout.search.template import template_source
+from spellout.setup.blueprints import own_name
 from spellout.setup.nodes import survey_nodes
 from spellout.setup.plan import Change, Plan
 
 
 def store_search_template(engine: Engine, plan: Plan, target: str, fields: Sequence[str]) -> None:
-    source = json.dumps(blueprint("search_template", fields=list(fields), words_required=WORDS_REQUIRED))
+    source = _source(engine, target, fields)
     try:
         if not survey_nodes(engine).has_mustache or (before := _stored_source(engine, target)) == source:
             return
@@ -28,6 +29,15 @@ def delete_search_template(engine: Engine, plan: Plan, target: str) -> None:
             plan.add(_change(target, None, _change(target, before)))
     except AccessError:
         plan.notes.append("Any search template is kept: these credentials may not manage scripts.")
+
+
+def _source(engine: Engine, target: str, fields: Sequence[str]) -> str:
+    try:
+        kinds = describe_fields(engine, target, fields)
+    except NotFoundError:
+        return template_source(Fields(fields, {}))
+    other_types = {name for name in fields if set(kinds.types.get(name, ())) - {"text"}}
+    return template_source(Fields(fields, kinds.nested_in), other_types)
 
 
 def _change(target: str, source: str | None, *undo: Change) -> Change:

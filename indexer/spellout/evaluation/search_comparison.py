@@ -1,0 +1,149 @@
+"""A user's own queries on their own index, without spellout and with it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spellout.engine import scan
+from spellout.engine.connection import Engine, Json
+from spellout.engine.errors import RequestError
+from spellout.engine.field_kinds import describe_fields
+from spellout.errors import InputError
+from spellout.evaluation.plain_copy import plain_copies
+from spellout.evaluation.queries import Query, filled
+from spellout.progress import Progress
+from spellout.search.clauses import Fields, unboosted
+from spellout.search.query import search_query
+from spellout.setup.targets import find_indices, recorded_fields
+
+TOP = 10
+# A copy orders equal scores in another way, so the hits beyond the tenth are fetched to settle ties.
+HITS_FETCHED = 50
+BAD_REQUEST = 400
+
+PLAIN, UNCHANGED, OURS = "without spellout", "your query, unchanged", "search_query"
+_NOT_ASKED_FOR = ("from", "aggs", "aggregations", "highlight", "suggest", "fields", "stored_fields")
+
+
+class DocumentKey(NamedTuple):
+    id: str
+    index_name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    """`matches` counts all hits. `ndcg` is None for a query that nobody judged."""
+
+    matches: int
+    best: list[DocumentKey]
+    ndcg: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """One query's ranking by each way to search, PLAIN first."""
+
+    text: str
+    rankings: dict[str, Ranking]
+
+    def gained(self, way: str) -> list[str]:
+        return [key.id for key in self.rankings[way].best if key not in self.rankings[PLAIN].best]
+
+    def lost(self, way: str) -> list[str]:
+        return [key.id for key in self.rankings[PLAIN].best if key not in self.rankings[way].best]
+
+
+def compare_searches(
+    engine: Engine,
+    index: str,
+    queries: Sequence[Query],
+    *,
+    fields: Sequence[str] | None,
+    template: Json | None,
+    progress: Progress,
+) -> list[Comparison]:
+    """`template` is the user's search request; without one it is a multi_match on `fields`.
+
+    Where spellout can change what that finds, the index is copied for as long as this runs.
+    """
+    records = [each.record for each in find_indices(engine, index) if each.record]
+    if not records:
+        raise InputError(
+            f"spellout is not set up on {index}, so nothing differs; run `spellout setup` first."
+        )
+    fields = fields or recorded_fields(records)
+    kinds = describe_fields(engine, index, [unboosted(name) for name in fields])
+    if waiting := scan.count(engine, index, {"bool": {"must_not": {"exists": {"field": "spellout.model"}}}}):
+        progress.note(f"Note: {waiting:,} documents have no meanings yet; `spellout reindex` adds them.")
+
+    def theirs(text: str) -> Json:
+        return filled(template, text) if template else {"query": Fields(fields, kinds.nested_in).match(text)}
+
+    def ours(text: str) -> Json:
+        return {"query": search_query(text, fields, nested_in=kinds.nested_in).to_dict()}
+
+    with ExitStack() as cleanup:
+        originals: dict[str, str] = {}
+        ways = {PLAIN: (index, theirs)}
+        if template or any(record.expand for record in records):
+            originals = cleanup.enter_context(plain_copies(engine, index, progress))
+            ways = {PLAIN: (",".join(originals), theirs), UNCHANGED: (index, theirs)}
+        else:
+            progress.note("Note: your own query would gain only after `spellout setup --expand`.")
+        return _ask(engine, ways | {OURS: (index, ours)}, queries, originals, progress)
+
+
+def _ask(
+    engine: Engine,
+    ways: Mapping[str, tuple[str, Callable[[str], Json]]],
+    queries: Sequence[Query],
+    originals: Mapping[str, str],
+    progress: Progress,
+) -> list[Comparison]:
+    """A query that the engine refuses, as a query_string may be, is left out of all ways."""
+    comparisons, refusals = [], []
+    for query in progress.track(queries, "Searching", len(queries)):
+        try:
+            rankings = {
+                way: _ranking(engine, index, request(query.text), query, originals)
+                for way, (index, request) in ways.items()
+            }
+        except RequestError as error:
+            if error.status != BAD_REQUEST and "maxClauseCount" not in str(error):
+                raise
+            refusals.append(error)
+        else:
+            comparisons.append(Comparison(query.text, rankings))
+    if not comparisons:
+        raise InputError(f"Every query was refused; check the template and the fields. {refusals[0]}")
+    if refusals:
+        progress.note(f"Note: {len(refusals):,} refused queries are left out. {refusals[0]}")
+    return comparisons
+
+
+def _ranking(
+    engine: Engine, index: str, request: Json, query: Query, originals: Mapping[str, str]
+) -> Ranking:
+    body = {key: value for key, value in request.items() if key not in _NOT_ASKED_FOR}
+    body |= {"size": HITS_FETCHED, "_source": False, "track_total_hits": True}
+    found = scan.search(engine, index, body)["hits"]
+    hits = [
+        (hit["_score"], DocumentKey(hit["_id"], originals.get(hit["_index"], hit["_index"])))
+        for hit in found["hits"]
+    ]
+    if "sort" not in body:
+        hits.sort(key=lambda hit: (-hit[0], hit[1]))
+    best = [key for _, key in hits[:TOP]]
+    return Ranking(found["total"]["value"], best, ndcg([key.id for key in best], query.relevant))
+
+
+def ndcg(ids: Sequence[str], relevant: Mapping[str, float]) -> float | None:
+    """With the grade as the gain. An id that two indices have counts once."""
+
+    def discounted(grades: Sequence[float]) -> float:
+        return sum(grade / math.log2(rank + 2) for rank, grade in enumerate(grades[:TOP]))
+
+    grades = [0 if id in ids[:rank] else relevant.get(id, 0) for rank, id in enumerate(ids)]
+    return discounted(grades) / discounted(sorted(relevant.values(), reverse=True)) if relevant else None
