@@ -17,18 +17,24 @@ define system_package
 } || { echo "Error: $(1) could not be installed; install it yourself and run make again." >&2; exit 1; }
 endef
 
-.PHONY: help install demo test lint bench constraints chromium
+.PHONY: help install demo quick test test-all lint bench constraints chromium mediawiki
 
 help: ## List the targets
-	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
 install: $(VENV)/.runtime ## Install the spellout command in .venv/bin
 
 demo: $(VENV)/.runtime ## Search a small wiki, or DOCS=folder, without and with spellout
 	@$(BIN)/spellout demo $(if $(DOCS),"$(DOCS)")
 
-test: $(VENV)/.development chromium ## Run all tests, or TESTS=path
+quick: $(VENV)/.development ## Run the tests of text and inference, in about a minute
+	$(BIN)/python -m pytest -q tests/unit/text tests/unit/core
+
+test: $(VENV)/.development chromium mediawiki ## Run all tests, or TESTS=path, on each engine's newest release
 	$(BIN)/python -m pytest $(TESTS)
+
+test-all: ## The same on every engine version that is supported
+	SPELLOUT_TEST_ENGINES=all $(MAKE) test
 
 lint: $(VENV)/.development ## Check style, types, the direction of imports and the Dockerfile
 	$(BIN)/ruff check .
@@ -47,6 +53,9 @@ constraints: $(VENV)/.development ## Pin the newest dependencies in constraints.
 
 chromium:
 	@command -v chromium >/dev/null || $(call system_package,chromium,chromium)
+
+mediawiki:
+	@test -d /usr/share/mediawiki || $(call system_package,mediawiki php-cli php-sqlite3,mediawiki php-cli php-pdo)
 
 $(BIN)/pip:
 	$(if $(PYTHON),,$(error spellout needs Python 3.11 or later; install it, or name it with PYTHON=path))
