@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import lightgbm
 import numpy as np
 
+from spellout.arrays import Floats, Ints, Mask, at
 from spellout.evaluation.asking import Asked
 from spellout.evaluation.scores import Guess
 from spellout.inference.candidates import Candidates
@@ -16,7 +17,6 @@ from spellout.inference.pipeline import Pipeline
 from spellout.inference.scores import confidence_features
 from spellout.learning.crossfit import TrainingSet
 from spellout.learning.training import train_ranker
-from spellout.model.arrays import Floats, Ints, Mask, at
 from spellout.model.scorer import Scorer, matrix
 
 # Each ranker has the features of those before it, and these.

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
+from spellout.arrays import Floats
 from spellout.evaluation.results import SPELLOUT, Results
 from spellout.evaluation.scores import Bin, interval
-from spellout.model.arrays import Floats
 
 INK, FAINT, LINE, ACCENT, RIVAL = "#1b2321", "#5d6966", "#e4e3db", "#0d7568", "#c2711d"
 _STYLE = {

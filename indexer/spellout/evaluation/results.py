@@ -3,9 +3,9 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
+from spellout.arrays import Floats
 from spellout.evaluation.advice import Recommendation, Threshold, blind_spots, recommend
 from spellout.evaluation.scores import Bin, Cutoff, Scores
-from spellout.model.arrays import Floats
 
 FORMAT = 1
 SPELLOUT = "spellout"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from ahocorasick_rs import AhoCorasick
 
-from spellout.model.arrays import Ints
+from spellout.arrays import Ints
 from spellout.text.words import BREAK, split_words
 
 _SPACE, _BREAK = ord(" "), ord(BREAK)

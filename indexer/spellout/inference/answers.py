@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Floats
 from spellout.inference.approvals import weigh_approvals
 from spellout.inference.candidates import Candidates
 from spellout.inference.inventory import APPROVED, NO_SENSE, Inventory
 from spellout.inference.mentions import Mentions
 from spellout.inference.scores import Scores
-from spellout.model.arrays import Floats
 from spellout.records import Source
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from spellout.arrays import Floats, Ints, group_sums
 from spellout.inference.candidates import Candidates
 from spellout.inference.scores import Scores
-from spellout.model.arrays import Floats, Ints, group_sums
 
 # The likeness from which a document speaks for a meaning that the company is not known to use.
 CLEAR_CONTEXT = 0.08

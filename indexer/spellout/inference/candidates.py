@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spellout.inference.inventory import APPROVED, REJECTED, Inventory
-from spellout.inference.mentions import Questions
-from spellout.model.arrays import (
+from spellout.arrays import (
     Features,
     Floats,
     Ints,
@@ -18,6 +16,8 @@ from spellout.model.arrays import (
     run_starts,
     shares,
 )
+from spellout.inference.inventory import APPROVED, REJECTED, Inventory
+from spellout.inference.mentions import Questions
 
 # What the whole corpus's prior is worth within a section, in that section's definitions.
 CORPUS_WORTH = 2.0

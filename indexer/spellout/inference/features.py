@@ -8,10 +8,10 @@ from itertools import chain
 
 import numpy as np
 
+from spellout.arrays import Features, Floats, Ints
 from spellout.inference.candidates import Candidates
 from spellout.inference.similarity import Bags, compare
 from spellout.inference.words import Words
-from spellout.model.arrays import Features, Floats, Ints
 from spellout.model.context_model import Memory
 from spellout.model.encoders.passages import among_words, most_words
 from spellout.model.lexicon import Lexicon

@@ -8,8 +8,8 @@ from itertools import compress, repeat
 
 import numpy as np
 
+from spellout.arrays import Ints
 from spellout.inference.priors import sense_features
-from spellout.model.arrays import Ints
 from spellout.model.decisions import Decision
 from spellout.model.extending import described, extended
 from spellout.model.lexicon import Lexicon

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spellout.arrays import Ints, Mask
 from spellout.inference.inventory import Inventory
-from spellout.model.arrays import Ints, Mask
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.scan import Scan, scan
 

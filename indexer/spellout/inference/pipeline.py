@@ -10,6 +10,7 @@ from itertools import repeat
 
 import numpy as np
 
+from spellout.arrays import Floats
 from spellout.inference.answers import Answers, decide
 from spellout.inference.candidates import Candidates, find_candidates
 from spellout.inference.features import build_features
@@ -17,7 +18,6 @@ from spellout.inference.inventory import Inventory
 from spellout.inference.mentions import Mentions, Questions, find_mentions
 from spellout.inference.scores import Scores, rank, score
 from spellout.inference.words import Words, split_documents
-from spellout.model.arrays import Floats
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
 from spellout.records import Document

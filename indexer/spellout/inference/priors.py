@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spellout.model.arrays import Features, Floats, Mask, group_sums, shares
+from spellout.arrays import Features, Floats, Mask, group_sums, shares
 from spellout.model.lexicon import Lexicon
 
 # The prior counts in definitions. These say what other evidence is worth in that coin.

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Features, Floats, Ints, at, rank_in_run
 from spellout.inference.candidates import Candidates
 from spellout.inference.features import encoded_features, passages
 from spellout.inference.words import Words
-from spellout.model.arrays import Features, Floats, Ints, at, rank_in_run
 from spellout.model.context_model import ContextModel
 from spellout.model.model import Model
 from spellout.model.scorer import Scorer, Scorers

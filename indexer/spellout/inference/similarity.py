@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.model.arrays import Floats, Ints, run_starts
+from spellout.arrays import Floats, Ints, run_starts
 from spellout.model.lexicon import TermTable
 
 _BAGS_AT_ONCE = 32

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Ints, rank_in_run
 from spellout.inference.mentions import Mentions
-from spellout.model.arrays import Ints, rank_in_run
 from spellout.text.words import append_words
 
 # Further mentions of an acronym add cost and little evidence.

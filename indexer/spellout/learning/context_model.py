@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from spellout.arrays import Floats
 from spellout.inference.features import encoded_features, passages
 from spellout.inference.scores import rank
 from spellout.learning.context_choice import ContextChoice
@@ -12,7 +13,6 @@ from spellout.learning.crossfit import FOLDS, TrainingSet, folds_of_pages
 from spellout.learning.examples import read_examples
 from spellout.learning.mining.miner import Mined
 from spellout.learning.training import train_scorers
-from spellout.model.arrays import Floats
 from spellout.model.context_model import LIKENESSES, ContextModel, Memory
 from spellout.model.encoders.base import Encoder, needing_extra
 from spellout.model.model import Model

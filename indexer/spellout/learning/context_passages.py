@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Ints, rank_in_run
 from spellout.learning.mining.miner import Mined
-from spellout.model.arrays import Ints, rank_in_run
 from spellout.model.encoders.passages import among_words, most_words
 from spellout.text.words import BREAK
 

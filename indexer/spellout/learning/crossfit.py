@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Floats, Ints, Mask, joined
 from spellout.inference.candidates import Candidates, find_candidates
 from spellout.inference.features import build_features
 from spellout.inference.inventory import Inventory
 from spellout.inference.mentions import Questions
 from spellout.learning.examples import WEIGHTS, Example, read_examples
 from spellout.learning.mining.miner import Mined
-from spellout.model.arrays import Floats, Ints, Mask, joined
 from spellout.progress import Progress
 
 FOLDS = 10

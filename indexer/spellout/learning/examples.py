@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from spellout.arrays import group_sums
 from spellout.inference.priors import sense_features
 from spellout.inference.words import Words
 from spellout.learning.mining.miner import Mined
 from spellout.learning.mining.stream import Page
-from spellout.model.arrays import group_sums
 from spellout.text.spellings import spelling_of
 from spellout.text.words import Place
 

@@ -7,10 +7,10 @@ from typing import Any
 import lightgbm
 import numpy as np
 
+from spellout.arrays import Features, Floats, Mask, at, joined
 from spellout.inference.scores import confidence_features
 from spellout.learning.crossfit import TrainingSet
 from spellout.learning.weights import fit_weights
-from spellout.model.arrays import Features, Floats, Mask, at, joined
 from spellout.model.context_model import LIKENESSES
 from spellout.model.scorer import DEPTH, Scorer, Scorers, Trees, matrix
 

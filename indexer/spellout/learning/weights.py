@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import minimize
 
+from spellout.arrays import Floats
 from spellout.learning.crossfit import TrainingSet
-from spellout.model.arrays import Floats
 from spellout.model.scorer import Scorer, matrix
 
 # How many examples' worth of trust the starting weights get.

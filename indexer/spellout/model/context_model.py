@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.model.arrays import Floats, Ints, Mask
+from spellout.arrays import Floats, Ints, Mask
 from spellout.model.encoders.base import Encoder
 from spellout.model.scorer import Scorers
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spellout.model.arrays import Floats, rank_in_run
+from spellout.arrays import Floats, rank_in_run
 from spellout.model.lexicon import Contexts, Facts, Lexicon, Sense, TermTable
 from spellout.model.public import PublicMeaning
 from spellout.model.vocabulary import Vocabulary

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.model.arrays import Floats, Ints, Mask
+from spellout.arrays import Floats, Ints, Mask
 from spellout.model.vocabulary import Vocabulary
 from spellout.records import Source
 from spellout.text.spellings import meaning_key, spelling_of

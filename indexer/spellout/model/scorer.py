@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from spellout.model.arrays import Floats, Ints
+from spellout.arrays import Floats, Ints
 
 DEPTH = 4
 _LEAVES = 2**DEPTH

@@ -6,7 +6,7 @@ from itertools import repeat
 
 import numpy as np
 
-from spellout.model.arrays import Floats, Ints
+from spellout.arrays import Floats, Ints
 from spellout.text.spellings import LINK_WORDS, singular
 
 UNKNOWN = 0

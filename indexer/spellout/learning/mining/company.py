@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from spellout.arrays import Floats, Ints, Mask, rank_in_run, run_starts
 from spellout.learning.mining.recurring import WORDS, spelling_phrases
 from spellout.learning.mining.stream import Occurrences, WordStream
-from spellout.model.arrays import Floats, Ints, Mask, rank_in_run, run_starts
 from spellout.text.language import Language
 
 # What an acronym or phrase needs for its company to be known.

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
+from spellout.arrays import Floats, Ints, Mask, rank_in_run
 from spellout.learning.mining.popularity import Tally
 from spellout.learning.mining.secrets import has_several_holders
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group
-from spellout.model.arrays import Floats, Ints, Mask, rank_in_run
 from spellout.model.extending import DAMPING, NAME_WORTH
 from spellout.model.lexicon import Contexts, TermTable
 from spellout.model.vocabulary import UNKNOWN, Vocabulary

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from spellout.arrays import Ints
 from spellout.learning.mining.recurring import LONGEST_SKIPPED_WORD
 from spellout.learning.mining.stream import Page, WordStream
-from spellout.model.arrays import Ints
 from spellout.progress import Progress
 from spellout.text.language import Language
 from spellout.text.words import BREAK, Place

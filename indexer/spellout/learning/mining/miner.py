@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spellout.arrays import Ints, Mask, rank_in_run
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.learning.mining.candidates import Proposal, propose
 from spellout.learning.mining.contexts import Harvest
@@ -19,7 +20,6 @@ from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.translations import define_translations
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
-from spellout.model.arrays import Ints, Mask, rank_in_run
 from spellout.model.decisions import Decision
 from spellout.model.evidence import Withheld
 from spellout.model.lexicon import Lexicon, Sense

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from spellout.arrays import Floats, Ints, Mask, group_sums
 from spellout.corpus.base import PairCount
 from spellout.learning.mining import names
 from spellout.learning.mining.forms import written_forms
 from spellout.learning.mining.sample import Sample
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group
-from spellout.model.arrays import Floats, Ints, Mask, group_sums
 from spellout.model.lexicon import Facts
 from spellout.text.language import Language
 from spellout.text.spellings import spelling_of

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spellout.arrays import Floats, Ints, group_sums
 from spellout.learning.mining.stream import WordStream
-from spellout.model.arrays import Floats, Ints, group_sums
 from spellout.model.public import PublicMeaning
 from spellout.text.language import Language
 from spellout.text.spellings import name_words

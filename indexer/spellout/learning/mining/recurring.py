@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
+from spellout.arrays import Ints, Mask
 from spellout.learning.mining.stream import Occurrences, WordStream
-from spellout.model.arrays import Ints, Mask
 from spellout.text.language import Language
 from spellout.text.words import BREAK
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from scipy import sparse
 
+from spellout.arrays import Ints
 from spellout.learning.mining.candidates import Proposal
 from spellout.learning.mining.popularity import Tally
 from spellout.learning.mining.stream import WordStream
 from spellout.learning.mining.variants import Group
-from spellout.model.arrays import Ints
 from spellout.model.evidence import Withheld
 from spellout.text.spellings import meaning_key
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
+from spellout.arrays import Ints, Mask
 from spellout.learning.mining.popularity import Tally
 from spellout.learning.mining.stream import WordStream
-from spellout.model.arrays import Ints, Mask
 from spellout.model.lexicon import NO_SECTIONS, Sections
 
 # In definitions: a page that holds a meaning with its acronym, and one that holds the meaning at all.

@@ -8,8 +8,8 @@ from itertools import count
 
 import numpy as np
 
+from spellout.arrays import Ints, Mask
 from spellout.learning.mining.sample import Passage
-from spellout.model.arrays import Ints, Mask
 from spellout.text.language import Language
 from spellout.text.phrase_finder import PhraseFinder
 from spellout.text.words import BREAK, REACH, Place, append_words

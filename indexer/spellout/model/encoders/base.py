@@ -7,9 +7,9 @@ from typing import Protocol
 
 import numpy as np
 
+from spellout.arrays import Floats
 from spellout.errors import InstallError
 from spellout.extras import install_command
-from spellout.model.arrays import Floats
 
 
 class Encoder(Protocol):

@@ -9,8 +9,8 @@ import numpy as np
 import orjson
 from gensim.models import doc2vec
 
+from spellout.arrays import Floats
 from spellout.errors import InputError
-from spellout.model.arrays import Floats
 from spellout.model.encoders.base import unit_rows
 from spellout.text.words import BREAK, split_words
 

@@ -9,8 +9,8 @@ import onnxruntime
 import orjson
 from tokenizers import Tokenizer, Truncation
 
+from spellout.arrays import Floats
 from spellout.errors import InputError
-from spellout.model.arrays import Floats
 from spellout.model.encoders.base import unit_rows
 
 _MAX_TOKENS = 128
