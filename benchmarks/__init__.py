@@ -1,1 +1,1 @@
-"""Measurements of spellout. See docs/speed.md."""
+"""Measurements of spellout. See docs/measurements.md."""

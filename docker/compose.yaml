@@ -1,4 +1,4 @@
-# A stack to try on one machine: security is off, so every port is on loopback. See docs/docker.md.
+# A stack to try on one machine: security is off, so every port is on loopback. See docs/install.md.
 name: spellout
 
 x-spellout: &spellout

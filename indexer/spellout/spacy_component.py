@@ -1,4 +1,4 @@
-"""`nlp.add_pipe("spellout")`. See docs/spacy.md.
+"""`nlp.add_pipe("spellout")`. See docs/python.md.
 
 spaCy imports this module whenever it makes a pipeline, so the annotator is imported only on use.
 """

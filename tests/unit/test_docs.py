@@ -1,5 +1,4 @@
 import re
-from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
@@ -7,14 +6,9 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from tests.support import command_reference
+from tests.support.manual import PAGES, ROOT, prose
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = {context.command_path: context.command for context in command_reference.contexts()}
-
-
-def prose(page):
-    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
 
 
 def anchors(page):
@@ -98,3 +92,10 @@ def test_the_link_check_finds_missing_pages_and_headings(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# The `top`\n[a](#the-top) [b](page.md#end) [c](gone.md) [d](https://example.com/e.md)")
     assert list(broken_links(page)) == ["page.md#end", "gone.md"]
+
+
+def test_the_pages_that_the_source_names_exist():
+    files = [ROOT / "Makefile", *(ROOT / "docker").iterdir(), *(ROOT / "plugin").rglob("*.java")]
+    files += [path for folder in ("indexer", "benchmarks") for path in (ROOT / folder).rglob("*.py")]
+    named = {name for path in files for name in re.findall(r"docs/[\w-]+\.md", path.read_text("utf-8"))}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []

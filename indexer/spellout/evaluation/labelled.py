@@ -1,4 +1,4 @@
-"""The user's own labels, from JSON Lines. See docs/evaluating.md for the three shapes of row."""
+"""The user's own labels, from JSON Lines. See docs/glossary.md for the three shapes of row."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
