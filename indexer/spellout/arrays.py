@@ -41,3 +41,9 @@ def group_sums(values: Floats | Mask, groups: Ints) -> Floats:
 def shares(values: Floats, groups: Ints) -> Floats:
     """Each value as a part of its group's sum; 0 where the sum is 0."""
     return values / np.maximum(group_sums(values, groups), 1e-9)
+
+
+def ranges(starts: Ints, limits: Ints) -> Ints:
+    """The numbers of each range, end to end."""
+    lengths = limits - starts
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths))

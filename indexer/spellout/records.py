@@ -62,7 +62,8 @@ def checked(document: Document) -> Document:
     return document
 
 
-@dataclass(slots=True)
+# Without slots, which would make it three times as slow to write as JSON.
+@dataclass
 class Mention:
     """One use of an acronym. Offsets count code points in the field's own text.
 

@@ -73,7 +73,8 @@ def test_the_title_of_an_abbreviation_defines_it(tmp_path):
 def test_a_text_box_comes_once_and_after_its_sentence(tmp_path):
     box = f"<w:txbxContent>{paragraph('Boxed.')}</w:txbxContent>"
     both = f"<mc:Choice><w:drawing>{box}</w:drawing></mc:Choice><mc:Fallback>{box}</mc:Fallback>"
-    runs = f"<w:r><w:t>Be</w:t><mc:AlternateContent>{both}</mc:AlternateContent></w:r><w:r><w:t>fore.</w:t></w:r>"
+    choice = f"<mc:AlternateContent>{both}</mc:AlternateContent>"
+    runs = f"<w:r><w:t>Be</w:t>{choice}</w:r><w:r><w:t>fore.</w:t></w:r>"
     assert body(write_docx(tmp_path / "a.docx", f"<w:p>{runs}</w:p>")) == "Before.\n\nBoxed."
 
 

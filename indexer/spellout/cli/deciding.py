@@ -218,12 +218,13 @@ def lines_of(change: "Change") -> list[str]:
 
 def note_next_steps(editor: "Curator", change: "Change | None") -> None:
     from spellout.corpus.tables import listing
-    from spellout.text.acronyms import find_acronyms
+    from spellout.text.scan import scan_each
 
     if change is None:
         return
     terms = dict.fromkeys(decision.forms[-1] for decision in change.after if decision.state != "draft")
-    unseen = [term for term in terms if [s.acronym for s in find_acronyms(f"see {term} here")] != [term]]
+    scans = scan_each(terms, "see {} here".format)
+    unseen = [term for term, seen in scans if [span.acronym for span in seen.acronyms] != [term]]
     if unseen:
         _note(
             f"Note: text is never annotated for terms that do not look like one acronym ({listing(unseen)}); "

@@ -10,9 +10,9 @@ from spellout.corpus.files import read_documents
 from spellout.errors import InputError
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS, Document
-from spellout.text.phrase_finder import PhraseFinder
-from spellout.text.scan import scan
-from spellout.text.words import split_words
+from spellout.text.phrase_table import PhraseTable
+from spellout.text.scan import scan_all
+from spellout.text.texts import in_batches
 
 
 @dataclass(frozen=True)
@@ -44,19 +44,20 @@ class FileCorpus:
 
 
 def count_in(documents: Iterable[Document], pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
-    pairs_of = defaultdict(list)
-    for number, pair in enumerate(pairs):
-        for spelling in pair.spellings:
-            pairs_of[spelling].append(number)
-    finder, owners = PhraseFinder(list(pairs_of)), list(pairs_of.values())
+    spellings = [(spelling, number) for number, pair in enumerate(pairs) for spelling in pair.spellings]
+    table, pairs_of = PhraseTable([spelling for spelling, _ in spellings]), defaultdict(list)
+    for phrase, (_, number) in zip(table.numbers.tolist(), spellings, strict=True):
+        pairs_of[phrase].append(number)
     with_acronym: Counter[str] = Counter()
     with_meaning: Counter[int] = Counter()
     with_both: Counter[int] = Counter()
-    for document in progress.track(documents, "Counting in all documents"):
-        _, text, spans, _ = scan(whole_text(document))
-        acronyms = {span.acronym for span in spans}
-        spelled = {pair for found in finder.present(split_words(text.lower())) for pair in owners[found]}
-        with_acronym.update(acronyms)
-        with_meaning.update(spelled)
-        with_both.update(pair for pair in spelled if pairs[pair].acronym in acronyms)
+    for batch in in_batches(map(whole_text, progress.track(documents, "Counting in all documents")), len):
+        scans = scan_all(batch)
+        rows = scans.texts.ranges(scans.acronyms.start)
+        for own, phrases in zip(rows, table.present(scans.texts, scans.words), strict=True):
+            acronyms = set(scans.acronyms.acronym[own])
+            spelled = {pair for phrase in phrases for pair in pairs_of[phrase]}
+            with_acronym.update(acronyms)
+            with_meaning.update(spelled)
+            with_both.update(pair for pair in spelled if pairs[pair].acronym in acronyms)
     return [PairCount(with_acronym[p.acronym], with_meaning[n], with_both[n]) for n, p in enumerate(pairs)]

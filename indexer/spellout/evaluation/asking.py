@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from spellout.evaluation.cases import SLACK_CHARACTERS, Case, Probe
 from spellout.evaluation.scores import Guess
-from spellout.inference.pipeline import Batch, Pipeline
+from spellout.inference.annotator import annotations
+from spellout.inference.pipeline import Pipeline
 from spellout.progress import SILENT, Progress
-from spellout.records import Document
+from spellout.records import Annotation, Document
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,21 +28,20 @@ class Asked:
 
 def ask(pipeline: Pipeline, probes: Sequence[Probe], progress: Progress = SILENT) -> list[Asked]:
     documents = progress.track((probe.document for probe in probes), "Resolving", len(probes))
-    answered = pipeline.stream(documents)
-    return [asked for place, probe in zip(answered, probes, strict=True) for asked in _answers(*place, probe)]
+    answered = chain.from_iterable(map(annotations, pipeline.stream(documents)))
+    return [asked for pair in zip(answered, probes, strict=True) for asked in _answers(*pair)]
 
 
 def guessed(asked: Iterable[Asked]) -> list[tuple[Case, Guess]]:
     return [(each.case, each.guess) for each in asked]
 
 
-def _answers(batch: Batch, document: int, probe: Probe) -> Iterator[Asked]:
+def _answers(annotation: Annotation, probe: Probe) -> Iterator[Asked]:
     for case in probe.cases:
-        mentions = batch.mentions.located(batch.mentions.fields[document][case.field])
-        distance, n = min(((case.distance(s, e), n) for s, e, n in mentions), default=(0, None))
-        if n is None or distance > SLACK_CHARACTERS:
+        in_field = (mention for mention in annotation.mentions if mention.field == case.field)
+        nearest = min(in_field, key=lambda mention: case.distance(mention.start, mention.end), default=None)
+        if nearest is None or case.distance(nearest.start, nearest.end) > SLACK_CHARACTERS:
             yield Asked(case, probe.document, None, Guess())
             continue
-        meaning = batch.answers.meaning[n]
-        guess = Guess((meaning,), batch.answers.confidence[n]) if meaning else Guess()
-        yield Asked(case, probe.document, batch.mentions.questions.acronym[n], guess)
+        guess = Guess((nearest.meaning,), nearest.confidence) if nearest.meaning else Guess()
+        yield Asked(case, probe.document, nearest.acronym, guess)

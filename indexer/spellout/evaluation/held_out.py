@@ -14,9 +14,10 @@ from spellout.indexed.digest import digest
 from spellout.progress import SILENT, Progress
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.definitions import DefinitionSpan
-from spellout.text.phrase_finder import PhraseFinder
-from spellout.text.scan import Scan, scan
-from spellout.text.words import split_words
+from spellout.text.hashed_words import HashedWords
+from spellout.text.phrase_table import PhraseTable
+from spellout.text.scan import Scan, scan_all
+from spellout.text.texts import Texts
 
 DEFAULT_SHARE = 0.1
 MAX_PROBES = 2000
@@ -80,10 +81,11 @@ class HeldOut:
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
         """Each request also leaves out the documents to be asked about that spell its meaning out."""
         spellings = sorted({spelling for request in requests for spelling in request.spellings})
-        finder = PhraseFinder(spellings)
+        texts = Texts([VALUE_SEPARATOR.join(document.fields.values()) for document, _ in self._asked])
+        present = PhraseTable(spellings).present(texts, HashedWords(texts))
         having: dict[str, list[str]] = defaultdict(list)
-        for document, ids in self._asked:
-            for found in finder.present(split_words(VALUE_SEPARATOR.join(document.fields.values()).lower())):
+        for (_, ids), phrases in zip(self._asked, present, strict=True):
+            for found in phrases:
                 having[spellings[found]] += ids
 
         def narrowed(request: ContextRequest) -> ContextRequest:
@@ -107,13 +109,14 @@ def erase_definitions(document: Document) -> Probe:
     An acronym that the document defines in two ways, or still defines afterwards, gives no case.
     """
     texts, found = {}, defaultdict(list)
-    for name, text in document.fields.items():
-        texts[name], cases = _erase(name, scan(text[:MAX_FIELD_CHARACTERS]))
+    scans = scan_all(text[:MAX_FIELD_CHARACTERS] for text in document.fields.values())
+    for name, scan in zip(document.fields, scans, strict=True):
+        texts[name], cases = _erase(name, scan)
         for case in cases:
             found[case.acronym].append(case)
     erased = replace(document, fields=texts)
-    for text in texts.values() if found else ():
-        for definition in scan(text).definitions:
+    for definitions in scan_all(texts.values()).definitions if found else ():
+        for definition in definitions:
             for part in definition.parts or (definition,):
                 found.pop(part.acronym, None)
     cases = [

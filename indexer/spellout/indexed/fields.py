@@ -1,16 +1,21 @@
 """The `spellout` object that is indexed with each document. Its format is that of the index's record."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
+from spellout.arrays import run_starts
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, marked
 from spellout.indexed.digest import digest
 from spellout.indexed.expansions import expansions
 from spellout.indexed.forms import Forms
-from spellout.indexed.thesaurus import Place, Term, Thesaurus
+from spellout.indexed.thesaurus import Thesaurus
 from spellout.inference.annotator import Annotator
+from spellout.inference.mentions import Mentions
 from spellout.inference.pipeline import Batch
 from spellout.records import Document
 
@@ -28,8 +33,10 @@ def index_fields(
 ) -> list[dict[str, Any]]:
     """Every key is always there, so that a partial update leaves nothing stale; `expansions` if `expand`."""
     if annotator not in _thesauri:
-        _thesauri[annotator] = Thesaurus(annotator)
-    return [_fields(annotator, *place, expand) for place in annotator.pipeline.stream(documents)]
+        _thesauri[annotator] = Thesaurus(annotator.pipeline)
+    thesaurus, model = _thesauri[annotator], marked(annotator.model_id)
+    batches = annotator.pipeline.stream(documents)
+    return [fields for batch in batches for fields in _fields(thesaurus, batch, model, expand)]
 
 
 def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) -> bool:
@@ -45,61 +52,62 @@ def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) 
         return False
 
 
-def _fields(annotator: Annotator, batch: Batch, number: int, expand: bool) -> dict[str, Any]:
-    thesaurus, mentions, answers = _thesauri[annotator], batch.mentions, batch.answers
-    document = mentions.documents[number]
-    unresolved: set[str] = set()
-    starts: dict[tuple[str, Term, float], list[int]] = {}
-    places: dict[str, list[Place]] = {}
-    for name, field in mentions.fields[number].items():
-        places[name] = list(thesaurus.spelled_out(field.scan, document.section))
-        for start, end, n in mentions.located(field):
-            acronym, meaning = mentions.questions.acronym[n], answers.meaning[n]
-            if meaning is None:
+def _fields(thesaurus: Thesaurus, batch: Batch, model: str, expand: bool) -> Iterator[dict[str, Any]]:
+    mentions, forms = batch.mentions, Forms(thesaurus, batch, expand=expand)
+    uses, rows_of_uses = _uses(mentions)
+    spelled = thesaurus.acronyms[forms.spelled_out.sense].tolist()
+    rows_of_spelled = mentions.by_document(forms.spelled_out.document)
+    entries = expansions(forms) if expand else []
+    for number, document in enumerate(mentions.documents):
+        acronyms, unresolved, meanings = set(spelled[rows_of_spelled[number]]), set(), set[str]()
+        resolved: list[dict[str, Any]] = []
+        counts: dict[str, int] = {}
+        for name, question, starts in uses[rows_of_uses[number]]:
+            acronyms.add(acronym := mentions.questions.acronym[question])
+            if (term := forms.terms[question]) is None:
                 unresolved.add(acronym)
                 continue
-            term = Term(acronym, meaning, answers.sense[n])
-            starts.setdefault((name, term, answers.confidence[n]), []).append(start)
-            is_plural = document.fields[name][end - 1] == "s" != acronym[-1].lower()
-            places[name].append(Place(start, end, term, is_plural))
-    resolved = list(starts.items())[:MAX_VALUES]
-    terms = [term for (_, term, _), _ in resolved]
-    forms = Forms(thesaurus, terms)
-    meanings = {wording for term in terms for wording in forms.meanings(term)}
-    acronyms = unresolved.union(place.term.acronym for own in places.values() for place in own)
-    pairs = {pair: number for number, pair in enumerate(sorted(set(map(_pair, terms))))}
-    is_cut = mentions.is_truncated(number) or max(len(meanings), len(acronyms), len(starts)) > MAX_VALUES
-    fields = {
-        "meanings": sorted([*sorted(meanings), *([] if expand else _repeats(resolved))][:MAX_VALUES]),
-        "acronyms": sorted(acronyms)[:MAX_VALUES],
-        "pairs": list(pairs),
-        "unresolved": sorted(unresolved)[:MAX_VALUES],
-        "mentions": [
-            {
-                "pair": pairs[_pair(term)],
-                "field": name,
-                "confidence": round(sure, 2),
-                "starts": at[:MAX_STARTS],
-            }
-            for (name, term, sure), at in resolved
-        ],
-        "status": STATUS_TRUNCATED if is_cut else STATUS_OK,
-        "model": marked(annotator.model_id),
-        "digest": digest(document),
-    }
-    if expand:
-        entries = (e for name, own in places.items() for e in expansions(document, name, own, forms.at))
-        fields["expansions"] = list(entries)
-    return fields
+            meanings.update(forms.meanings(term, number))
+            counts[term.meaning] = counts.get(term.meaning, 0) + len(starts)
+            confidence = round(batch.answers.confidence[question], 2)
+            pair = f"{acronym}: {term.meaning}"
+            resolved.append(
+                {"pair": pair, "field": name, "confidence": confidence, "starts": starts[:MAX_STARTS]}
+            )
+        is_cut = number in mentions.truncated or max(len(meanings), len(acronyms), len(resolved)) > MAX_VALUES
+        del resolved[MAX_VALUES:]
+        pairs = sorted({mention["pair"] for mention in resolved})
+        for mention in resolved:
+            mention["pair"] = bisect_left(pairs, mention["pair"])
+        fields = {
+            "meanings": sorted([*sorted(meanings), *([] if expand else _repeats(counts))][:MAX_VALUES]),
+            "acronyms": sorted(acronyms)[:MAX_VALUES],
+            "pairs": pairs,
+            "unresolved": sorted(unresolved)[:MAX_VALUES],
+            "mentions": resolved,
+            "status": STATUS_TRUNCATED if is_cut else STATUS_OK,
+            "model": model,
+            "digest": digest(document),
+        }
+        if expand:
+            fields["expansions"] = entries[number]
+        yield fields
 
 
-def _repeats(resolved: Iterable[tuple[tuple[str, Term, float], list[int]]]) -> list[str]:
+def _uses(mentions: Mentions) -> tuple[list[tuple[str, int, list[int]]], list[slice]]:
+    """Each field's name with a question in it and the starts of its mentions; and each document's rows."""
+    field, start, _ = mentions.located
+    keys = field * len(mentions.questions.acronym) + mentions.question
+    order = np.argsort(keys, kind="stable")
+    firsts, starts = run_starts(keys[order]), start[order].tolist()
+    field, question = field[order[firsts]], mentions.question[order[firsts]]
+    own_starts = [starts[first:limit] for first, limit in pairwise([*firsts.tolist(), len(starts)])]
+    uses = zip(
+        map(mentions.fields.name.__getitem__, field.tolist()), question.tolist(), own_starts, strict=True
+    )
+    return [*uses], mentions.by_document(mentions.fields.document[field])
+
+
+def _repeats(counts: Mapping[str, int]) -> list[str]:
     """A meaning once more for each doubling of its mentions, or all documents that have it would tie."""
-    counts: Counter[str] = Counter()
-    for (_, term, _), starts in resolved:
-        counts[term.meaning] += len(starts)
     return [each for each, count in counts.items() for _ in range(min(count.bit_length() - 1, MAX_REPEATS))]
-
-
-def _pair(term: Term) -> str:
-    return f"{term.acronym}: {term.meaning}"

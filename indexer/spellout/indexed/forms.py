@@ -1,36 +1,40 @@
-"""The phrases under which one document's terms are indexed."""
+"""The terms of a batch, and the phrases under which each is indexed in its document."""
 
-from collections.abc import Iterable
+from functools import cached_property
 
-from spellout.indexed.thesaurus import Place, Term, Thesaurus
-from spellout.indexed.wordings import plural, wordings
+import numpy as np
+
+from spellout.indexed.thesaurus import Term, Thesaurus, unfolded
+from spellout.inference.pipeline import Batch
 
 
 class Forms:
-    def __init__(self, thesaurus: Thesaurus, resolved: Iterable[Term]) -> None:
-        self._thesaurus = thesaurus
-        self._meaning_of = {term.acronym: term.meaning for term in resolved}
-        self._forms: dict[tuple[Term, bool], tuple[str, ...]] = {}
+    """`terms` has each question's term, or None where it has no answer."""
 
-    def meanings(self, term: Term) -> tuple[str, ...]:
-        known = wordings(term.acronym, self._thesaurus.names(term))
-        unfolded = self._unfolded(term)
-        return known if unfolded == term.meaning or unfolded in known else (*known, unfolded)
+    def __init__(self, thesaurus: Thesaurus, batch: Batch, *, expand: bool) -> None:
+        self.thesaurus, self.mentions, answers = thesaurus, batch.mentions, batch.answers
+        self.spelled_out = thesaurus.spelled_out(self.mentions)
+        answered = zip(self.mentions.questions.acronym, answers.meaning, answers.sense, strict=True)
+        self.terms = [Term._make(row) if row[1] else None for row in answered]
+        meanings = [*filter(None, answers.meaning)]
+        if expand:
+            meanings += (thesaurus.terms[n].meaning for n in np.unique(self.spelled_out.sense).tolist())
+        self._inner = thesaurus.inner_acronyms(meanings)
 
-    def at(self, place: Place) -> tuple[str, ...]:
-        """The same whichever of them the author wrote, so that none of them ranks above another."""
-        key = term, is_plural = place.term, place.is_plural
-        if key not in self._forms:
-            long = [*self.meanings(term), *([plural(term.meaning)] if is_plural else [])]
-            short = [term.acronym, *([term.acronym + "s"] if is_plural else [])]
-            self._forms[key] = tuple(dict.fromkeys(long if self._thesaurus.is_a_word(term) else long + short))
-        return self._forms[key]
+    def meanings(self, term: Term, document: int) -> tuple[str, ...]:
+        return self.thesaurus.meanings(term, self._unfolded(term, document))
 
-    def _unfolded(self, term: Term) -> str:
-        """The meaning with its own acronyms spelled out, as in "WMS Upgrade Board"."""
-        meaning = term.meaning
-        for inner in reversed(self._thesaurus.mentions_in(term.meaning)):
-            spelled = self._meaning_of.get(inner.acronym, inner.meaning)
-            if spelled and inner.acronym != term.acronym:
-                meaning = meaning[: inner.start] + spelled + meaning[inner.end :]
-        return meaning
+    def of(self, term: Term, document: int, is_plural: bool) -> tuple[str, ...]:
+        return self.thesaurus.forms(term, self._unfolded(term, document), is_plural)
+
+    def _unfolded(self, term: Term, document: int) -> str:
+        inner = self._inner.get(term.meaning)
+        return unfolded(term, inner, self._meanings_by_document[document]) if inner else term.meaning
+
+    @cached_property
+    def _meanings_by_document(self) -> list[dict[str, str]]:
+        meanings: list[dict[str, str]] = [{} for _ in self.mentions.documents]
+        for term, document in zip(self.terms, self.mentions.questions.document.tolist(), strict=True):
+            if term:
+                meanings[document][term.acronym] = term.meaning
+        return meanings

@@ -1,20 +1,27 @@
 """Which acronyms and phrases stand for each other in an index. All that indexing asks of a model."""
 
-import weakref
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
+from spellout.arrays import Ints, Mask, ranges
 from spellout.indexed.long_forms import long_forms
-from spellout.indexed.phrase_places import PhrasePlaces
-from spellout.inference.annotator import Annotator
-from spellout.records import Mention
-from spellout.text.acronyms import find_acronyms
-from spellout.text.scan import Scan
+from spellout.indexed.wordings import plural, wordings
+from spellout.inference.annotator import annotations
+from spellout.inference.mentions import Mentions
+from spellout.inference.pipeline import Pipeline
+from spellout.records import Document, Mention
+from spellout.text.phrase_table import PhraseTable
 from spellout.text.spellings import both_numbers
 
 # Up to this length, the model counts an acronym as a word only on evidence.
 _SHORT_WORD = 3
+_MAY_HOLD_ACRONYM = re.compile(r"[^\s-][A-Z0-9]")
+_REMEMBERED = 50_000
 
 
 class Term(NamedTuple):
@@ -25,37 +32,74 @@ class Term(NamedTuple):
     sense: int | None
 
 
-class Place(NamedTuple):
-    """Where a text has a term, in either form."""
+class SpelledOut(NamedTuple):
+    """Columns with a value for each phrase that has an acronym, in order. Offsets are as a mention's."""
 
-    start: int
-    end: int
-    term: Term
-    is_plural: bool
+    start: Ints
+    end: Ints
+    document: Ints
+    sense: Ints
+    is_plural: Mask
 
 
 class Thesaurus:
-    def __init__(self, annotator: Annotator) -> None:
-        self._inventory = annotator.pipeline.inventory
-        # Weakly, as a thesaurus is kept for as long as its annotator lives.
-        reader = weakref.proxy(annotator)
-        self.mentions_in: Callable[[str], list[Mention]] = lru_cache(maxsize=50_000)(
-            lambda meaning: reader.annotate(meaning).mentions if find_acronyms(meaning) else []
-        )
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._inventory = pipeline, pipeline.inventory
         self._senses = self._inventory.lexicon.senses
-        terms_of: dict[str, dict[str, tuple[Term, bool]]] = {}
-        for sense, spelling in long_forms(self._inventory):
-            term = Term(self._senses[sense].acronym, self._senses[sense].meaning, sense)
-            for form in both_numbers(spelling):
-                terms_of.setdefault(form, {}).setdefault(term.acronym, (term, len(form) > len(spelling)))
-        self._phrases = PhrasePlaces(list(terms_of))
-        self._terms = [list(terms.values()) for terms in terms_of.values()]
+        self.terms = [Term(sense.acronym, sense.meaning, n) for n, sense in enumerate(self._senses)]
+        self.acronyms = np.array([sense.acronym for sense in self._senses], object)
+        forms = [(n, own, form) for n, own in long_forms(self._inventory) for form in both_numbers(own)]
+        self._phrases = PhraseTable([form for _, _, form in forms])
+        # A phrase may have several acronyms, and has the first of its senses for each.
+        first: dict[tuple[int, str], tuple[int, int, bool]] = {}
+        for phrase, (n, own, form) in zip(self._phrases.numbers.tolist(), forms, strict=True):
+            first.setdefault((phrase, self._senses[n].acronym), (phrase, n, len(form) > len(own)))
+        phrases, self._sense, self._is_plural = np.array(sorted(first.values()), np.int64).reshape(-1, 3).T
+        self._first_row = phrases.searchsorted(np.arange(len(forms) + 1))
+        self._inner: dict[str, list[Mention]] = {}
+        self.meanings = lru_cache(_REMEMBERED)(self._meanings)
+        self.forms = lru_cache(_REMEMBERED)(self._forms)
 
-    def names(self, term: Term) -> tuple[str, ...]:
-        """The meaning, then the common variants that the glossary allows."""
-        return (term.meaning, *(() if term.sense is None else self._senses[term.sense].common_variants))
+    def spelled_out(self, mentions: Mentions) -> SpelledOut:
+        """The other direction: the phrases that have an acronym."""
+        words, texts = mentions.scans.words, mentions.scans.texts
+        found = self._phrases.find(words.hashes)
+        order = np.argsort(found.start, kind="stable")
+        first, limit = (self._first_row[found.phrase[order] + n] for n in (0, 1))
+        match, row = np.repeat(order, limit - first), ranges(first, limit)
+        start, end = words.start[found.start[match]], words.end[found.end[match] - 1]
+        document = mentions.fields.document[texts.owners(start)]
+        scope = self._inventory.scopes([each.section for each in mentions.documents])[document]
+        is_allowed = self._inventory.allows(self._sense[row], scope)
+        columns = start, end, document, self._sense[row], self._is_plural[row] > 0
+        return SpelledOut._make(column[is_allowed] for column in columns)
 
-    def is_a_word(self, term: Term) -> bool:
+    def inner_acronyms(self, meanings: Iterable[str]) -> dict[str, list[Mention]]:
+        """The mentions in those meanings that have any, as "WMS Upgrade Board" has."""
+        # Other threads use it too, so when it is full it is replaced, and never emptied.
+        known = self._inner = self._inner if len(self._inner) < _REMEMBERED else {}
+        wanted = set(meanings)
+        unread = [meaning for meaning in wanted if meaning not in known]
+        plain = {meaning for meaning in unread if not _MAY_HOLD_ACRONYM.search(meaning)}
+        known.update((meaning, []) for meaning in plain)
+        documents = (Document(meaning, {"body": meaning}) for meaning in unread if meaning not in plain)
+        for annotation in chain.from_iterable(map(annotations, self._pipeline.stream(documents))):
+            known[annotation.id] = annotation.mentions
+        return {meaning: known[meaning] for meaning in wanted if known[meaning]}
+
+    def _meanings(self, term: Term, unfolded: str) -> tuple[str, ...]:
+        """The meaning, the common variants that the glossary allows, and their other spellings."""
+        variants = () if term.sense is None else self._senses[term.sense].common_variants
+        known = wordings(term.acronym, (term.meaning, *variants))
+        return known if unfolded == term.meaning or unfolded in known else (*known, unfolded)
+
+    def _forms(self, term: Term, unfolded: str, is_plural: bool) -> tuple[str, ...]:
+        """The same whichever of them the author wrote, so that none of them ranks above another."""
+        long = [*self.meanings(term, unfolded), *([plural(term.meaning)] if is_plural else [])]
+        short = [term.acronym, *([term.acronym + "s"] if is_plural else [])]
+        return tuple(dict.fromkeys(long if self._is_a_word(term) else long + short))
+
+    def _is_a_word(self, term: Term) -> bool:
         """In lower case, as an analyser leaves it, WHO is "who". But a company's "soap" may all be SOAP."""
         facts = self._inventory.lexicon.facts
         is_outweighed = (
@@ -66,9 +110,12 @@ class Thesaurus:
         )
         return self._inventory.is_word(term.acronym) and not is_outweighed
 
-    def spelled_out(self, field: Scan, section: str | None) -> Iterator[Place]:
-        """The other direction: the phrases of a field that have an acronym."""
-        for number, start, end in self._phrases.find(field.text):
-            for term, is_plural in self._terms[number]:
-                if term.sense is not None and self._inventory.allows(term.sense, section):
-                    yield Place(*field.readable.original(start, end), term, is_plural)
+
+def unfolded(term: Term, inner: Iterable[Mention], in_document: Mapping[str, str]) -> str:
+    """The meaning with its own acronyms spelled out: as the document means them, if it has them too."""
+    meaning = term.meaning
+    for mention in sorted(inner, key=lambda mention: -mention.start):
+        spelled = in_document.get(mention.acronym, mention.meaning)
+        if spelled and mention.acronym != term.acronym:
+            meaning = meaning[: mention.start] + spelled + meaning[mention.end :]
+    return meaning

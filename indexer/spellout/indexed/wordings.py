@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 
 from spellout.text.spellings import both_numbers, spelling_of
 
@@ -16,7 +15,6 @@ _HYPHENATED = re.compile(
 _CLOSED = re.compile(rf"\b({_PREFIXES})([^\W\d_]{{4,}})", re.I)
 
 
-@lru_cache(maxsize=50_000)
 def wordings(acronym: str, names: tuple[str, ...]) -> tuple[str, ...]:
     """`names` is a meaning and then its variants. Adds their other spellings, but not case or number."""
     distinct = _distinct(names)[: 1 + MAX_VARIANTS]

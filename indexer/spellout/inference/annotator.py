@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import starmap
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -68,7 +68,7 @@ class Annotator:
 
     def annotate_documents(self, documents: Iterable[Document]) -> Iterator[Annotation]:
         """One annotation for each document, in order. Faster than one by one; holds only a batch."""
-        return starmap(_annotation, self.pipeline.stream(map(checked, documents)))
+        return chain.from_iterable(map(annotations, self.pipeline.stream(map(checked, documents))))
 
     def spell_out(self, text: str) -> str:
         """The text with each resolved acronym's first mention spelled out: "the SP (service pack)"."""
@@ -76,30 +76,34 @@ class Annotator:
 
     def spell_out_documents(self, documents: Iterable[Document]) -> Iterator[Document]:
         """Each document with its fields spelled out, each by itself. The whole document is their context."""
-        for batch, number in self.pipeline.stream(map(checked, documents)):
-            document = batch.mentions.documents[number]
-            yield replace(
-                document, fields=spelled_out(document, _annotation(batch, number)), value_lengths={}
-            )
+        for batch in self.pipeline.stream(map(checked, documents)):
+            for document, annotation in zip(batch.mentions.documents, annotations(batch), strict=True):
+                yield replace(document, fields=spelled_out(document, annotation), value_lengths={})
 
     def explain(self, text: str, *, section: str | None = None) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""
         return explain(self.pipeline, Document("", {"body": text}, section))
 
 
-def _annotation(batch: Batch, number: int) -> Annotation:
-    mentions, answers, document = batch.mentions, batch.answers, batch.mentions.documents[number]
-    acronym, meaning, confidence = mentions.questions.acronym, answers.meaning, answers.confidence
-    annotation = Annotation(document.id, truncated=mentions.is_truncated(number))
-    for name in document.fields:
-        field = mentions.fields[number][name]
-        text = field.scan.text
-        annotation.mentions += [
-            Mention(name, start, end, acronym[n], meaning[n], confidence[n], answers.source[n])
-            for start, end, n in mentions.located(field)
-        ]
-        annotation.definitions += [
-            Definition(text[d.short_start : d.short_end], text[d.long_start : d.long_end])
-            for d in field.scan.definitions
-        ]
-    return annotation
+def annotations(batch: Batch) -> list[Annotation]:
+    mentions, answers = batch.mentions, batch.answers
+    (field, start, end), question = mentions.located, mentions.question.tolist()
+    by_question = mentions.questions.acronym, answers.meaning, answers.confidence, answers.source
+    columns = (map(column.__getitem__, question) for column in by_question)
+    names = map(mentions.fields.name.__getitem__, field.tolist())
+    records = [*map(Mention, names, start.tolist(), end.tolist(), *columns)]
+    scans, ranges = mentions.scans, mentions.scans.texts.ranges(mentions.start)
+    numbers = {
+        key: n
+        for n, key in enumerate(zip(mentions.fields.document.tolist(), mentions.fields.name, strict=True))
+    }
+    found = []
+    for number, document in enumerate(mentions.documents):
+        found.append(annotation := Annotation(document.id, [], [], number in mentions.truncated))
+        for n in (numbers[number, name] for name in document.fields):
+            annotation.mentions += records[ranges[n]]
+            for d in scans.definitions[n]:
+                text = scans.texts.each[n]
+                short, long = text[d.short_start : d.short_end], text[d.long_start : d.long_end]
+                annotation.definitions.append(Definition(short, long))
+    return found

@@ -60,7 +60,7 @@ class Candidates:
 
 
 def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) -> Candidates:
-    owner = np.repeat(np.arange(len(wanted)), inventory.sense_counts[questions.known] * wanted)
+    owner: Ints = np.repeat(np.arange(len(wanted)), inventory.sense_counts[questions.known] * wanted)
     if not len(owner):
         return Candidates(owner, owner, owner, {})
     sense = inventory.senses(questions.known[owner], rank_in_run(owner))

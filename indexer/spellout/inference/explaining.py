@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from spellout.inference.inventory import Inventory
 from spellout.inference.pipeline import Batch, Pipeline
-from spellout.model.lexicon import Lexicon
 from spellout.records import Candidate, Document, Explanation
 
 _SHARED_WORDS = 8
@@ -21,22 +21,22 @@ def explain(pipeline: Pipeline, document: Document) -> list[Explanation]:
             answers.source[n],
             answers.reason[n],
             spans=[],
-            candidates=_candidates(ranked, n, answers.sense[n], pipeline.inventory.lexicon),
+            candidates=_candidates(ranked, n, answers.sense[n], pipeline.inventory),
         )
         for n, acronym in enumerate(batch.mentions.questions.acronym)
     ]
-    for field in batch.mentions.fields[0].values():
-        for start, end, question in batch.mentions.located(field):
-            explanations[question].spans.append((start, end))
+    _, starts, ends = batch.mentions.located
+    for question, start, end in zip(batch.mentions.question, starts.tolist(), ends.tolist(), strict=True):
+        explanations[question].spans.append((start, end))
     return explanations
 
 
-def _candidates(batch: Batch, question: int, chosen: int, lexicon: Lexicon) -> list[Candidate]:
+def _candidates(batch: Batch, question: int, chosen: int | None, inventory: Inventory) -> list[Candidate]:
     """The chosen sense first, then the others by score."""
     candidates, scores = batch.candidates, batch.scores.score
     rows = np.flatnonzero(candidates.asked[candidates.question] == question)
     rows = rows[np.lexsort((-scores[rows], candidates.sense[rows] != chosen))]
-    terms = set(lexicon.vocabulary.numbers(batch.words.texts[0]).tolist())
+    lexicon, terms = inventory.lexicon, set(inventory.word_tables.terms(batch.words.hashes).tolist())
     return [
         Candidate(
             meaning=lexicon.senses[sense].meaning,

@@ -4,39 +4,36 @@ A new feature goes here, or in `priors.py` if no document can change it. Trainin
 """
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from spellout.arrays import Features, Floats, Ints
 from spellout.inference.candidates import Candidates
+from spellout.inference.inventory import Inventory
 from spellout.inference.similarity import Bags, compare
 from spellout.inference.words import Words
 from spellout.model.context_model import Memory
 from spellout.model.encoders.passages import among_words, most_words
-from spellout.model.lexicon import Lexicon
-from spellout.text.phrase_finder import padded
-from spellout.text.words import BREAK, REACH
+from spellout.text.words import REACH
 
 # In telling words.
 _SHORT_TEXT = 10
 _AROUND = np.arange(REACH)
-_GAP = [BREAK] * REACH
 
 
-def build_features(candidates: Candidates, words: Words, lexicon: Lexicon) -> Candidates:
-    question, sense = candidates.question, candidates.sense
+def build_features(candidates: Candidates, words: Words, inventory: Inventory) -> Candidates:
+    question, sense, lexicon = candidates.question, candidates.sense, inventory.lexicon
     if not len(sense):
         return candidates
     size, weights, contexts = len(lexicon.vocabulary.terms), lexicon.vocabulary.weights, lexicon.contexts
-    # All documents end to end, with gaps that no window spans.
-    terms = lexicon.vocabulary.numbers([*chain.from_iterable(_GAP + text for text in words.texts), *_GAP])
-    lengths = np.array([REACH + len(text) for text in words.texts])
-    owner = np.repeat(np.arange(len(lengths)), lengths)
-    tells = np.flatnonzero(weights[terms] > 0)
-    documents = Bags.counted(owner[tells], terms[tells], size).tf_idf(weights)
-    first = (np.cumsum(lengths) - lengths + REACH)[words.document[words.question], None]
-    around = terms[first + np.hstack([words.start[:, None] - 1 - _AROUND, words.end[:, None] + _AROUND])]
+    terms, lengths = inventory.word_tables.terms(words.hashes), np.diff(words.bounds)
+    tells = np.flatnonzero(weights.take(terms) > 0)
+    owner = np.repeat(np.arange(len(lengths)), lengths).take(tells)
+    documents = Bags.counted(owner, terms.take(tells), size).tf_idf(weights)
+    # Each document ends in a break, which fills whatever part of a window lies outside it.
+    first, limit = (words.bounds[words.document[words.question] + n, None] for n in (0, 1))
+    before = np.maximum(words.start[:, None] - 1 - _AROUND, first - 1)
+    around = terms.take(np.hstack([before, np.minimum(words.end[:, None] + _AROUND, limit - 1)]))
     row, column = np.nonzero(weights[around] > 0)
     windows = Bags.counted(words.question[row], around[row, column], size).tf_idf(weights)
     left, right = (Bags.counted(words.question, around[:, side], size) for side in (0, REACH))
@@ -44,8 +41,11 @@ def build_features(candidates: Candidates, words: Words, lexicon: Lexicon) -> Ca
     document, mentions = words.document[question], np.bincount(words.question)[question]
     in_window, name_in_window = compare(windows, question, sense, size, contexts.window, contexts.name)
     in_document, name_in_document = compare(documents, document, sense, size, contexts.topic, contexts.name)
-    spelled_out = _spelled_out(words, document, sense, name_in_document, lexicon)
-    length = np.bincount(owner[tells], minlength=len(lengths))[document].astype(np.float32)
+    spelled_out, named = np.zeros(len(sense), np.float32), np.flatnonzero(name_in_document > 0.99)
+    spelled_out[named] = inventory.word_tables.spells_out(
+        words.hashes, words.bounds, document[named], sense[named]
+    )
+    length = np.bincount(owner, minlength=len(lengths))[document].astype(np.float32)
     features = {
         "left_neighbor": compare(left, question, sense, size, contexts.left)[0] / mentions,
         "right_neighbor": compare(right, question, sense, size, contexts.right)[0] / mentions,
@@ -69,23 +69,18 @@ def build_features(candidates: Candidates, words: Words, lexicon: Lexicon) -> Ca
     return replace(candidates, features=candidates.features | features)
 
 
-def _spelled_out(words: Words, document: Ints, sense: Ints, name_share: Floats, lexicon: Lexicon) -> Floats:
-    spelled, rows = np.zeros(len(sense), np.float32), np.flatnonzero(name_share > 0.99)
-    texts = {number: padded(words.texts[number]) for number in set(document[rows].tolist())}
-    for row in rows.tolist():
-        spelled[row] = any(f" {s} " in texts[document[row]] for s in lexicon.senses[sense[row]].spellings)
-    return spelled
-
-
 def passages(words: Words, questions: Ints, characters: int) -> list[str]:
     """What a context model reads for each question: the text around its first mention."""
     first, reach, found = words.question.searchsorted(questions), most_words(characters), []
     for document, start, end in zip(
         words.document[questions], words.start[first], words.end[first], strict=True
     ):
-        text = words.texts[document]
-        before, after = text[max(0, start - reach) : start], text[end : end + reach]
-        found.append(among_words(before, text[start:end], after, characters))
+        low, high = words.bounds[document : document + 2]
+        before, after = (
+            words.spelled(max(low, start - reach), start),
+            words.spelled(end, min(high, end + reach)),
+        )
+        found.append(among_words(before, words.spelled(start, end), after, characters))
     return found
 
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress, repeat
 
 import numpy as np
 
-from spellout.arrays import Ints
+from spellout.arrays import Ints, Mask
 from spellout.inference.priors import sense_features
+from spellout.inference.word_tables import WordTables
 from spellout.model.decisions import Decision
 from spellout.model.extending import described, extended
 from spellout.model.lexicon import Lexicon
@@ -41,7 +42,7 @@ class Inventory:
             by_section[decision.section].append((decision, sense))
         self._scopes: dict[str | None, int] = {section: n for n, section in enumerate(by_section)}
         self._silenced = {(d.acronym, self._scopes[d.section]) for d in effective if not d.meaning}
-        general = np.full(len(self.lexicon.senses), LEARNED, np.int8)
+        general: Ints = np.full(len(self.lexicon.senses), LEARNED, np.int8)
         general[added] = ABSENT
         general = self._after(general, by_section.pop(""))
         # A row for each scope: everywhere, then each section that has decisions of its own.
@@ -65,6 +66,10 @@ class Inventory:
         self._by_capitals = {acronym.upper(): acronym for acronym in sorted(self.known.acronyms)}
         self.meaning_defined_as = lru_cache(maxsize=50_000)(self._meaning_defined_as)
 
+    @cached_property
+    def word_tables(self) -> WordTables:
+        return WordTables(self.lexicon)
+
     def numbers(self, acronyms: Sequence[str]) -> Ints:
         return np.fromiter(map(self._numbers.get, acronyms, repeat(-1)), np.int64, len(acronyms))
 
@@ -74,8 +79,8 @@ class Inventory:
     def senses(self, acronyms: Ints, nth: Ints | int = 0) -> Ints:
         return self._senses[self._sense_starts[acronyms] + nth]
 
-    def allows(self, sense: int, section: str | None) -> bool:
-        return self.states.item(self._scopes.get(section, 0), sense) <= APPROVED
+    def allows(self, senses: Ints, scopes: Ints) -> Mask:
+        return self.states[scopes, senses] <= APPROVED
 
     def rejects(self, acronym: str, sense: int, scope: int) -> bool:
         """To reject all of an acronym's meanings covers those that have no sense, too."""

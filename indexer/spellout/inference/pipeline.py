@@ -6,7 +6,6 @@ To add a feature, see `features.py`; to add a way of defining an acronym, `text/
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 
 import numpy as np
 
@@ -17,17 +16,16 @@ from spellout.inference.features import build_features
 from spellout.inference.inventory import Inventory
 from spellout.inference.mentions import Mentions, Questions, find_mentions
 from spellout.inference.scores import Scores, rank, score
-from spellout.inference.words import Words, split_documents
+from spellout.inference.words import Words, place_mentions
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
 from spellout.records import Document
+from spellout.text.texts import in_batches
 
 # Above a half, because a wrong meaning is worse than none.
 DEFAULT_MIN_CONFIDENCE = 0.6
 # Context can only raise a lone candidate's confidence. One that has this much without it is never scored.
 SETTLED_CONFIDENCE = 0.9
-_CHARACTERS_AT_ONCE = 250_000
-_DOCUMENTS_AT_ONCE = 250
 
 
 @dataclass
@@ -55,16 +53,14 @@ class Pipeline:
         settled = self._settled[mentions.questions.known]
         is_open = ~mentions.is_soundly_defined & (settled == 0)
         candidates = find_candidates(mentions.questions, is_open | score_all, self.inventory)
-        words = split_documents(mentions, candidates.asked)
-        candidates = build_features(candidates, words, self.inventory.lexicon)
+        words = place_mentions(mentions, candidates.asked)
+        candidates = build_features(candidates, words, self.inventory)
         scores = score(candidates, words, self.model)
         answers = decide(mentions, candidates, scores, settled, self.inventory, self.min_confidence)
         return Batch(mentions, words, candidates, scores, answers)
 
-    def stream(self, documents: Iterable[Document]) -> Iterator[tuple[Batch, int]]:
-        """Each document's batch, and its number there. Reads one batch ahead."""
-        for some in batches(documents):
-            yield from zip(repeat(self.run(some)), range(len(some)))
+    def stream(self, documents: Iterable[Document]) -> Iterator[Batch]:
+        return map(self.run, batches(documents))
 
     def _settle(self) -> Floats:
         """For each acronym's number, the confidence of a meaning that needs no context, or else 0."""
@@ -77,19 +73,10 @@ class Pipeline:
         no_words = Words.of([[]], questions.document, [(n, 0, 0) for n in range(len(lone))])
         settled = np.zeros(len(inventory.lexicon.senses_of) + 1)
         if lone:
-            scores = rank(build_features(candidates, no_words, inventory.lexicon), self.model.scorers)
+            scores = rank(build_features(candidates, no_words, inventory), self.model.scorers)
             settled[questions.known] = scores.confidence
         return settled * (settled >= max(SETTLED_CONFIDENCE, self.min_confidence))
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    characters = 0
-    for document in documents:
-        batch.append(document)
-        characters += sum(map(len, document.fields.values()))
-        if characters >= _CHARACTERS_AT_ONCE or len(batch) >= _DOCUMENTS_AT_ONCE:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+    return in_batches(documents, lambda document: sum(map(len, document.fields.values())))

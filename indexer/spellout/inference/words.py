@@ -1,14 +1,16 @@
-"""Stage 3: split into words the documents that have an open question."""
+"""Stage 3: place each open question's mentions among the words of its document."""
 
-from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain, count
 
 import numpy as np
 
-from spellout.arrays import Ints, rank_in_run
+from spellout.arrays import Ints, ranges, rank_in_run
 from spellout.inference.mentions import Mentions
-from spellout.text.words import append_words
+from spellout.text.hashed_words import Hashes, word_hashes
+from spellout.text.words import BREAK, split_words
 
 # Further mentions of an acronym add cost and little evidence.
 MAX_MENTIONS = 8
@@ -16,12 +18,15 @@ MAX_MENTIONS = 8
 
 @dataclass
 class Words:
-    """`texts` has each document's lower-case words, if it was split, and `document` each question's.
+    """`hashes` has the words of some documents end to end, each from its own entry in `bounds` to the next.
 
-    The other columns place the first mentions of each question in those words, in order of question.
+    `document` has a value for each question. The other columns place its first mentions, by question.
     """
 
-    texts: Sequence[list[str]]
+    hashes: Hashes
+    bounds: Ints
+    # A range of them in small letters, for the few who need more than a hash.
+    spelled: Callable[[int, int], list[str]]
     document: Ints
     question: Ints
     start: Ints
@@ -31,24 +36,37 @@ class Words:
     def of(
         cls, texts: Sequence[list[str]], document: Ints, places: Sequence[tuple[int, int, int]]
     ) -> "Words":
+        """From lists of words. Each place is a question, and a range in its own text."""
+        words = [*chain.from_iterable([*text, BREAK] for text in texts)]
+        distinct: dict[str, int] = defaultdict(count().__next__)
+        numbers = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
+        bounds = np.cumsum([0, *(len(text) + 1 for text in texts)])
         columns = np.array(sorted(places), np.int64).reshape(-1, 3)
-        return cls(texts, document, *columns[rank_in_run(columns[:, 0]) < MAX_MENTIONS].T)
+        question, start, end = columns[rank_in_run(columns[:, 0]) < MAX_MENTIONS].T
+        hashes, first = word_hashes([*distinct])[numbers], bounds[document[question]]
+        return cls(hashes, bounds, lambda a, b: words[a:b], document, question, first + start, first + end)
 
 
-def split_documents(mentions: Mentions, asked: Ints) -> Words:
-    """The result numbers the questions that are `asked` from 0."""
-    rows = np.flatnonzero(np.isin(mentions.question, asked, kind="table"))
+def place_mentions(mentions: Mentions, asked: Ints) -> Words:
+    """The result numbers the questions that are `asked` from 0, and has only their documents."""
+    number = np.full(len(mentions.questions.acronym), -1)
+    number[asked] = np.arange(len(asked))
+    rows = np.flatnonzero(number[mentions.question] >= 0)
     rows = rows[np.argsort(mentions.question[rows], kind="stable")]
-    rows = np.sort(rows[rank_in_run(mentions.question[rows]) < MAX_MENTIONS])
-    columns = asked.searchsorted(mentions.question[rows]), mentions.start[rows], mentions.end[rows]
-    used, spans = rows.tolist(), np.column_stack(columns).tolist()
-    documents = mentions.questions.document[asked]
-    texts: list[list[str]] = [[] for _ in mentions.documents]
-    places = []
-    for document in set(documents.tolist()):
-        for field in mentions.fields[document].values():
-            own = spans[bisect_left(used, field.mentions.start) : bisect_left(used, field.mentions.stop)]
-            offsets = [offset for span in own for offset in span[1:]]
-            word_at = append_words(texts[document], field.scan.text, offsets, lower=True)
-            places += [(question, word_at[start], word_at[end]) for question, start, end in own]
-    return Words.of(texts, documents, places)
+    rows = rows[rank_in_run(mentions.question[rows]) < MAX_MENTIONS]
+    question = number[mentions.question[rows]]
+
+    texts, words = mentions.scans.texts, mentions.scans.words
+    documents, document = np.unique(mentions.questions.document[asked], return_inverse=True)
+    first, limit = (
+        words.after(texts.starts[mentions.fields.document.searchsorted(documents + n)]) for n in (0, 1)
+    )
+    kept, bounds = ranges(first, limit), np.append(0, np.cumsum(limit - first))
+    shift = (bounds[:-1] - first)[document[question]]
+
+    def spelled(start: int, end: int) -> list[str]:
+        own = kept[start:end]
+        return split_words(texts.joined[words.start[own[0]] : words.end[own[-1]]].lower()) if len(own) else []
+
+    start, end = words.at(mentions.start[rows]) + shift, words.after(mentions.end[rows]) + shift
+    return Words(words.hashes.take(kept), bounds, spelled, document, question, start, end)

@@ -82,4 +82,4 @@ def _candidates(examples: Sequence[Example], mined: Mined, inventory: Inventory)
     count, sections = len(examples), [mined.stream.pages[e.page].section for e in examples]
     questions = Questions.of([e.acronym for e in examples], range(count), sections, inventory)
     candidates = find_candidates(questions, np.ones(count, np.bool_), inventory)
-    return build_features(candidates, read_examples(examples, mined), inventory.lexicon)
+    return build_features(candidates, read_examples(examples, mined), inventory)

@@ -1,49 +1,41 @@
-"""Finds the tokens of a text that are written like acronyms."""
+"""Finds the tokens of texts that are written like acronyms."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
-from spellout.text.letters import shape
+import numpy as np
+
+from spellout.arrays import Ints, Mask
+from spellout.text.letters import shape_of
 from spellout.text.look_alikes import LOOK_ALIKES, is_look_alike
-from spellout.text.shouting import MAX_TOKEN, end_of_shouting, is_shouted_word, same_run, survives_shouting
-
-
-class AcronymSpan(NamedTuple):
-    """`start` and `end` cover the form as written ("SLAs", "U.S."); `acronym` is its dictionary form."""
-
-    start: int
-    end: int
-    acronym: str
+from spellout.text.shouting import MAX_TOKEN, is_shouted, is_shouted_word
+from spellout.text.spans import Spans, apart
+from spellout.text.texts import Texts, is_among, run_lengths
 
 
 class Tokens(NamedTuple):
     """`shouted` are those in a run of capitals that could be words; they are not among `spans`."""
 
-    spans: list[AcronymSpan]
-    shouted: list[AcronymSpan]
-    has_compounds: bool
+    spans: Spans
+    shouted: Spans
 
 
 MAX_LETTERS = 8
 
-# Matched against the text's shape, where it starts with a literal: the engine then skips from capital to
-# capital several times faster than with a character class. Small letters or digits before the first capital
-# (iSCSI, 2FA) are seen by looking behind. The empty groups say which way matched.
+# Matched against the text's shape, from a token's first capital.
 _TOKEN = re.compile(
-    rb"""A (?!aaaa(?!AAA)|(?<!0A)a{0,3}+[ \n,])
-    (?: (?<=[ \n(]A) A{1,7}+ a?+ (?=[ \n),|]|[.:][ \n])              # the usual case, with nothing to check
-      | (?: (?<=[a0]A)(?<!\w..)() | (?<=[a0]{2}A)(?<!\w...)() | (?<!\wA)() )
-        (?: a?(?:\.A\b){1,7} (?:\.(?:a\b)?)?                         # U.S., Ph.D.
-          | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                          # I/O, A/OPC, but not TCP/IP
-          | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b    # SLAs, B2B, IPsec, PeerDAS
-            (?:&A{1,3}a?\b){0,2}                                     # R&D
-            (?:-[A0]++a?\b)*+                                        # ML-KEM, AI-12
-            (?:(?<=AA)\(A[A&]{0,4}\))?                               # DASN(P)
-        )
-    )""",
+    rb"""(?: (?<=\b[a0])() | (?<=\b[a0]{2})() | \b ) A               # iSCSI, 2FA
+         (?: a?(?:\.A\b){1,7} (?:\.(?:a\b)?)?                        # U.S., Ph.D.
+           | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                         # I/O, A/OPC, but not TCP/IP
+           | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b   # SLAs, B2B, IPsec, PeerDAS
+             (?:&A{1,3}a?\b){0,2}                                    # R&D
+             (?:-[A0]++a?\b)*+                                       # ML-KEM, AI-12
+             (?:(?<=AA)\(A[A&]{0,4}\))?                              # DASN(P)
+         )""",
     re.VERBOSE,
 )
 _JOINTS = re.compile(r"[()-]")
@@ -59,8 +51,6 @@ _CODE_BEFORE = re.compile(r"(?<=[\\@$%])|(?<=\w\.)(?![A-Z]\.)|(?<=::)|(?<=[0-9A-
 _CODE_AFTER = re.compile(r"[\\@]|::|\.(?:[a-z][a-z0-9]|[A-Z]{2,4}\b)|(?<=[0-9A-F]{4})-[0-9A-Fa-f]{4}\b")
 _ADDRESS = re.compile(r"""://|www\.|\w\.[a-z]{2,4}/|\\\w|^[("'`<]?[.~]{0,2}/\w+/""")
 _ADDRESS_WINDOW = 200
-# Twice as fast as a named tuple's own constructor, which is written in Python.
-_new_tuple = tuple.__new__
 
 
 def dictionary_form(written: str) -> str:
@@ -78,46 +68,76 @@ def dictionary_form(written: str) -> str:
     return form
 
 
-def find_acronyms(text: str) -> list[AcronymSpan]:
-    """Every token written like an acronym, in order and whole. Takes time linear in the text."""
-    return find_tokens(text).spans
-
-
-def find_tokens(text: str) -> Tokens:
-    spans: list[AcronymSpan] = []
-    shouted: list[AcronymSpan] = []
-    shouting_until, has_compounds = 0, False
-    for match in _TOKEN.finditer(shape(text)):
-        start, end = match.span()
-        if way := match.lastindex:
-            if way < 3 and not _QUANTITY.fullmatch(text, start - way, end):
-                start -= way
-            if end - start > MAX_TOKEN:
-                continue
-        acronym, is_word = _read_token(text[start:end])
-        if is_word and start >= shouting_until and (shouting_until := end_of_shouting(text, end)):
-            shouted += _start_of_run(text, spans, start)
-        if not acronym or (way and is_in_code(text, start, end)):
-            continue
-        if acronym in LOOK_ALIKES and is_look_alike(text, start, end, acronym):
-            continue
-        if way and not acronym.isalnum():
-            has_compounds = True
-        is_doubtful = start < shouting_until and not survives_shouting(acronym)
-        (shouted if is_doubtful else spans).append(_new_tuple(AcronymSpan, (start, end, acronym)))
-    return Tokens(spans, shouted, has_compounds)
+def find_tokens(texts: Texts) -> Tokens:
+    """Every token written like an acronym, in order and whole. Takes time linear in the texts."""
+    start, end, is_plain = _extents(texts)
+    written = texts.between(start, end)
+    tokens = Spans(start, end, np.array([*map(_acronym_in, written)], object))
+    is_kept, text = tokens.acronym != "", texts.joined
+    rows = np.flatnonzero(is_kept & ~is_plain)
+    is_kept[rows] = [not is_in_code(text, start, end) for start, end, _ in tokens[rows]]
+    rows = np.flatnonzero(is_kept & tokens.whose(LOOK_ALIKES.__contains__))
+    is_kept[rows] = [not is_look_alike(text, *token) for token in tokens[rows]]
+    words = tokens[np.fromiter(map(is_shouted_word, written), np.bool_, len(written))]
+    kept = tokens[is_kept]
+    shouted = is_shouted(text, kept, words)
+    return Tokens(kept[~shouted], kept[shouted])
 
 
 @lru_cache(maxsize=1 << 14)
 def is_one_token(written: str) -> bool:
-    return [span[:2] for span in find_acronyms(written)] == [(0, len(written))]
+    match = _TOKEN.search(bytes(map(shape_of, written)))
+    return [*_matched(written, [match])] == [(0, len(written))] and bool(_acronym_in(written))
+
+
+def _extents(texts: Texts) -> tuple[Ints, Ints, Mask]:
+    """The start and end of each token, and whether it is plain: capitals, between spaces or the like."""
+    shape = texts.shape
+    is_capital = shape == ord("A")
+    start = np.flatnonzero(is_capital[1:] & ~is_capital[:-1]) + 1
+    # Most capitals open an ordinary word, or a later part of an identifier.
+    small = run_lengths(shape, start + 1, "a")
+    following = shape.take(start + 1 + small)
+    is_short = (small <= 2) & is_among(following, "A0.&-/")
+    is_late = is_among(shape.take(start - 1), "a0_")
+    for back in (2, 3):
+        is_late &= is_among(shape.take(start - back), "Aa0_")
+    is_numbered = shape.take(start - 1) == ord("0")
+    start = start[~is_late & (is_short | is_numbered | ((small <= 4) & (following == ord("A"))))]
+
+    capitals = run_lengths(shape, start + 1, "A") + 1
+    end = start + capitals + (shape.take(start + capitals) == ord("a"))
+    closing = shape.take(end)
+    is_closed = is_among(closing, " \n),|") | (is_among(closing, ".:") & is_among(shape.take(end + 1), " \n"))
+    is_plain = (
+        (capitals > 1) & (capitals <= MAX_LETTERS) & is_among(shape.take(start - 1), " \n(") & is_closed
+    )
+
+    matches = map(_TOKEN.match, repeat(shape.data), start[~is_plain & (closing != ord("_"))].tolist())
+    others = np.array([*_matched(texts.joined, matches)], np.int64).reshape(-1, 2)
+    start, end = np.append(start[is_plain], others[:, 0]), np.append(end[is_plain], others[:, 1])
+    rows = apart(start, end)
+    rows = rows[(end - start)[rows] <= MAX_TOKEN]
+    return start[rows], end[rows], rows < len(start) - len(others)
+
+
+def _matched(text: str, matches: Iterable[re.Match[bytes] | None]) -> Iterator[tuple[int, int]]:
+    """The number of the group that matched is that of the small letters or digits before the capital."""
+    end = 0
+    for match in filter(None, matches):
+        if match.start() < end:
+            continue
+        start, end = match.span()
+        if (before := match.lastindex) and not _QUANTITY.fullmatch(text, start - before, end):
+            start -= before
+        yield start, end
 
 
 @lru_cache(maxsize=1 << 16)
-def _read_token(token: str) -> tuple[str, bool]:
-    """Its dictionary form ("" if it is no acronym), and whether it could be a shouted word."""
+def _acronym_in(token: str) -> str:
+    """Its dictionary form, or "" if it is no acronym."""
     form = dictionary_form(token)
-    return (form if any(map(_has_acronym_shape, _JOINTS.split(form))) else ""), is_shouted_word(token)
+    return form if any(map(_has_acronym_shape, _JOINTS.split(form))) else ""
 
 
 def _has_acronym_shape(form: str) -> bool:
@@ -144,10 +164,3 @@ def is_in_code(text: str, start: int, end: int) -> bool:
     if _CODE_BEFORE.match(text, start):
         return True
     return bool(_ADDRESS.search(text[max(0, start - _ADDRESS_WINDOW) : start].rsplit(None, 1)[-1]))
-
-
-def _start_of_run(text: str, spans: list[AcronymSpan], start: int) -> Iterator[AcronymSpan]:
-    """Takes out the last spans where they turn out to have opened a run of shouting, as IT in "IT IS NOT"."""
-    while spans and same_run(text, spans[-1].end, start) and not survives_shouting(spans[-1].acronym):
-        start = spans[-1].start
-        yield spans.pop()

@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from spellout.text.acronyms import AcronymSpan, dictionary_form, is_one_token
+from spellout.text.acronyms import dictionary_form, is_one_token
 from spellout.text.alignment import budget, matches
 from spellout.text.brackets import find_brackets
+from spellout.text.cued import cued
 from spellout.text.cues import words
+from spellout.text.hashed_words import HashedWords
 from spellout.text.patterns import LINE_FIRST, LONG_FIRST, LOOK_BACK, SHORT_FIRST, Pair, Pattern
 from spellout.text.phrases import MARKS, MARKUP, NEAR_INITIALS, Phrase, phrase_after, phrase_before
 from spellout.text.shouting import is_shouted_word
+from spellout.text.spans import AcronymSpan, Spans
+from spellout.text.texts import Texts
 
 
 class DefinitionSpan(NamedTuple):
@@ -70,15 +74,31 @@ class _Allowance:
         return True
 
 
-def find_definitions(text: str, spans: Sequence[AcronymSpan]) -> list[DefinitionSpan]:
-    """Every definition, in order. `spans` is `find_acronyms(text)`. Takes time linear in the text."""
+def find_definitions(texts: Texts, hashed: HashedWords, tokens: Spans) -> list[list[DefinitionSpan]]:
+    """Those of each text, in order, with offsets in that text. Takes time linear in the texts."""
+    may_lead, may_follow = cued(texts, hashed, tokens)
+    is_cued = may_lead | may_follow
+    spans = tokens[is_cued]
+    offsets = texts.starts[texts.owners(spans.start)]
+    own = map(AcronymSpan._make, Spans(spans.start - offsets, spans.end - offsets, spans.acronym))
+    rows = [*zip(own, may_lead[is_cued].tolist(), may_follow[is_cued].tolist(), strict=True)]
+    return [
+        _definitions(text, rows[own]) if own.start < own.stop or "(" in text or "[" in text else []
+        for text, own in zip(texts.each, texts.ranges(spans.start), strict=True)
+    ]
+
+
+def _definitions(text: str, spans: Sequence[tuple[AcronymSpan, bool, bool]]) -> list[DefinitionSpan]:
+    """Each span comes with whether its long form may be after it, and whether before."""
     found = {definition.short_start: definition for definition in _in_brackets(text)}
     series: list[tuple[DefinitionSpan, Pattern]] = []
     allowance = _Allowance()
-    for span in spans:
+    for span, may_lead, may_follow in spans:
         if span.start in found:
             continue
-        read = _short_first(text, span, allowance) or _long_first(text, span, allowance)
+        read = _short_first(text, span, allowance) if may_lead else None
+        if read is None and may_follow:
+            read = _long_first(text, span, allowance)
         if read is None:
             continue
         definition, pattern = read

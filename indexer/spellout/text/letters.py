@@ -7,20 +7,20 @@ import unicodedata
 # acronym from Chinese or Japanese, so there \w would not do.
 ALPHABETIC = "0-9A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u052f\u1e00-\u1fff"
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
-_ASCII_SHAPES = bytes(
-    ord("A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c)
-    for c in map(chr, range(256))
-)
 
 
-def shape(text: str) -> bytes:
-    """The text with A for each capital, a for each small letter or accent and 0 for each digit.
+def shape_of(character: str) -> int:
+    """The byte A for a capital, a for a small letter or accent and 0 for a digit.
 
     Scripts without case become "?", like punctuation: Chinese and Japanese put no space round an acronym.
     """
-    if not text.isascii():
-        text = _NON_ASCII.sub(_stand_in, text)
-    return text.encode("ascii").translate(_ASCII_SHAPES)
+    if character.isupper():
+        return ord("A")
+    if character.islower() or "\u0300" <= character <= "\u036f":
+        return ord("a")
+    if character.isascii():
+        return ord("0" if character.isdigit() else character)
+    return ord(" " if character.isspace() else "?")
 
 
 def fold(text: str) -> str:
@@ -28,15 +28,6 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = _NON_ASCII.sub(lambda match: _base_letter(match[0]), text)
     return text.lower()
-
-
-def _stand_in(match: re.Match[str]) -> str:
-    character = match[0]
-    if character.isupper():
-        return "A"
-    if character.islower() or "\u0300" <= character <= "\u036f":
-        return "a"
-    return " " if character.isspace() else "?"
 
 
 def _base_letter(character: str) -> str:

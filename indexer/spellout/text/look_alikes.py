@@ -51,8 +51,8 @@ def _is_numeral(before: str, acronym: str, after: str) -> bool:
 
 def _is_region(before: str, acronym: str, after: str) -> bool:
     """A town stands before it. Without a comma only a postcode tells: "Root CA", "Event ID 10016"."""
-    town = _TOWN.search(before) if before.endswith(" ") and before[-2:-1] != " " else None
-    if town is None:
+    may_be_place = before.endswith(", ") or acronym == "DC" or _POSTCODE.match(after)
+    if not may_be_place or not (town := _TOWN.search(before)):
         return False
     lead, name, comma = town.groups()
     if acronym == "DC" and name.endswith("Washington"):

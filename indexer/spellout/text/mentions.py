@@ -2,20 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, MatchKind
 
 from spellout.text import english
-from spellout.text.acronyms import AcronymSpan, Tokens, dictionary_form, is_in_code, is_one_token
+from spellout.text.acronyms import Tokens, dictionary_form, is_in_code, is_one_token
 from spellout.text.definitions import DefinitionSpan
+from spellout.text.hashed_words import HashedWords
 from spellout.text.letters import ALPHABETIC
 from spellout.text.look_alikes import is_look_alike
+from spellout.text.phrase_table import PhraseTable
 from spellout.text.shouting import is_shouted_word
+from spellout.text.spans import AcronymSpan, Spans
+from spellout.text.texts import Texts, is_among
 
 
-class Known(NamedTuple):
+@dataclass(frozen=True)
+class Known:
     """What a model knows."""
 
     # Every acronym that has a meaning, and those whose meaning is the company's own, not a public one.
@@ -24,6 +29,10 @@ class Known(NamedTuple):
     # In small letters: the words that are no acronyms even in capitals, and those that are even without.
     words: frozenset[str] = frozenset()
     lower_case: frozenset[str] = frozenset()
+
+    @cached_property
+    def lower_case_table(self) -> PhraseTable:
+        return PhraseTable(list(self.lower_case))
 
 
 NOTHING_KNOWN = Known()
@@ -34,23 +43,34 @@ _MIN_PIECE = 3
 # Numbers that are sizes, as in UTF-8 and SHA-256, far more often than tickets.
 _SIZES = frozenset(str(2**power) for power in range(3, 13))
 _JOINED = re.compile(rf"[{ALPHABETIC}]|&")
-_WORDS_ONLY = bytes(byte if chr(byte).isalnum() or byte in b"_&-" else ord(" ") for byte in range(256))
 
 
 def find_mentions(
-    text: str, tokens: Tokens, definitions: Sequence[DefinitionSpan], known: Known
-) -> list[AcronymSpan]:
-    """In order, without overlaps."""
-    defined = {part.acronym for whole in definitions for part in whole.parts or (whole,)}
-    spans = tokens.spans
-    if tokens.has_compounds:
-        spans = [piece for span in spans for piece in _whole_or_pieces(text, span, defined, known)]
-    others = [span for span in tokens.shouted if _survives_shouting(span.acronym, defined, known)]
-    if unnoticed := {text[d.short_start : d.short_end] for d in definitions if _is_unnoticed(d, text)}:
-        others += _uses(text, unnoticed)
+    texts: Texts,
+    words: HashedWords,
+    tokens: Tokens,
+    definitions: Sequence[Sequence[DefinitionSpan]],
+    known: Known,
+) -> Spans:
+    """In order, without overlaps. `definitions` has those of each text."""
+    defined = [{part.acronym for whole in own for part in whole.parts or (whole,)} for own in definitions]
+
+    def with_defined(spans: Spans) -> Iterator[tuple[tuple[int, int, str], set[str]]]:
+        return zip(spans, (defined[owner] for owner in texts.owners(spans.start).tolist()), strict=True)
+
+    is_simple = tokens.spans.whose(str.isalnum)
+    others: list[tuple[int, int, str]] = []
+    for span, own in with_defined(tokens.spans[~is_simple]):
+        others += _whole_or_pieces(texts.joined, AcronymSpan(*span), own, known)
+    others += (span for span, own in with_defined(tokens.shouted) if _survives_shouting(span[2], own, known))
+    for text, offset, found in zip(texts.each, texts.starts.tolist(), definitions, strict=False):
+        if found and (
+            unnoticed := {text[d.short_start : d.short_end] for d in found if _is_unnoticed(d, text)}
+        ):
+            others += ((offset + start, offset + end, form) for start, end, form in _uses(text, unnoticed))
     if known.lower_case:
-        others += _in_lower_case(text, known.lower_case)
-    return _without_overlaps(spans + others) if others else spans
+        others += _in_lower_case(texts, words, known)
+    return tokens.spans[is_simple].with_added(others)
 
 
 def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:
@@ -59,7 +79,7 @@ def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Kno
     A piece of an unknown token counts if it is the company's own (EIP-1559), or if all are known (JSON-RPC).
     """
     start, end, acronym = span
-    if acronym.isalnum() or acronym in defined or acronym in known.acronyms:
+    if acronym in defined or acronym in known.acronyms:
         return [span]
     pieces = [AcronymSpan(*p.span(), dictionary_form(p[0])) for p in _PIECE.finditer(text, start, end)]
     if len(pieces) == 1 and pieces[0] == span:
@@ -104,28 +124,16 @@ def _uses(text: str, forms: set[str]) -> Iterator[AcronymSpan]:
             yield AcronymSpan(start, end, dictionary_form(text[start:end]))
 
 
-def _in_lower_case(text: str, words: frozenset[str]) -> Iterator[AcronymSpan]:
-    spaced = b" %b " % text.encode("ascii", "replace").translate(_WORDS_ONLY)
-    for _, start, end in _word_finder(words).find_matches_as_indexes(spaced, overlapping=True):
-        end -= 2
-        if _stands_alone(text, start, end):
-            yield AcronymSpan(start, end, text[start:end].upper())
-
-
-@lru_cache(maxsize=8)
-def _word_finder(words: frozenset[str]) -> BytesAhoCorasick:
-    return BytesAhoCorasick([f" {word} ".encode() for word in words])
+def _in_lower_case(texts: Texts, words: HashedWords, known: Known) -> Iterator[AcronymSpan]:
+    _, first, limit = known.lower_case_table.find(words.hashes)
+    starts, ends, shape = words.start[first], words.end[limit - 1], texts.shape
+    is_free = (shape[starts] != ord("A")) & ~is_among(shape[starts - 1], "-_") & ~is_among(shape[ends], "-_")
+    for start, end in zip(starts[is_free].tolist(), ends[is_free].tolist(), strict=True):
+        word = texts.joined[start:end]
+        if word in known.lower_case and _stands_alone(texts.joined, start, end):
+            yield AcronymSpan(start, end, word.upper())
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
     is_joined = _JOINED.match(text, end) or (start and _JOINED.match(text, start - 1))
     return not is_joined and not is_in_code(text, start, end)
-
-
-def _without_overlaps(spans: list[AcronymSpan]) -> list[AcronymSpan]:
-    """Of two that overlap, the one that starts first, or else the longer."""
-    kept: list[AcronymSpan] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if not kept or kept[-1].end <= span.start:
-            kept.append(span)
-    return kept

@@ -1,13 +1,23 @@
-"""Everything that a text says about acronyms by itself, before any meaning is chosen."""
+"""Everything that texts say about acronyms by themselves, before any meaning is chosen."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
-from spellout.text.acronyms import AcronymSpan, find_tokens
+import numpy as np
+
+from spellout.arrays import Ints
+from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import DefinitionSpan, find_definitions
+from spellout.text.hashed_words import HashedWords
 from spellout.text.mentions import NOTHING_KNOWN, Known, find_mentions
 from spellout.text.readable import Readable, readable
+from spellout.text.spans import AcronymSpan, Spans
+from spellout.text.texts import Texts, in_batches
 
-__all__ = ["Known", "Scan", "scan"]
+__all__ = ["Known", "Scan", "Scans", "scan", "scan_all", "scan_each"]
+
+T = TypeVar("T")
 
 
 class Scan(NamedTuple):
@@ -19,9 +29,50 @@ class Scan(NamedTuple):
     definitions: list[DefinitionSpan]
 
 
+@dataclass
+class Scans:
+    """Offsets count in `texts.joined`, but those of a definition in its own text."""
+
+    readables: list[Readable]
+    texts: Texts
+    words: HashedWords
+    acronyms: Spans
+    definitions: list[list[DefinitionSpan]]
+
+    def __iter__(self) -> Iterator[Scan]:
+        found, offsets = self.acronyms, self.texts.starts[self.texts.owners(self.acronyms.start)]
+        spans = [*map(AcronymSpan._make, Spans(found.start - offsets, found.end - offsets, found.acronym))]
+        ranges = self.texts.ranges(found.start)
+        for seen, own, definitions in zip(self.readables, ranges, self.definitions, strict=True):
+            yield Scan(seen, seen.text, spans[own], definitions)
+
+    def original(self, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+        """For each span, the number of its text, and its start and end in that text as it was given."""
+        owner = self.texts.owners(start)
+        start, end = start - self.texts.starts[owner], end - self.texts.starts[owner]
+        is_edited = np.array([not seen.is_original for seen in self.readables], np.bool_)
+        if len(rows := np.flatnonzero(is_edited[owner])):
+            spans = zip(owner[rows].tolist(), start[rows].tolist(), end[rows].tolist(), strict=True)
+            start[rows], end[rows] = np.transpose([self.readables[n].original(s, e) for n, s, e in spans])
+        return owner, start, end
+
+
+def scan_all(originals: Iterable[str], known: Known = NOTHING_KNOWN) -> Scans:
+    """Takes time linear in the texts. What is found in one does not depend on the others."""
+    readables = [*map(readable, originals)]
+    texts = Texts([seen.text for seen in readables])
+    words, tokens = HashedWords(texts), find_tokens(texts)
+    definitions = find_definitions(texts, words, tokens.spans)
+    return Scans(
+        readables, texts, words, find_mentions(texts, words, tokens, definitions, known), definitions
+    )
+
+
+def scan_each(items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[tuple[T, Scan]]:
+    """Reads a batch ahead, which for short texts is many times faster than one by one."""
+    for batch in in_batches(((item, text_of(item)) for item in items), lambda pair: len(pair[1])):
+        yield from zip((item for item, _ in batch), scan_all(text for _, text in batch), strict=True)
+
+
 def scan(original: str, known: Known = NOTHING_KNOWN) -> Scan:
-    """Takes time linear in the text."""
-    seen = readable(original)
-    tokens = find_tokens(seen.text)
-    definitions = find_definitions(seen.text, tokens.spans)
-    return Scan(seen, seen.text, find_mentions(seen.text, tokens, definitions, known), definitions)
+    return next(iter(scan_all([original], known)))

@@ -3,6 +3,11 @@
 import re
 from functools import lru_cache
 
+import numpy as np
+
+from spellout.arrays import Mask
+from spellout.text.spans import Spans
+
 MAX_TOKEN = 24
 
 # Longer words are known by their shape. Words that are more often acronyms (IT, US, AM, REST) are left out.
@@ -40,7 +45,24 @@ def is_shouted_word(token: str) -> bool:
     return token.isalpha() and token.isupper() and (len(token) > 8 or bool(_PRONOUNCEABLE.fullmatch(token)))
 
 
-def end_of_shouting(text: str, word_end: int) -> int:
+def is_shouted(text: str, spans: Spans, words: Spans) -> Mask:
+    """Which spans stand in a run of capitals and could be words. `words` are tokens that look like one."""
+    shouted, until = np.zeros(len(spans), np.bool_), 0
+    for start, end, _ in words:
+        if start < until or not (until := _end_of_shouting(text, end)):
+            continue
+        first, last = spans.start.searchsorted((start, until)).tolist()
+        shouted[first:last] = ~spans[first:last].whose(_cannot_be_word)
+        # Those before turn out to have opened the run, as IT in "IT IS NOT".
+        for row in reversed(range(first)):
+            is_joined = _JOINED.fullmatch(text, spans.end[row], start)
+            if shouted[row] or not is_joined or _cannot_be_word(spans.acronym[row]):
+                break
+            shouted[row], start = True, spans.start[row]
+    return shouted
+
+
+def _end_of_shouting(text: str, word_end: int) -> int:
     """Where the run of capitals after a shouted word ends, or 0 if no second word makes it shouting."""
     end, is_shouting = word_end, False
     while (word := _NEXT_WORD.match(text, end)) and (word[1].isupper() or word[1].isdigit()):
@@ -49,11 +71,6 @@ def end_of_shouting(text: str, word_end: int) -> int:
     return end if is_shouting else 0
 
 
-def same_run(text: str, end: int, start: int) -> bool:
-    """Whether only spacing and punctuation part two tokens."""
-    return bool(_JOINED.fullmatch(text, end, start))
-
-
-def survives_shouting(acronym: str) -> bool:
-    """Whether it cannot be a word, as VPN in "HOW TO USE THE VPN"."""
+def _cannot_be_word(acronym: str) -> bool:
+    """As VPN in "HOW TO USE THE VPN"."""
     return bool(_CONSONANTS.fullmatch(acronym)) or not acronym.isalpha()

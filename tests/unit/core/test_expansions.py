@@ -3,17 +3,13 @@
 from itertools import accumulate
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from spellout import Annotator, Document
 from spellout.corpus.source import document_from_source
 from spellout.indexed.digest import digest, text_digest
 from spellout.indexed.expansions import MAX_PLACES_OF_A_TERM
 from spellout.indexed.fields import index_fields, same_annotation
-from spellout.indexed.phrase_places import PhrasePlaces
 from spellout.indexed.wordings import wordings
-from spellout.text.spellings import spelling_of
 from tests.unit.core.corpora import learned
 
 MFA = "multi-factor authentication"
@@ -91,17 +87,3 @@ def test_the_corpus_decides_whether_a_phrase_is_a_long_form(tmp_path):
     learned(tmp_path, [*shortened, *plain], starter=True)
     fields = fields_of(Annotator.load(tmp_path / "model"), f"Set the time zone and {MFA} as needed.")
     assert fields["acronyms"] == ["MFA", "PRN"]
-
-
-@settings(derandomize=True, max_examples=200, deadline=None, database=None)
-@given(
-    st.lists(st.sampled_from(["ab", "AB", "c", "é", "İ", "😀", " ", "-", "\xa0", ". ", "\n", " & "])).map(
-        "".join
-    )
-)
-def test_phrases_are_found_where_the_words_are(text):
-    spellings = ["ab c", "c", "ab and é"]
-    found = list(PhrasePlaces(spellings).find(text))
-    assert all(spelling_of(text[start:end]) == spellings[number] for number, start, end in found)
-    words = f" {spelling_of(text)} "
-    assert {number for number, _, _ in found} == {n for n, s in enumerate(spellings) if f" {s} " in words}

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout.text.phrase_finder import PhraseFinder, padded
+from spellout.text.hashed_words import HashedWords, word_hashes
+from spellout.text.phrase_table import PhraseTable
 from spellout.text.spellings import are_variants, both_numbers, meaning_key, singular, spelling_of
+from spellout.text.texts import Texts
 from spellout.text.words import BREAK, append_words, split_words
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
@@ -45,20 +47,65 @@ def test_an_offset_between_words_maps_to_its_place(before, after):
     assert found[places[start] : places[start + 2]] == ["SP"]
 
 
+def found(spellings, text):
+    texts = Texts([text])
+    hashed = HashedWords(texts)
+    phrase, first, limit = PhraseTable(spellings).find(hashed.hashes)
+    return sorted(
+        zip(phrase.tolist(), texts.between(hashed.start[first], hashed.end[limit - 1]), strict=True)
+    )
+
+
+PIECES = [
+    "ab",
+    "AB",
+    "ba",
+    "é",
+    "É",
+    "è",
+    "Σ",
+    "漢",
+    "字",
+    "デー",
+    "の",
+    "😀",
+    "abcdefgh",
+    "7",
+    *" -&_.\n\xa0’",
+]
+
+
+@seeded
+@given(st.lists(st.sampled_from(PIECES), min_size=3).map("".join))
+def test_hashes_are_equal_just_where_the_words_are(text):
+    plain = [word.replace("ς", "σ") for word in split_words(f"\n{text.lower()}\n")]
+    hashes = HashedWords(Texts([text])).hashes.tolist()
+    assert hashes == word_hashes(plain).tolist()
+    assert len(set(hashes)) == len({word[:64] for word in plain})
+
+
 @seeded
 @given(texts)
 def test_a_spelling_is_stable_and_is_found_in_its_own_text(text):
-    spelling = spelling_of(text)
+    spelling = spelling_of(f"x {text}")
     assert spelling_of(spelling) == spelling
-    if spelling:
-        assert PhraseFinder([spelling]).present(split_words(f"see {text} here".lower())) == {0}
+    assert found([spelling], f"see x {text.lower()} here")
 
 
 @seeded
-@given(st.lists(phrases, min_size=1, unique=True), st.lists(words))
-def test_the_phrase_finder_agrees_with_a_plain_search(spellings, text):
-    expected = {number for number, spelling in enumerate(spellings) if f" {spelling} " in padded(text)}
-    assert PhraseFinder(spellings).present(text) == expected
+@given(st.lists(phrases, min_size=1, unique=True), st.lists(words, min_size=5))
+def test_the_phrase_table_agrees_with_a_plain_search(spellings, text):
+    runs = [" ".join(text[start:end]) for end in range(len(text) + 1) for start in range(end)]
+    expected = sorted((spellings.index(run), run) for run in runs if run in spellings)
+    assert found(spellings, " ".join(text)) == expected
+
+
+def test_a_phrase_is_found_whatever_its_case_and_hyphens_but_not_across_a_stop():
+    text = "Health & Safety; health-and  safety. Health. And safety"
+    assert found(["", "health and safety", "Health&Safety"], text) == [
+        (1, "Health & Safety"),
+        (1, "health-and  safety"),
+    ]
 
 
 @seeded

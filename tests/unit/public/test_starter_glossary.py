@@ -4,8 +4,8 @@ import pytest
 
 from spellout.model import starter
 from spellout.model.starter import STARTER_FOLDER, read_rows, starter_meanings
-from spellout.text.acronyms import find_acronyms
 from spellout.text.spellings import meaning_key
+from tests.support.tokens import find_acronyms
 
 FILES = sorted(STARTER_FOLDER.glob("*.tsv"))
 ROWS = [row for path in FILES for row in read_rows(path)]

@@ -1,6 +1,8 @@
 import pytest
 
-from spellout.text.acronyms import AcronymSpan, dictionary_form, find_acronyms
+from spellout.text.acronyms import dictionary_form
+from spellout.text.spans import AcronymSpan
+from tests.support.tokens import find_acronyms
 
 
 def written(text):

@@ -1,12 +1,11 @@
 import pytest
 
-from spellout.text.acronyms import find_acronyms
-from spellout.text.definitions import find_definitions
 from spellout.text.patterns import LINE_FIRST, LONG_FIRST, SHORT_FIRST
+from tests.support.tokens import definitions_in
 
 
 def definitions(text):
-    return find_definitions(text, find_acronyms(text))
+    return definitions_in(text)
 
 
 def as_written(text, found):

@@ -1,23 +1,27 @@
 from itertools import pairwise, product
 from string import ascii_uppercase
-from unittest.mock import Mock
+from unittest.mock import Mock, patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spellout.text import definitions as finding
-from spellout.text.acronyms import dictionary_form, find_acronyms
+from spellout.text.acronyms import dictionary_form
 from spellout.text.alignment import abbreviates
-from spellout.text.definitions import find_definitions
-from spellout.text.letters import fold, shape
+from spellout.text.letters import fold
 from spellout.text.patterns import LINE_FIRST, LONG_FIRST, SHORT_FIRST
+from spellout.text.scan import Known, scan, scan_all
+from spellout.text.texts import Texts
+from tests.support.tokens import definitions_in, find_acronyms
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)
 
 PIECES = [
-    *("SP", "SPs", "S.P.", "CI/CD", "S&P", "S2", "iSP", "SP-1", "NOT", "THE", "É", "İ", "ß", "\u0301", "²", "語"),
-    *("service pack", "Service Pack", " stands for ", " or ", ", known as ", " (SP)", "SP (", "SP: ", "2", "🙂"),
+    *("SP", "SPs", "S.P.", "CI/CD", "S&P", "S2", "iSP", "SP-1", "NOT", "THE", "É", "İ", "ß", "\u0301", "²"),
+    *("service pack", "Service Pack", " stands for ", " or ", ", known as ", " (SP)", "SP (", "SP: ", "2"),
+    *"語🙂",
     *" \n\t()[]|:-/.,'\"\\_",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
@@ -31,14 +35,30 @@ names = st.lists(
 
 
 def detect(text):
-    spans = find_acronyms(text)
-    return spans, find_definitions(text, spans)
+    return find_acronyms(text), definitions_in(text)
 
 
 @seeded
 @given(texts)
 def test_views_keep_offsets(text):
-    assert len(shape(text)) == len(fold(text)) == len(text)
+    batch = Texts([text])
+    assert len(fold(text)) == len(text)
+    assert len(batch.shape) == len(batch.joined)
+
+
+@seeded
+@given(st.lists(st.tuples(texts, examples, texts).map("".join), min_size=2, max_size=5))
+def test_what_is_found_in_a_text_does_not_depend_on_its_batch(batch):
+    known = Known(acronyms=frozenset(["SP", "THE"]), lower_case=frozenset(["pack"]))
+    assert list(scan_all(batch, known)) == [scan(text, known) for text in batch]
+
+
+@seeded
+@given(st.lists(st.tuples(texts, examples).map(" ".join), min_size=1, max_size=3).map("\n".join))
+def test_trying_the_patterns_only_beside_a_cue_loses_no_definition(text):
+    with patch.object(finding, "cued", lambda texts, words, spans: np.ones((2, len(spans)), bool)):
+        everywhere = definitions_in(text)
+    assert definitions_in(text) == everywhere
 
 
 @seeded

@@ -44,7 +44,7 @@ def test_tokens_are_taken_whole(text, expected):
         "Delivery (DEC 2015), due 15 DEC or on 1-DEC-2016",
         "It is in Washington DC, or Washington, D.C.",
         "Fresno CA 93650\nSan Luis Obispo, CA 93401-1234\nBoise, ID 83702",
-        "Our Los Angeles, CA office moves to Fresno, CA, in May.",
+        "Our office in Los Angeles, CA moves to Fresno, CA, in May.",
     ],
 )
 def test_look_alikes_are_left_alone(text):

@@ -144,7 +144,8 @@ def test_dressing_a_text_changes_no_meaning_and_offsets_still_point_at_the_acron
         return data.draw(st.sampled_from(WORD_DRESSES))(word)
 
     long = " ".join(map(dressed, words))
-    text = f"Fill in the {long} ({dressed(acronym)}) first.\nSend the {dressed(acronym)} over {dressed('HTTP')} now."
+    text = f"Fill in the {long} ({dressed(acronym)}) first.\n"
+    text += f"Send the {dressed(acronym)} over {dressed('HTTP')} now."
     text = data.draw(st.sampled_from(TEXT_DRESSES))(text)
     plain = annotator.annotate(
         f"Fill in the {' '.join(words)} ({acronym}) first.\nSend the {acronym} over HTTP now."

@@ -9,9 +9,9 @@ from hashlib import blake2b
 from spellout.corpus.base import whole_text
 from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.records import Document
-from spellout.text.acronyms import AcronymSpan
 from spellout.text.definitions import DefinitionSpan
-from spellout.text.scan import scan
+from spellout.text.scan import Scan, scan_each
+from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import singular, spelling_of
 
 EXCERPT_REACH = 500
@@ -73,11 +73,10 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
     excerpts: list[tuple[Passage, str]] = []
     quoted: dict[tuple[str, str], list[int]] = {}
     characters, smallest_dropped = 0, float("inf")
-    for document in documents:
-        text = whole_text(document)
-        key, title = _hash(text), document.fields.get("title", "")[:_TITLE_CHARACTERS]
+    for document, seen in scan_each(documents, whole_text):
+        key, title = _hash(whole_text(document)), document.fields.get("title", "")[:_TITLE_CHARACTERS]
         origin = Passage(document.id, key, title, document.section, document.thread)
-        passage = _read(origin, text)
+        passage = _read(origin, seen)
         sample.documents_read += 1
         if rare := _rare_definitions(passage, sample.definitions, quoted):
             excerpts.append((origin, VALUE_SEPARATOR.join(rare)))
@@ -89,9 +88,8 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
             characters -= len(dropped.text) + _OVERHEAD_CHARACTERS
             smallest_dropped = dropped.key
     sample.is_complete = len(kept) == sample.documents_read
-    kept += (
-        _read(origin, text, is_excerpt=True) for origin, text in excerpts if origin.key >= smallest_dropped
-    )
+    left_out = scan_each((pair for pair in excerpts if pair[0].key >= smallest_dropped), lambda pair: pair[1])
+    kept += (_read(origin, seen, is_excerpt=True) for (origin, _), seen in left_out)
     sample.passages = sorted(kept, key=lambda p: (p.key, p.holder, p.section or "", p.id))
     return sample
 
@@ -100,8 +98,7 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
-def _read(origin: Passage, text: str, *, is_excerpt: bool = False) -> Passage:
-    seen = scan(text)
+def _read(origin: Passage, seen: Scan, *, is_excerpt: bool = False) -> Passage:
     return replace(
         origin, text=seen.text, spans=seen.acronyms, definitions=seen.definitions, is_excerpt=is_excerpt
     )

@@ -4,14 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 
 from spellout.arrays import Ints, Mask
 from spellout.learning.mining.sample import Passage
+from spellout.text.hashed_words import word_hashes
 from spellout.text.language import Language
-from spellout.text.phrase_finder import PhraseFinder
+from spellout.text.phrase_table import PhraseTable
 from spellout.text.words import BREAK, REACH, Place, append_words
 
 _WORDS_PER_SEARCH = 500_000
@@ -121,18 +122,15 @@ class WordStream:
         return np.array([word in words or word == BREAK for word in self.lower])
 
     def find(self, spellings: Sequence[str]) -> Occurrences:
-        found = [np.empty((0, 3), np.int64)]
+        found = [np.empty((3, 0), np.int64)]
         if self.pages:
-            finder = PhraseFinder(spellings)
-            widths = np.array([len(word.encode()) + 1 for word in self.lower])
+            table, hashes = PhraseTable(spellings), word_hashes(self.lower.tolist())
             _, firsts = np.unique(self._page_starts // _WORDS_PER_SEARCH, return_index=True)
             starts = self._page_starts[firsts].tolist()
-            for start, end in zip(starts, [*starts[1:], len(self.numbers)], strict=True):
-                matches = np.array(finder.find(self.words(start, end)), np.int64).reshape(-1, 3)
-                space_after = np.cumsum(widths[self.numbers[start:end]])
-                matches[:, 1:] = start + np.searchsorted(space_after, matches[:, 1:], side="right")
-                found.append(matches)
-        phrase, first, last = np.concatenate(found).T
+            for start, end in pairwise([*starts, len(self.numbers)]):
+                phrase, first, last = table.find(hashes[self.numbers[start:end]])
+                found.append(np.array([phrase, start + first, start + last])[:, np.lexsort((first, last))])
+        phrase, first, last = np.hstack(found)
         return Occurrences(phrase, self.pages_at(first), first, last)
 
     def pages_at(self, positions: Ints) -> Ints:

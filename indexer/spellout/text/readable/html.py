@@ -30,6 +30,7 @@ _ANGLE_BRACKET = re.compile(
         )?""",
     re.VERBOSE | re.DOTALL,
 )
+_SURE_SIGN = re.compile(rf"<(?:[/!?]|[^<>=]*+(?:=|(?<=/)>)|(?:{'|'.join(_NEED_NO_END)})>)", re.IGNORECASE)
 _END_TAG = re.compile(r"</([\w:.-]+)")
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|(\w{2,32}));")
@@ -45,6 +46,8 @@ def cdata(text: str) -> Iterator[Edit]:
 
 def tags(text: str) -> list[Edit]:
     """In a field, "<server name>" is text: a tag needs an end tag or an attribute with a value."""
+    if not _SURE_SIGN.search(text):
+        return []
     return _Parser(text, {name.lower() for name in _END_TAG.findall(text)}).edits
 
 

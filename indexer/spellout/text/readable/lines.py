@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from spellout.text import english
 from spellout.text.cues import words
@@ -34,7 +35,9 @@ def broken_words(text: str) -> Iterator[Edit]:
     breaks = [
         found for hyphen, pattern in _BREAKS.items() if hyphen in text for found in pattern.finditer(text)
     ]
-    hyphenated = set(_HYPHENATED.findall(text.lower())) if breaks else set()
+    if not breaks:
+        return
+    hyphenated = cache(lambda: set(_HYPHENATED.findall(text.lower())))
     for found in sorted(breaks, key=re.Match.start):
         start, end = found.span()
         backwards = _LETTERS.match(text[max(0, start - _LONGEST_WORD) : start][::-1])
@@ -42,7 +45,7 @@ def broken_words(text: str) -> Iterator[Edit]:
         if text[start] == "\xad":
             yield start, end, ""
         elif second not in _CONJUNCTIONS or (first + second).lower() in english.dictionary():
-            is_own = (first.lower(), second.lower()) in hyphenated or _is_compound(first, second)
+            is_own = _is_compound(first, second) or (first.lower(), second.lower()) in hyphenated()
             yield start + is_own, end, ""
 
 

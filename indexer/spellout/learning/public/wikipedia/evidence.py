@@ -16,9 +16,9 @@ from spellout.learning.public.wikipedia.wikitext import (
     without_footnotes,
     without_qualifier,
 )
-from spellout.text.acronyms import MAX_LETTERS, find_acronyms
+from spellout.text.acronyms import MAX_LETTERS, dictionary_form, is_one_token
 from spellout.text.alignment import budget, matches
-from spellout.text.definitions import find_definitions
+from spellout.text.scan import scan_each
 from spellout.text.spellings import meaning_key
 from spellout.text.words import split_words
 
@@ -87,10 +87,7 @@ def gather(pages: Iterable[Page]) -> Evidence:
 
 def as_acronym(name: str) -> str:
     """The dictionary form of a name that is one acronym and nothing else; otherwise empty."""
-    if " " in name:
-        return ""
-    spans = find_acronyms(name)
-    return spans[0].acronym if spans and name[spans[0].start : spans[0].end] == name else ""
+    return dictionary_form(name) if " " not in name and is_one_token(name) else ""
 
 
 @lru_cache(maxsize=1 << 14)
@@ -148,9 +145,8 @@ def _listed(acronym: str, lines: list[str]) -> Iterator[Claim]:
 def _defined(page_title: str, lines: list[str]) -> Iterable[Claim]:
     subject = without_qualifier(page_title)
     claims: dict[tuple[str, str], Claim] = {}
-    for line in filter(_MAY_DEFINE.search, lines):
-        text = plain_text(line)
-        for found in find_definitions(text, find_acronyms(text)):
+    for line, (_, text, _, definitions) in scan_each(filter(_MAY_DEFINE.search, lines), plain_text):
+        for found in definitions:
             if not as_acronym(found.acronym):
                 continue
             meaning = text[found.long_start : found.long_end]

@@ -1,0 +1,17 @@
+from spellout.text.acronyms import find_tokens
+from spellout.text.definitions import find_definitions
+from spellout.text.hashed_words import HashedWords
+from spellout.text.spans import AcronymSpan
+from spellout.text.texts import Texts
+
+
+def find_acronyms(text):
+    """The whole tokens of a text as it is, with no markup removed."""
+    texts = Texts([text])
+    offset = texts.starts.item(0)
+    return [AcronymSpan(s - offset, e - offset, acronym) for s, e, acronym in find_tokens(texts).spans]
+
+
+def definitions_in(text):
+    texts = Texts([text])
+    return find_definitions(texts, HashedWords(texts), find_tokens(texts).spans)[0]
