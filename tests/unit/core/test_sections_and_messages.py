@@ -55,7 +55,7 @@ def test_an_example_sees_nothing_of_its_own_thread(tmp_path):
 def test_some_examples_are_as_short_as_a_query(tmp_path):
     result = mined(tmp_path, company_rows(80))
     words = read_examples(collect_examples(result), result)
-    assert min(map(len, words.texts)) <= 5
+    assert min(words.bounds[1:] - words.bounds[:-1]) <= 6
     assert set(words.question) == set(words.document)
 
 

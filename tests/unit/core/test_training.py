@@ -42,8 +42,10 @@ def test_an_example_has_its_definition_erased(lessons):
     example = next(e for e in training.examples if result.stream.pages[e.page].id == "loner")
     words = read_examples([example], result)
     assert example.meaning == "quince flask"
-    assert " ".join(words.texts[0]).startswith("polish the qf with xylol . keep xylol near the qf")
-    assert [words.texts[0][start:end] for start, end in zip(words.start, words.end, strict=True)] == [
+    assert " ".join(words.spelled(*words.bounds[:2])).startswith(
+        "polish the qf with xylol . keep xylol near the qf"
+    )
+    assert [words.spelled(start, end) for start, end in zip(words.start, words.end, strict=True)] == [
         ["qf"],
         ["qf"],
     ]
