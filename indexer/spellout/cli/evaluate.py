@@ -1,6 +1,7 @@
 """`evaluate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -49,6 +50,8 @@ def evaluate(
     url: options.Url = None,
     fields: options.Fields = None,
     query: learning.Query = None,
+    section_field: learning.SectionField = None,
+    thread_field: learning.ThreadField = None,
     glossary: learning.Glossary = None,
     public: learning.Public = None,
     no_public: learning.NoPublic = False,
@@ -96,6 +99,8 @@ def evaluate(
         url=url,
         fields=fields,
         query=query,
+        section_field=section_field,
+        thread_field=thread_field,
         scan_limit=scan_limit,
         unreadable=unreadable,
         progress=progress,
@@ -113,7 +118,7 @@ def evaluate(
         progress.note(f"Note: {reporting.NO_PLOTS}")
     results = evaluate(
         Labelled(corpus, labels) if labels else HeldOut(corpus, hold_out or DEFAULT_SHARE),
-        settings,
+        replace(settings, section_field=section_field, thread_field=thread_field),
         min_confidence=min_confidence,
         acronym=acronym,
         progress=progress,

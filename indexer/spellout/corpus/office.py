@@ -31,10 +31,11 @@ def docx_text(stream: IO[bytes], name: str) -> tuple[str, str]:
     """The title and the body, with tracked changes accepted and notes last. Table rows become Markdown's."""
     with _library("docx", "DOCX", name):
         import docx
+        from docx.oxml import parse_xml
 
         document = docx.Document(_archive(stream, name))
         notes = (
-            docx.oxml.parse_xml(relation.target_part.blob)
+            parse_xml(relation.target_part.blob)
             for relation in document.part.rels.values()
             if relation.reltype.endswith(("/footnotes", "/endnotes"))
         )
@@ -137,7 +138,7 @@ def _pdf_page(page: Any) -> str:
     layout: list[str] = []
     with suppress(Exception):
         layout = list(filter(str.strip, page.extract_text(extraction_mode="layout").split("\n")))
-    rows = {}
+    rows: dict[str, str] = {}
     for pair in pairwise(layout):
         first, second = ([gap.end() for gap in _CELL_GAP.finditer(line)] for line in pair)
         # Justified prose has wide gaps too, but they do not line up.

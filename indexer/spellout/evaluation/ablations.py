@@ -121,7 +121,7 @@ def _judged(candidates: Candidates, ranker: Scorer) -> tuple[Ints, Floats]:
     return top, matrix(at(confidence_features(candidates, scores, ranker), top), CONFIDENCE_FEATURES)
 
 
-def _public_favourite(candidates: Candidates) -> tuple[Ints, Mask, at]:
+def _public_favourite(candidates: Candidates) -> tuple[Ints, Mask]:
     rows = candidates.best(candidates.features["public_popularity"])
     return rows, candidates.features["public_popularity"][rows] > 0
 

@@ -12,6 +12,7 @@ from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
 from spellout.evaluation.results import SPELLOUT, Mistake, Results, Row
 from spellout.evaluation.scores import Guess, calibration, cutoffs, is_right, score
+from spellout.extras import install_command
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Pipeline
 from spellout.learning.learn import Fitted, Settings, fit
 from spellout.model.lexicon import Lexicon
@@ -86,7 +87,7 @@ def _nearest_contexts(
     """Doc2Vec's guesses, if it can make any. `results` gets the contexts to plot, or a note on why not."""
     if not find_spec("gensim"):
         results.notes.append(
-            "Doc2Vec and its plot of contexts are left out: they need pip install 'spellout[doc2vec]'."
+            f"Doc2Vec and its plot of contexts are left out; for those, run `{install_command('doc2vec')}`."
         )
         return None
     from spellout.evaluation.nearest import NearestContext, best_to_plot, gather_contexts

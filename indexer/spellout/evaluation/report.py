@@ -11,8 +11,9 @@ from spellout.atomic import replacing
 from spellout.errors import InputError
 from spellout.evaluation.results import METHODS, SPELLOUT, Results, rate
 from spellout.evaluation.scores import interval
+from spellout.extras import install_command
 
-NO_PLOTS = "The report has no plots: they need pip install 'spellout[evaluate]'."
+NO_PLOTS = f"The report has no plots; for those, run `{install_command('evaluate')}`."
 # Distinct for colour-blind readers too. Rarer meanings share the last.
 _COLOURS = ("#0d7568", "#d9822b", "#4a6fd1", "#c2508f", "#7a5c1e")
 _OTHERS = "#a9b0ad"

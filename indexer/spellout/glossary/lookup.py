@@ -36,8 +36,8 @@ class Names:
 
     def written_as(self, query: str) -> list[str]:
         """A final small s may be a plural's or a letter of the acronym, so "vms" gives VMS and VM."""
-        forms = (query, dictionary_form(query), query.removesuffix("s").removesuffix("'"))
-        forms += (dictionary_form(query.upper()),)
+        bare = query.removesuffix("s").removesuffix("'")
+        forms = (query, dictionary_form(query), bare, dictionary_form(query.upper()))
         return [acronym for form in forms for acronym in self._by_letters.get(form.casefold(), ())]
 
     def meaning(self, query: str) -> list[str]:

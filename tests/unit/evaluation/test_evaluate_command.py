@@ -55,7 +55,7 @@ def test_a_thin_corpus_with_labels_gets_what_can_be_had_and_notes_on_the_rest(ru
     assert printed.out.splitlines()[2].split()[:4] == ["spellout", "0.500", "0.500", "0.500"]
     assert "fair sample" in printed.out
     assert printed.out.splitlines()[-1].startswith("Try it on a copy")
-    for note in ("figures are rough", "Li et al.'s methods are left out", "spellout[doc2vec]"):
+    for note in ("figures are rough", "Li et al.'s methods are left out", "gensim"):
         assert note in printed.err
     assert "sea lane area" in REPORT.read_text(encoding="utf-8")
 
