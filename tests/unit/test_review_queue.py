@@ -45,6 +45,17 @@ def test_identifiers_are_kept_apart(annotator, model, has_counts):
     assert queue.row("SP").kind == "ambiguous"
 
 
+def test_what_is_used_as_code_is_kept_apart_unless_its_meaning_is_established(annotator):
+    counts = {
+        "HKQ": Usage(50, 50, outside_prose=48),
+        "EXQ": Usage(50, 49, as_word=30),
+        "QZX": Usage(50, 48, outside_prose=25, as_word=2),
+        "SP": Usage(50, 10, outside_prose=48),
+    }
+    queue = queue_of(annotator, Evidence(False, counts, []))
+    assert (listed(queue), listed(queue, "identifier")) == (["QZX", "SP"], ["HKQ", "EXQ"])
+
+
 def test_a_row_is_decided_once_it_has_an_approval_or_is_to_get_no_meaning(annotator):
     evidence = Evidence(False, {acronym: Usage(20, 10) for acronym in ("KPI", "QZX", "SP", "WVT")}, [])
     decisions = [

@@ -7,10 +7,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Literal, NamedTuple, get_args
 
 from spellout.glossary.entries import Glossary
-from spellout.model.evidence import Evidence, Withheld
+from spellout.model.evidence import Evidence, Usage, Withheld
 from spellout.text.spellings import meaning_key
 
 Kind = Literal["undefined", "ambiguous", "doubtful", "identifier"]
@@ -21,6 +22,12 @@ FILTERS: tuple[Filter, ...] = ("open", *get_args(Kind), "waiting", "decided")
 RIVAL_SHARE = 0.1
 # Longer ones are seldom acronyms, unless something spells them out.
 MAX_UNEXPLAINED_LETTERS = 4
+# With this many definitions, or a public meaning of this popularity, one sign of code is not enough.
+FEW_DEFINITIONS = 3
+TRUSTED = 0.5
+MIN_MENTIONS_TO_TELL = 20
+MAX_SHARE_OUTSIDE_PROSE = 0.75
+MAX_WORDS_PER_MENTION = 0.3
 
 
 class Row(NamedTuple):
@@ -126,13 +133,22 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
     lexicon = glossary.lexicon
     shares, certainties = glossary.shares.tolist(), glossary.certainties.tolist()
     is_attested = glossary.is_attested.tolist()
+    facts = lexicon.facts
+    standing = (
+        facts.definitions / FEW_DEFINITIONS + facts.public_popularity / TRUSTED + facts.is_listed
+    ).tolist()
     held = {each.acronym for each in evidence.withheld} if evidence else set()
     for acronym in evidence.acronyms if evidence else lexicon.usage:
         senses = [n for n in lexicon.senses_of.get(acronym, ()) if is_attested[n]]
         is_spelled_out = acronym in held or any(lexicon.senses[n].source != "public" for n in senses)
         kind: Kind = "ambiguous" if sum(shares[n] >= RIVAL_SHARE for n in senses) > 1 else "doubtful"
         is_word = acronym.lower() in lexicon.ordinary_words
-        if _is_numbered(acronym) or (not is_spelled_out and (is_word or (not senses and _is_name(acronym)))):
+        is_established = acronym in held or sum(standing[n] for n in senses) >= 1
+        if (
+            _is_numbered(acronym)
+            or (not is_spelled_out and (is_word or (not senses and _is_name(acronym))))
+            or (evidence and _is_used_as_code(evidence.acronyms[acronym], is_established))
+        ):
             kind = "identifier"
         elif not senses:
             kind = "undefined"
@@ -149,8 +165,18 @@ def _is_numbered(acronym: str) -> bool:
     return acronym[-2:].isdigit()
 
 
+def _is_used_as_code(usage: Usage, is_established: bool) -> bool:
+    """A keyword or constant seldom stands in a sentence, and is often the same word in any case."""
+    signs = (
+        usage.outside_prose > MAX_SHARE_OUTSIDE_PROSE * usage.mentions,
+        usage.as_word > MAX_WORDS_PER_MENTION * usage.mentions,
+    )
+    return usage.mentions >= MIN_MENTIONS_TO_TELL and (all(signs) if is_established else any(signs))
+
+
 def _is_name(acronym: str) -> bool:
     """For a token that nothing spells out: is it more likely a product, type, code or placeholder?"""
     letters = acronym.replace("&", "")
     is_plain = letters.isalpha() and letters.isupper() and len(set(letters)) > 1
-    return not is_plain or len(letters) > MAX_UNEXPLAINED_LETTERS
+    is_placeholder = len(letters) > 2 and letters in ascii_uppercase
+    return not is_plain or is_placeholder or len(letters) > MAX_UNEXPLAINED_LETTERS

@@ -21,6 +21,8 @@ LONG_FORMS_PER_MEANING = 2
 PHRASES_PER_ACRONYM = 5
 # Characters on each side of the marked words.
 REACH = 110
+_LONGEST_WORD = 20
+_SMALL_WORD = re.compile(r"(?:(?<![\w.])[a-z]+ \(?|[^\W\d_A-Za-z] ?)\Z")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|[。\n]\s*")
 
 
@@ -37,13 +39,22 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
         for mention in mentions:
             usage = acronyms[mention.acronym]
             usage.mentions += 1
-            usage.unresolved += mention.meaning is None
+            before = max(0, mention.start - _LONGEST_WORD)
+            is_initials = passage.text[mention.start + 1] == "."
+            usage.outside_prose += is_initials or not _SMALL_WORD.search(passage.text, before, mention.start)
+            # AK2 is more likely a code than a use of AK, so no decision is known to put it right.
+            is_numbered = passage.text[mention.end : mention.end + 1].isdigit()
+            usage.unresolved += mention.meaning is None and not is_numbered
             usage.doubt += 0 if mention.meaning is None else 1 - mention.confidence
         # The last mention is less often in a heading than the first.
         for acronym, mention in {mention.acronym: mention for mention in mentions}.items():
             acronyms[acronym].documents += 1
             if mined.readable_by_all and mention.source != "document":
                 _quote(passage, mention, quoted[acronym, mention.meaning])
+    times = mined.stream.times_written
+    for acronym, usage in acronyms.items():
+        if acronym.isupper() and acronym.lower() not in model.lexicon.forms:
+            usage.as_word = times[acronym.lower()] + times[acronym.capitalize()]
     for (acronym, _), sentences in sorted(quoted.items(), key=lambda item: item[0][1] is not None):
         acronyms[acronym].sentences += sentences.values()
     if mined.readable_by_all:

@@ -35,13 +35,17 @@ class Usage:
     """One acronym in the sample.
 
     `unresolved` counts the mentions that the model gave no meaning, and `doubt` sums 1 - confidence over
-    the others: together, the mentions that a decision could put right.
+    the others: together, the mentions that a decision could put right. `outside_prose` counts those that
+    follow no word in small letters, as in code, a table or a name (J.D. Power), and `as_word` how often
+    its letters are written as a word of their own.
     """
 
     mentions: int = 0
     unresolved: int = 0
     doubt: float = 0.0
     documents: int = 0
+    outside_prose: int = 0
+    as_word: int = 0
     sentences: list[Sentence] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
 

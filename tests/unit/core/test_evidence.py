@@ -13,7 +13,7 @@ from tests.unit.core.corpora import filler, learned
 PAGES = [
     "It is Monday. Rinse the quartz filter (QF) in vinegar. Then rest.",
     "Rinse the QF in vinegar, and dry the QF well.",
-    "Who has the ZBR?\nThe zinc bracket rack is full.",
+    "Who has the ZBR?\nThe zinc bracket rack filled up.",
     f"{'Long ago ' * 40}the ZBR stood by the zinc bracket rack {'and so on ' * 40}",
     *filler(3),
 ]
@@ -46,6 +46,12 @@ def test_an_undefined_acronym_has_sentences_and_phrases_that_could_spell_it(fold
     short, cut = sorted(map(marked, usage.sentences), key=len)
     assert short == "Who has the [ZBR]?"
     assert cut[0] == cut[-1] == "…" and "the [ZBR] stood" in cut and len(cut) < 240
+
+
+def test_it_counts_what_tells_an_acronym_from_a_code(tmp_path):
+    learned(tmp_path, ["Ask the HKQ, or 別のHKQ.", "Windows HKQ\nx = HKQ;\nCall hkq, then Hkq."])
+    usage = read_evidence(tmp_path / "model").acronyms["HKQ"]
+    assert (usage.mentions, usage.outside_prose, usage.as_word) == (4, 2, 2)
 
 
 def test_a_thread_is_quoted_once(tmp_path):
