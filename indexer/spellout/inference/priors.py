@@ -15,6 +15,9 @@ PUBLIC_WORTH_PER_USE = 0.02
 UNKNOWN_ONCE_DEFINED = 0.3
 
 MANY_USES = 30
+# How much of its acronym's evidence goes to the meaning that undefined uses have, given more than a few.
+USES_SHARE = 0.5
+FEW_USES = 10
 
 # Long documents hold everything, so things meet more often than independence predicts.
 CHANCE_MARGIN = 2
@@ -23,7 +26,9 @@ CHANCE_MARGIN = 2
 def sense_features(lexicon: Lexicon) -> Features:
     facts, acronym = lexicon.facts, lexicon.acronym_numbers
     above_chance = np.maximum(0, facts.with_both - CHANCE_MARGIN * facts.with_both_by_chance)
-    public_worth = PUBLIC_WORTH + PUBLIC_WORTH_PER_USE * facts.with_acronym
+    is_foreign = (group_sums(facts.definitions, acronym) > 0) & (facts.with_meaning == 0)
+    public_worth = PUBLIC_WORTH * np.where(is_foreign, lexicon.rates.foreign, 1)
+    public_worth += PUBLIC_WORTH_PER_USE * facts.with_acronym
     evidence = (
         0.01
         + facts.definitions
@@ -33,6 +38,9 @@ def sense_features(lexicon: Lexicon) -> Features:
         # Among defined meanings, their definitions say more than which is nearest in company.
         + facts.company * np.where(facts.definitions > 0, 1, public_worth)
     )
+    uses = group_sums(facts.uses, acronym)
+    trust = USES_SHARE * uses / (uses + FEW_USES)
+    evidence = (1 - trust) * evidence + trust * group_sums(evidence, acronym) * shares(facts.uses, acronym)
     is_defined = group_sums(facts.definitions + facts.is_listed + facts.company, acronym) > 0
     as_word = facts.word_likeness / np.maximum(1 - facts.word_likeness, 1e-6)
     unexplained_uses = np.maximum(0, facts.with_acronym - group_sums(facts.with_both, acronym))
@@ -41,6 +49,8 @@ def sense_features(lexicon: Lexicon) -> Features:
     once_defined = UNKNOWN_ONCE_DEFINED + lexicon.rates.unknown * facts.with_acronym
     unknown = unheard_of * (np.where(is_defined, once_defined, public_worth) + shouted)
     total = group_sums(evidence, acronym) + unknown
+    letters = np.array([len(sense.acronym) for sense in lexicon.senses], np.float32)
+    words_in_name = np.count_nonzero(lexicon.contexts.name.weights, axis=1).astype(np.float32)
     features: dict[str, Floats | Mask] = {
         "marginal_popularity": shares(facts.occurrences, acronym),
         "conditional_popularity": shares(facts.with_both, acronym),
@@ -56,8 +66,12 @@ def sense_features(lexicon: Lexicon) -> Features:
         "company": facts.company,
         "capitalised_share": facts.capitalised_share,
         "word_likeness": facts.word_likeness,
-        "letters": np.array([len(sense.acronym) for sense in lexicon.senses], np.float32),
-        "words_in_name": np.count_nonzero(lexicon.contexts.name.weights, axis=1).astype(np.float32),
+        "letters": letters,
+        # The longer an acronym, the fewer things it stands for.
+        "extra_letters": np.minimum(letters, 5) - 3,
+        "words_in_name": words_in_name,
+        # A company that spells a public meaning out works in its field.
+        "is_familiar": (facts.public_popularity > 0) & (facts.with_meaning > 0) & (words_in_name > 1),
         "documents_with_meaning": facts.with_meaning,
         # An acronym that many use without defining it is taken for granted, whatever the context.
         "taken_for_granted": np.log1p(np.minimum(unexplained_uses, MANY_USES)) * evidence / total,

@@ -60,7 +60,7 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
             inventory, groups = Inventory(lexicon), mined.groups_of(lexicon)
             for start in range(0, len(known), _EXAMPLES_AT_ONCE):
                 batch = known[start : start + _EXAMPLES_AT_ONCE]
-                part = _candidates(batch, mined, inventory)
+                part = candidates_of(batch, mined, inventory)
                 parts.append(
                     Candidates(part.asked, part.question + len(asked), groups[part.sense], part.features)
                 )
@@ -77,7 +77,7 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
     return TrainingSet(candidates, asked, sense == right_sense[question], in_first_half)
 
 
-def _candidates(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:
+def candidates_of(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:
     """By the same stages that documents take."""
     count, sections = len(examples), [mined.stream.pages[e.page].section for e in examples]
     questions = Questions.of([e.acronym for e in examples], range(count), sections, inventory)

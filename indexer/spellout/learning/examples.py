@@ -109,6 +109,7 @@ def _usual_meanings(mined: Mined) -> dict[str, int]:
     leads = (sense_features(lexicon)["prior"] >= np.log(USUAL_SHARE)) & facts.is_attested & is_used
     rivals = group_sums(facts.definitions, lexicon.acronym_numbers) - facts.definitions
     is_borne_out = (facts.public_popularity >= USUAL_SHARE) & (rivals * USES_PER_RIVAL <= facts.with_acronym)
+    is_borne_out &= facts.uses >= USUAL_SHARE * group_sums(facts.uses, lexicon.acronym_numbers)
     return {mined.groups[group].acronym: int(group) for group in (*groups[is_borne_out], *groups[leads])}
 
 

@@ -38,13 +38,23 @@ _RISING = frozenset(
     """marginal_popularity conditional_popularity public_popularity definition_share definitions coverage
     affinity prior left_neighbor right_neighbor context_similarity full_name_percentage document_similarity
     name_in_document spelled_out spelled_out_name lift context_root document_root context_lead document_lead
-    section_shift taken_for_granted score score_lead over_unknown log_odds""".split()  # noqa: SIM905
+    section_shift taken_for_granted documents_with_meaning is_familiar score score_lead over_unknown
+    log_odds""".split()  # noqa: SIM905
 ) | {name + ending for name in LIKENESSES for ending in ("", "_gap")}
+
+# A fold with many examples of a meaning leaves it lower counts. Trees that rank would tell the folds apart by
+# these, and learn that the rarer meaning is the right one.
+_TELLING_THE_FOLD = frozenset(
+    ["documents_with_meaning", "documents_with_acronym", "unknown_prior", "taken_for_granted"]
+)
+# The features, labels and weights of some answers.
+_Answers = tuple[Features, Mask, Floats]
 
 
 def train_scorers(training: TrainingSet, start: Scorers) -> Scorers:
     """The two models that judge the ranker learn from each half's answers by a ranker that never saw it."""
-    best, favourite = [], []
+    best: list[_Answers] = []
+    favourite: list[_Answers] = []
     for half in (training.in_first_half, ~training.in_first_half):
         if not half.any():
             continue
@@ -65,7 +75,7 @@ def train_scorers(training: TrainingSet, start: Scorers) -> Scorers:
 
 
 def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str] | None = None) -> Scorer:
-    """Trees over `features` (by default all) that correct `start`, from the questions with a real choice."""
+    """Trees over `features` (by default most) that correct `start`, from questions with a real choice."""
     question, count = training.candidates.question, len(training.examples)
     is_choice = (np.bincount(question, minlength=count) > 1) & (
         np.bincount(question, training.is_right, count) > 0
@@ -76,34 +86,28 @@ def train_ranker(training: TrainingSet, start: Scorer, features: Collection[str]
         return start
     choices = training.select(is_choice)
     candidates = choices.candidates
-    columns = {
-        name: values for name, values in candidates.features.items() if features is None or name in features
-    }
+    features = candidates.features.keys() - _TELLING_THE_FOLD if features is None else features
+    columns = {name: values for name, values in candidates.features.items() if name in features}
     data = {
         "label": choices.is_right,
         "weight": choices.weights[candidates.question],
         "group": np.bincount(candidates.question),
     }
+    data["init_score"] = start.linear(candidates.features)
     return _boost(start, columns, {"objective": "lambdarank", "lambdarank_norm": False}, data)
 
 
-def _train_classifier(start: Scorer, parts: Sequence[tuple[Features, Mask, Floats]]) -> Scorer:
-    """Each part has the features, labels and weights of some answers."""
+def _train_classifier(start: Scorer, parts: Sequence[_Answers]) -> Scorer:
     columns = joined([part[0] for part in parts])
     labels, weights = (np.concatenate([part[n] for part in parts]) for n in (1, 2))
     if len(labels) < MIN_QUESTIONS or labels.all() or not labels.any():
         return start
-    return _boost(start, columns, {"objective": "binary"}, {"label": labels, "weight": weights})
+    data = {"label": labels, "weight": weights, "init_score": start.linear(columns)}
+    return _boost(start, columns, {"objective": "binary"}, data)
 
 
 def _boost(start: Scorer, columns: Features, objective: Mapping[str, Any], data: Mapping[str, Any]) -> Scorer:
     features = list(columns)
     settings = {**_SETTINGS, **objective, "monotone_constraints": [int(name in _RISING) for name in features]}
-    dataset = lightgbm.Dataset(
-        matrix(columns, features),
-        feature_name=features,
-        init_score=start.linear(columns),
-        params=settings,
-        **data,
-    )
+    dataset = lightgbm.Dataset(matrix(columns, features), feature_name=features, params=settings, **data)
     return replace(start, trees=Trees.from_lightgbm(lightgbm.train(settings, dataset, ROUNDS).dump_model()))

@@ -15,8 +15,8 @@ from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
 
 # In an older model these are 0: no evidence.
-_FACTS_SINCE_FORMAT_2 = ("company",)
-_FORMAT_1_RATES = Rates(shouted=1.0, unknown=0.003)
+_FACTS_SINCE_FORMAT_2 = ("company", "uses")
+_FORMAT_1_RATES = Rates(shouted=1.0, unknown=0.003, foreign=1.0)
 
 
 def write_model(model: Model, folder: Path) -> None:

@@ -43,6 +43,8 @@ class Facts(NamedTuple):
     word_likeness: Floats
     # If it is the phrase most like its acronym in company, -log10 of the chance of being so by luck; else 0.
     company: Floats
+    # Of a sample of its acronym's undefined uses, how many have this meaning; 0 unless it beats rivals there.
+    uses: Floats
 
     @property
     def is_guess(self) -> Mask:
@@ -99,12 +101,14 @@ NO_SECTIONS = Sections({}, np.zeros(0, np.int64), np.zeros(0, np.float32))
 
 
 class Rates(NamedTuple):
-    """Two assumptions of the prior. A model keeps those under which its scorers were trained."""
+    """Assumptions of the prior. A model keeps those under which its scorers were trained."""
 
     # How often a word is typed in capitals, at most.
     shouted: float = 0.02
     # What each use of a defined acronym adds to a meaning that nobody has heard of, in definitions.
     unknown: float = 0.0
+    # What is left of a public meaning's worth where the company defines another, and never writes this one.
+    foreign: float = 0.15
 
 
 @dataclass

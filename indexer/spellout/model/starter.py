@@ -22,7 +22,8 @@ def starter_model() -> Model:
     meanings = sorted(starter_meanings(), key=lambda meaning: meaning.acronym)
     lexicon = extended(EMPTY_LEXICON, meanings, "public")
     # Its context words are the only dictionary at hand.
-    lexicon.ordinary_words |= {word for word in lexicon.vocabulary.term_of if len(word) > 3}
+    acronyms = {acronym.lower() + ending for acronym in lexicon.senses_of for ending in ("", "s")}
+    lexicon.ordinary_words |= {word for word in lexicon.vocabulary.term_of if len(word) > 3} - acronyms
     return Model(lexicon, Scorers())
 
 

@@ -1,15 +1,17 @@
 """A language's word lists. Learning takes them from spaCy; the model keeps what annotation needs."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
 from spellout.errors import InputError
 from spellout.text.spellings import LINK_WORDS, are_variants, meaning_key, singular
 from spellout.text.words import BREAK, split_words
 
+_ROMAN_NUMERAL = re.compile("[ivxlcdm]+")
 _ENDINGS = 12
 _LONGEST_ENDING = 3
 _SHORTEST_STEM = 4
@@ -26,6 +28,8 @@ class Language:
     stop_words: frozenset[str] = LINK_WORDS
     lemmas: Mapping[str, str] = field(default_factory=dict)
     code: str = "en"
+    # Adjectives, adverbs and verbs, whether they inflect or not. A dictionary lists acronyms as nouns.
+    plain_words: frozenset[str] = frozenset()
 
     def lemma(self, word: str) -> str:
         return self.lemmas.get(word) or (singular(word) if self.code == "en" else word)
@@ -72,7 +76,9 @@ def load_language(code: str) -> Language:
         word.lower(): (lemma if isinstance(lemma, str) else lemma[0]).lower()
         for word, lemma in lookup.items()
     }
-    return Language(stop_words, lemmas, code)
+    index = dict(load_language_data(tables["lemma_index"])) if "lemma_index" in tables else {}
+    plain = (word for part in ("adj", "adv", "verb") for word in index.get(part, ()))
+    return Language(stop_words, lemmas, code, frozenset(filterfalse(_ROMAN_NUMERAL.fullmatch, plain)))
 
 
 def likeliest_language(texts: Iterable[str], expected: Language) -> str:

@@ -53,8 +53,9 @@ def test_candidates_come_from_definitions_initials_public_knowledge_and_the_glos
     ],
     ids=["together once", "never together", "together by chance", "no phrase"],
 )
-def test_matching_initials_alone_is_no_meaning(tmp_path, acronym, pages):
-    assert meanings_of(learned(tmp_path, pages), acronym) == set()
+def test_matching_initials_alone_is_at_most_a_guess(tmp_path, acronym, pages):
+    lexicon = learned(tmp_path, pages)
+    assert not lexicon.facts.is_attested[lexicon.senses_of.get(acronym, [])].any()
 
 
 NAMED = [f"On day {day} we asked the Zinc Bracket Registry for parts." for day in range(3)]
@@ -80,6 +81,46 @@ def test_a_common_name_is_a_guess_at_its_initials_that_context_must_confirm(tmp_
 )
 def test_a_name_that_could_match_by_chance_is_no_guess(tmp_path, acronym, pages):
     assert meanings_of(learned(tmp_path, [*pages, f"Ask the {acronym}.", *filler(60)]), acronym) == set()
+
+
+OTHER_TERMS = [
+    f"On day {day} we saw the {first}ine {second}ole {third}ump at work."
+    for first, second, third in zip("bcdfglmnprst", "cdfglmnprstb", "dfglmnprstbc", strict=True)
+    for day in range(2)
+]
+
+
+@pytest.mark.parametrize(
+    ("acronym", "phrase", "pages", "is_guess"),
+    [
+        ("ZKQ", "zinc kettle quota", 2, True),
+        ("ZKQ", "zinc kettle quota", 1, False),
+        ("ZKQO", "Zinc Kettle Quota Office", 1, True),
+        ("OUZK", "Office of the Under Zinc Keeper", 2, True),
+        ("ZOK", "zinc of kettles", 2, False),
+    ],
+    ids=["a term", "a term on one page", "a long name on one page", "two link words", "two words and a link"],
+)
+def test_terms_and_rare_names_are_guesses_too(tmp_path, acronym, phrase, pages, is_guess):
+    own = [f"On day {day} we asked about the {phrase}." for day in range(pages)]
+    lexicon = learned(tmp_path, [*own, f"Ask the {acronym}.", *OTHER_TERMS])
+    assert meanings_of(lexicon, acronym) == ({phrase} if is_guess else set())
+
+
+def test_a_defined_compound_teaches_its_pieces(tmp_path):
+    pages = [f"On day {day} ask the Zinc Board Chair for Quotas and Fees (ZBC(Q&F))." for day in range(2)]
+    lexicon = learned(tmp_path, pages)
+    assert [meanings_of(lexicon, acronym) for acronym in ("ZBC(Q&F)", "ZBC", "Q&F")] == [
+        {"Zinc Board Chair for Quotas and Fees"},
+        {"Zinc Board Chair"},
+        {"Quotas and Fees"},
+    ]
+
+
+def test_an_adjective_in_capitals_is_no_unresolved_acronym(tmp_path):
+    learned(tmp_path, [f"On day {day} click OK, unless the ZQ is NULL." for day in range(3)])
+    mentions = spellout.Annotator.load(tmp_path / "model").annotate("Click OK if the ZQ is NULL.").mentions
+    assert [mention.acronym for mention in mentions] == ["ZQ"]
 
 
 def test_a_guess_at_an_acronym_that_nobody_uses_is_neither_counted_nor_listed(tmp_path):

@@ -44,6 +44,12 @@ def test_one_definition_beats_a_public_meaning_however_much_the_acronym_is_used(
     }
 
 
+def test_with_no_context_the_companys_one_definition_leads_and_context_can_still_turn_it(tmp_path):
+    annotator = annotator_of(tmp_path, ["Order the quick fix xylol (QFX) early."])
+    assert meaning_in(annotator, "What about the QFX?") == "quick fix xylol"
+    assert meaning_in(annotator, uses("quota forecast", 1)[0]) == "quota forecast export"
+
+
 def test_an_acronym_that_is_often_defined_in_one_way_needs_no_context(tmp_path):
     defined = [sentence(random.Random(n), "valve kit", "valve kit order (VKO)") for n in range(12)]
     used = [sentence(random.Random(n), "zone budget", "VKO") for n in range(300)]

@@ -10,7 +10,7 @@ from spellout.learning.crossfit import cross_fit
 from spellout.learning.examples import collect_examples, read_examples
 from spellout.progress import SILENT
 from tests.support.wiki import write_rows
-from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in, mined
+from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, learned, meaning_in, mined
 
 MEANT = {"plant": "quartz filter", "sales": "quota forecast"}
 
@@ -96,3 +96,18 @@ def test_lower_case_is_resolved_where_the_corpus_shows_an_acronym(chat, written)
 @pytest.mark.parametrize("text", ["open a new tab by the door", "run qgt again", "see example.com/zb/owner"])
 def test_words_commands_and_addresses_in_lower_case_are_left_alone(chat, text):
     assert chat.annotate(text).mentions == []
+
+
+def test_lower_case_that_keeps_other_company_than_its_capitals_is_another_word(tmp_path):
+    draw = random.Random(0)
+
+    def uses(topic, subject):
+        return [
+            " ".join([*draw.sample(TOPICS[topic], 4), subject, *draw.sample(TOPICS[topic], 4)])
+            for _ in range(10)
+        ]
+
+    pages = ["A quartz filter (QF).", "A zinc bracket (ZB)."]
+    pages += [*uses("quartz filter", "QF"), *uses("quartz filter", "qf")]
+    pages += [*uses("zinc bracket", "ZB"), *uses("quartz filter", "zb")]
+    assert learned(tmp_path, pages).forms == {"qf": "QF"}

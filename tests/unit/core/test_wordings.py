@@ -69,8 +69,15 @@ def test_a_name_is_singular_well_spelt_and_not_shouted(tmp_path):
         *(f"The quartz filter representative came on day {day}." for day in range(3)),
         *defining("VKS", "VALVE KIT STORE", "VALVE KIT STORE", "Valve Kit Store"),
     ]
-    names = {sense.meaning for sense in learned(tmp_path, pages).senses}
+    names = {sense.meaning for sense in learned(tmp_path, pages).senses if len(sense.acronym) == 3}
     assert names == {"zinc bracket rack", "quartz filter representative", "Valve Kit Store"}
+
+
+def test_a_wording_that_people_also_write_elsewhere_is_no_misspelling(tmp_path):
+    pages = defining("QFT", *["quartz filter trie"] * 4, *["quartz filter tree"] * 2)
+    for wording, times in (("trie", 3), ("tree", 8)):
+        pages += [f"The quartz filter {wording} grew on day {day}." for day in range(times)]
+    assert meanings_of(learned(tmp_path, pages), "QFT") == {"quartz filter trie"}
 
 
 @pytest.mark.parametrize(("use", "meanings"), [("", set()), (" in Zemblia", {"Zemblia"})])

@@ -8,7 +8,7 @@ from math import log10
 
 from spellout.learning.mining.company import companions
 from spellout.learning.mining.initials import phrases_by_initials
-from spellout.learning.mining.names import names_by_initials
+from spellout.learning.mining.names import guesses_by_initials
 from spellout.learning.mining.stream import WordStream
 from spellout.model.decisions import Decision
 from spellout.model.lexicon import MIN_PAGES_WITH_BOTH
@@ -32,7 +32,7 @@ class Proposal:
     # Of those, the ones whose letters leave no doubt.
     sound_definitions: int = 0
     occurrences: int = 0
-    is_common_name: bool = False
+    is_term: bool = False
     company: float = 0
     public: PublicMeaning | None = None
     listed: Decision | None = None
@@ -71,9 +71,9 @@ def propose(
     for pair, forms in phrases_by_initials(stream, language, progress).items():
         if forms.total() >= MIN_PAGES_WITH_BOTH and pair not in proposals:
             proposal(*pair).written = forms
-    for acronym, name in names_by_initials(stream, language):
+    for acronym, name in guesses_by_initials(stream, language):
         named = proposal(acronym, name)
-        named.is_common_name = True
+        named.is_term = True
         named.written[name] += 0
     for acronym, written, chance in companions(stream, language):
         companion = proposal(acronym, written)

@@ -5,7 +5,8 @@ right initials, so the best of them counts only if it is more like the acronym t
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -68,6 +69,23 @@ def companions(stream: WordStream, language: Language) -> Iterator[Companion]:
                 if chance <= MAX_CHANCE and likeness[best] >= enough:
                     forms = Counter(map(stream.as_written, phrases.start[own], phrases.end[own]))
                     yield Companion(acronym, forms.most_common(1)[0][0], chance)
+
+
+def likeness_of_words(
+    firsts: Sequence[str], seconds: Sequence[str], stream: WordStream, language: Language
+) -> Floats:
+    """How alike in company each of `firsts` is to each of `seconds`, as written. Each must occur."""
+    words = [*firsts, *seconds]
+    if not words:
+        return np.zeros((len(firsts), len(seconds)))
+    numbers = dict(zip(words, count()))
+    phrase = np.array([numbers.get(word, -1) for word in stream.written], np.int32)[stream.numbers]
+    start = np.flatnonzero(phrase >= 0)
+    start = start[np.argsort(phrase[start], kind="stable")]
+    start = start[rank_in_run(phrase[start]) < _MOST_PLACES]
+    found = Occurrences(phrase[start], stream.pages_at(start), start, start + 1)
+    vectors = _vectors([found], stream.terms(language), stream)
+    return np.asarray((vectors[: len(firsts)] @ vectors[len(firsts) :].T).toarray())
 
 
 def _mentions(stream: WordStream) -> tuple[list[str], Occurrences]:

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from spellout.arrays import Ints, Mask, rank_in_run
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.learning.mining.candidates import Proposal, propose
+from spellout.learning.mining.compounds import define_pieces
 from spellout.learning.mining.contexts import Harvest
+from spellout.learning.mining.forms import borne_out
 from spellout.learning.mining.likeness import WindowLikeness
 from spellout.learning.mining.popularity import Popularity
 from spellout.learning.mining.public_trust import weigh_public
@@ -94,6 +97,7 @@ def mine(
     """Unless the documents are `readable_by_all`, nothing is learned that only one of them holds."""
     public = list(public)
     define_translations(sample.passages, language, {meaning.acronym for meaning in public})
+    define_pieces(sample.passages)
     stream = WordStream(progress.track(sample.passages, "Splitting words", len(sample.passages)))
     proposals = propose(stream, language, weigh_public(public, stream, language), glossary, progress)
     with progress.step("Counting and merging variants"):
@@ -107,6 +111,8 @@ def mine(
         if readable_by_all:
             _ask_for_context(corpus, groups, stream, popularity, outside, progress)
     with progress.step("Harvesting contexts"):
+        attested = {group.acronym for group in compress(groups, popularity.facts().is_attested)}
+        popularity.forms = borne_out(popularity.forms, attested, stream, language)
         if not readable_by_all:
             stream.blank_unshared_words()
         required = {word for group in groups for word in name_words(group.name())}.union(*outside)

@@ -64,14 +64,14 @@ class Popularity:
         self._free_share = _free_share(len(groups), stream, found, is_name, language)
         self._public = np.array([group.public.popularity if group.public else 0.0 for group in groups])
         self._is_listed = np.array([group.listed is not None for group in groups], np.bool_)
-        self._is_common_name = np.array(
-            [any(p.is_common_name for p in g.proposals) for g in groups], np.bool_
-        )
+        self._is_term = np.array([any(p.is_term for p in g.proposals) for g in groups], np.bool_)
         self._company = np.array([max(p.company for p in group.proposals) for group in groups])
         self._is_sound = np.array([any(p.sound_definitions for p in g.proposals) for g in groups], np.bool_)
         self._letters = np.array([len(group.acronym) for group in groups])
         self.forms = written_forms((group.acronym for group in groups), stream, language)
         self._word_likeness = _word_likeness(groups, stream, language.dictionary() - self.forms.keys())
+        # Only a whole lexicon can tell these; see `use_shares.py`.
+        self.uses: Floats = np.zeros(len(groups))
         self._unsampled = np.zeros((4, len(groups)))
         self._unsampled_documents = 0
 
@@ -115,6 +115,7 @@ class Popularity:
             is_listed=self._is_listed.astype(float),
             word_likeness=self._word_likeness,
             company=self._company,
+            uses=self.uses,
         )
         return Facts(*(column.astype(np.float32) for column in facts))
 
@@ -155,8 +156,9 @@ class Popularity:
             group_sums(self._public + self._is_listed, acronym) < MAX_PUBLIC_RIVALS
         )
         # An acronym that is far commoner than the name, yet never defined, stands for something else.
-        enough = np.maximum(names.MIN_PAGES, MIN_GUESS_PAGES_PER_USE * facts.with_acronym)
-        guessed = self._is_common_name & is_open & (facts.with_meaning >= enough)
+        least = np.where(is_name & (self._letters >= names.MIN_LETTERS_OF_RARE_NAME), 1, names.MIN_PAGES)
+        enough = np.maximum(least, MIN_GUESS_PAGES_PER_USE * facts.with_acronym)
+        guessed = self._is_term & is_open & (facts.with_meaning >= enough)
         return np.flatnonzero(earned | guessed | (facts.company > 0) | ~facts.is_guess)
 
 

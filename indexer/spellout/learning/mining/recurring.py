@@ -23,7 +23,7 @@ def spelling_phrases(
 
     `initials` are in lower case and distinct. A phrase's number is a hash of its terms.
     """
-    wanted = np.concatenate([reduce(_extended, _letters(letters)[:, None]) for letters in initials])
+    wanted = np.concatenate([reduce(extended_hashes, _letters(letters)[:, None]) for letters in initials])
     order = np.argsort(wanted)
     is_stop = stream.is_among(language.stop_words)
     is_short = np.array([len(word) <= LONGEST_SKIPPED_WORD and word != BREAK for word in stream.lower])
@@ -35,7 +35,7 @@ def spelling_phrases(
             spelled = order[np.minimum(wanted[order].searchsorted(letters), len(order) - 1)]
             start, end = positions[first], positions[first + words - 1] + 1
             fits = (wanted[spelled] == letters) & ((end - start > words) == skips) & (end - start < 2 * words)
-            phrase = _extended(terms[fits], (end - start)[fits]).view(np.int64)
+            phrase = extended_hashes(terms[fits], (end - start)[fits]).view(np.int64)
             parts.append((phrase, start[fits], end[fits], spelled[fits]))
     phrase, start, end, spelled = map(np.concatenate, zip(*parts, strict=True))
     return Occurrences(phrase, stream.pages_at(start), start, end), spelled
@@ -50,12 +50,16 @@ def _runs(
     is_plain = np.array([word.isalpha() and not word[1:].isupper() for word in stream.written])
     may_end = is_plain & ~is_stop & np.array([len(set(word)) > 1 for word in stream.lower])
     first = np.flatnonzero(may_end[numbers[: -WORDS.stop]])
-    letters, terms = initial[numbers[first]], term[numbers[first]].astype(np.uint64)
+    letters = initial[numbers[first]]
+    terms: Ints = term[numbers[first]].astype(np.uint64)
     for words in WORDS:
         goes_on = is_plain[numbers[first + words - 1]]
         first = first[goes_on]
         last = numbers[first + words - 1]
-        letters, terms = _extended(letters[goes_on], initial[last]), _extended(terms[goes_on], term[last])
+        letters, terms = (
+            extended_hashes(letters[goes_on], initial[last]),
+            extended_hashes(terms[goes_on], term[last]),
+        )
         yield words, first[may_end[last]], letters[may_end[last]], terms[may_end[last]]
 
 
@@ -63,5 +67,5 @@ def _letters(text: str) -> Ints:
     return np.array(list(map(ord, text)), np.uint64)
 
 
-def _extended(hashes: Ints, values: Ints) -> Ints:
+def extended_hashes(hashes: Ints, values: Ints) -> Ints:
     return np.asarray(hashes * _BASE + values.astype(np.uint64))

@@ -25,6 +25,7 @@ _COMMON_VARIANT_SHARE = 0.1
 _HOUSE_STYLE_DEFINITIONS = 3
 _SLIP_RATIO = 5
 _MISSPELLING = 0.9
+_MISSPELLING_RATIO = 3
 _SLIP_OVERLAP = 0.6
 _SAME_CONTEXT = 0.1
 
@@ -67,9 +68,12 @@ class Group:
         leader = next(
             (p for p in fitting if 4 * p.definitions >= self.proposals[0].definitions), self.proposals[0]
         )
-        # A misspelt definition gets copied, but the right words are still written more often.
-        alike = (p for p in self.proposals if _likeness(p.spelling, leader.spelling) >= _MISSPELLING)
-        leader = max((leader, *alike), key=lambda p: p.occurrences + p.definitions)
+        # A misspelt definition gets copied, but elsewhere people write the right words.
+        alike = [p for p in self.proposals if _likeness(p.spelling, leader.spelling) >= _MISSPELLING]
+        leader = max(alike, key=lambda p: p.definitions)
+        enough = _MISSPELLING_RATIO * max(0, leader.occurrences - leader.definitions)
+        better = (p for p in alike if p.occurrences - p.definitions > enough)
+        leader = max(better, key=lambda p: p.occurrences, default=leader)
         key = meaning_key(leader.spelling)
         if self.public:
             is_rewording = len(name_words(leader.spelling)) == len(name_words(self.public.meaning))

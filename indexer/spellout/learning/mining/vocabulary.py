@@ -48,4 +48,4 @@ def ordinary_words(stream: WordStream, language: Language) -> frozenset[str]:
     listed = (word for word in dictionary if len(word) >= _LONG_WORD or is_mostly_a_word(word, 1))
     seen = {acronym.lower() for page in stream.pages for acronym in page.mentions if acronym.isupper()}
     new = (w for w in seen if w.isalpha() and len(w) >= _LONG_WORD and is_mostly_a_word(w, _NEW_WORD_RATIO))
-    return language.stop_words.union(listed, new)
+    return language.stop_words.union(listed, new, seen & language.plain_words)

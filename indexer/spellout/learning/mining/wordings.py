@@ -49,6 +49,8 @@ class Wordings:
         if len(shorter) == len(longer):
             differing = [pair for pair in zip(shorter, longer, strict=True) if pair[0] != pair[1]]
             return len(differing) <= 1 and all(_are_akin(*pair) for pair in differing)
+        if all(map(_are_akin, shorter, longer[-len(shorter) :])):
+            return True
         # A qualifier within: "block access list" and "block-level access list".
         rest = iter(longer[1:-1])
         ends = (shorter[0], longer[0]), (shorter[-1], longer[-1])
