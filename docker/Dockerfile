@@ -1,5 +1,5 @@
 # Two images: --target annotator and --target elasticsearch. Build from the top of the checkout.
-ARG ELASTIC_VERSION=9.1.0
+ARG ELASTIC_VERSION=9.5.3
 
 FROM elasticsearch:${ELASTIC_VERSION} AS engine
 

@@ -39,7 +39,7 @@ services:
       dockerfile: docker/Dockerfile
       target: elasticsearch
       args:
-        ELASTIC_VERSION: ${ELASTIC_VERSION:-9.1.0}
+        ELASTIC_VERSION: ${ELASTIC_VERSION:-9.5.3}
     # The token goes into the keystore at each start, so that it is never part of an image.
     command:
       - bash
@@ -62,7 +62,7 @@ services:
       start_period: 3m
 
   kibana:
-    image: kibana:${ELASTIC_VERSION:-9.1.0}
+    image: kibana:${ELASTIC_VERSION:-9.5.3}
     environment:
       ELASTICSEARCH_HOSTS: http://elasticsearch:9200
     ports: ["127.0.0.1:5601:5601"]
@@ -79,7 +79,7 @@ services:
 
   setup:
     <<: *step
-    command: [setup, wiki]
+    command: [setup, wiki, --expand]
     depends_on:
       annotator: { condition: service_healthy }
       elasticsearch: { condition: service_healthy }
