@@ -16,8 +16,9 @@ from spellout.reindex.claim import MARK
 from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
 from spellout.setup.attaching import plan_setup
-from spellout.setup.nodes import Nodes, annotator_model, listed, survey_nodes
+from spellout.setup.nodes import Nodes, listed, survey_nodes
 from spellout.setup.record import Record
+from spellout.setup.served_model import ServedModel, served_model
 from spellout.setup.targets import Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5
@@ -57,10 +58,10 @@ class TargetStatus:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """`annotator_model` is None where the plugin is missing or reaches no annotator."""
+    """`served` is None unless every node has this release's plugin."""
 
     nodes: Nodes
-    annotator_model: str | None
+    served: ServedModel | None
     targets: list[TargetStatus]
     problems: list[Problem]
 
@@ -68,13 +69,13 @@ class Status:
 def read_status(engine: Engine, target: str | None = None, *, annotator: Annotator | None = None) -> Status:
     """Without a target, of all that is set up. `annotator` is the one that ought to be served."""
     nodes = survey_nodes(engine)
-    served = None if nodes.without_plugin else annotator_model(engine)
+    served = None if nodes.without_plugin or nodes.release_mismatch else served_model(engine)
     behind = {target: find_indices(engine, target)} if target else _set_up_targets(engine)
     in_use = any(index.own_pipeline for indices in behind.values() for index in indices)
     stored = pipelines.own_pipelines(engine) if in_use else {}
     local_model = annotator.model_id if annotator else None
     # Documents that the served model wrote are not stale for differing from another.
-    judge = None if in_use and served not in (None, local_model) else annotator
+    judge = None if in_use and served and served.id not in (None, local_model) else annotator
     targets = [_target_status(engine, name, indices, stored, judge) for name, indices in behind.items()]
     problems = [problem for each in targets for problem in each.problems]
     if any(each.mode in ("pipeline", "paused") for each in targets):
@@ -90,16 +91,16 @@ def _set_up_targets(engine: Engine) -> dict[str, list[Index]]:
     return dict(sorted(targets.items()))
 
 
-def _cluster_problems(nodes: Nodes, served: str | None, local_model: str | None) -> Iterator[Problem]:
+def _cluster_problems(nodes: Nodes, served: ServedModel | None, local_model: str | None) -> Iterator[Problem]:
+    build = "spellout plugin build --engine-home DIR"
     if lacking := nodes.without_plugin:
         what = f"The plugin is missing on {listed(lacking)}, where writes to an index that is not paused fail"
-        yield Problem(what, "spellout plugin build --engine-home DIR")
-    elif served is None:
-        what = (
-            "The plugin gets no answer from the annotator (see the node's log), so new documents are pending"
-        )
-        yield Problem(what, "spellout serve")
-    elif local_model not in (None, served):
+        yield Problem(what, build)
+    if mismatch := nodes.release_mismatch:
+        yield Problem(mismatch, build)
+    if served and not served.id:
+        yield Problem(served.complaint, "spellout serve")
+    elif served and local_model not in (None, served.id):
         what = "The annotator serves another model than the one here, or with another --min-confidence"
         yield Problem(what, "spellout serve --model DIR")
 

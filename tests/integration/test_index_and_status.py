@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.support.cluster import PATCH_NOTE, Cluster
+from spellout.errors import EngineError
+from spellout.setup.commands import set_up
+from spellout.status import read_status
+from tests.support.cluster import PATCH_NOTE, Cluster, retouched
 from tests.support.service import wait_until
 from tests.support.wiki import WIKI, write_rows
 
@@ -76,6 +79,17 @@ def test_status_of_a_healthy_index(cluster, index_name, rows_file, annotator_ser
     assert "serves another model" in cluster.run("status", index_name, "--model", tmp_path).stdout
 
 
+def test_what_people_type_does_not_match_our_bookkeeping(cluster, index_name):
+    cluster.run("setup", index_name)
+    ours = cluster.write(index_name, {"body": "Review each KPI target."})["spellout"]
+    model = ours["model"].lstrip("~")
+    for typed in ("sp*", "spellout_ok", "ok", f"{model[:2]}*", model, f"{ours['digest'][:4]}*"):
+        for kind in ("query_string", "simple_query_string"):
+            assert cluster.ids(index_name, {kind: {"query": typed}}) == [], typed
+    assert cluster.ids(index_name, {"query_string": {"query": "perf*"}})
+    assert cluster.ids(index_name, {"term": {"spellout.status": "~spellout_ok"}})
+
+
 def test_status_names_the_command_for_each_problem(cluster, node, index_name):
     cluster.write(index_name)
     cluster.run("setup", index_name)
@@ -94,11 +108,26 @@ def test_a_dead_annotator_is_reported_by_index_and_status(cluster, index_name, r
     try:
         warning = cluster.run("index", index_name, rows_file).stderr
         printed = cluster.run("status", index_name).stdout
+        note = cluster.run("setup", index_name, "--expand").stderr
     finally:
         annotator_service.start()
         # The processor backs off for a while, which the next test must not meet.
         wait_until(lambda: cluster.pairs(index_name))
     assert f"{len(ROWS) - 1} in {index_name} are pending" in warning
-    assert "Annotator  unreachable" in printed
+    assert "Annotator  no meanings: no connection can be made" in printed
     assert "Fix: spellout serve\n" in printed
+    assert "(no connection can be made), so new documents are pending" in note
     assert f"{len(ROWS) - 1} pending" in printed
+
+
+def test_a_plugin_of_another_release_is_named_by_setup_and_status(cluster, node, index_name):
+    def downgrade(answer):
+        for about in answer["nodes"].values():
+            about["plugins"] = [{"name": "spellout", "version": "0.0.9"}]
+
+    cluster.run("setup", index_name)
+    engine = retouched(node, "/_nodes/plugins", downgrade)
+    with pytest.raises(EngineError, match=r"the plugin is 0\.0\.9 on .*spellout plugin build"):
+        set_up(engine, index_name, expand=True)
+    (problem,) = read_status(engine, index_name).problems
+    assert "the plugin is 0.0.9 on " in problem.what and problem.fix.startswith("spellout plugin build")

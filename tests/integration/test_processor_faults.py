@@ -14,9 +14,10 @@ from spellout.records import Document
 from spellout.resources import bundled
 from spellout.setup.pipelines import definition
 from spellout.setup.record import Record
+from tests.support.cluster import Cluster
 from tests.support.documents import NDJSON, script
 from tests.support.fake_annotator import FakeAnnotator, answer_for, answer_well, result_for
-from tests.support.nodes import Node
+from tests.support.nodes import ADMIN, Node
 from tests.support.service import wait_until
 
 INDEX = "faults"
@@ -265,6 +266,17 @@ def test_an_overloaded_annotator_is_left_alone_and_its_reason_logged(guarded, an
     assert [write(guarded) for _ in range(20)] == [PENDING] * 20
     assert [request.documents for request in annotator.requests].count([{"body": "text"}]) == 3
     assert guarded.log.count('status 503, "Too busy for now."') == 1
+
+
+def test_an_annotator_of_the_earlier_release_is_named(guarded, annotator, monkeypatch):
+    unmarked = result_for({"body": "text"}) | {"status": "spellout_ok"}
+    annotator.behaviour = replying({"protocol": 1, "model": "fake", "results": [unmarked]})
+    if guarded.secured:
+        monkeypatch.setenv("SPELLOUT_USERNAME", ADMIN[0])
+        monkeypatch.setenv("SPELLOUT_PASSWORD", ADMIN[1])
+    assert write(guarded) == PENDING
+    assert "of an earlier release than the plugin" in Cluster(guarded).run("status").stdout
+    assert "of an earlier release than the plugin" in guarded.log
 
 
 def test_the_token_is_sent_and_never_shown(guarded, annotator):

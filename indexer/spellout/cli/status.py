@@ -53,13 +53,10 @@ def _cluster_rows(found: "Status") -> Iterator[tuple[str, str]]:
     versions = [version for _, version in found.nodes.plugin_versions if version]
     installed = f"{', '.join(sorted(set(versions)))} on {len(versions)} of {found.nodes.total} nodes"
     yield "Plugin", installed if versions else "not installed"
-    if found.nodes.without_plugin:
-        yield "Annotator", "not asked, as that takes the plugin on every node"
+    if not (served := found.served):
+        yield "Annotator", "not asked, as that takes this release's plugin on every node"
     else:
-        yield (
-            "Annotator",
-            f"up, with model {found.annotator_model}" if found.annotator_model else "unreachable",
-        )
+        yield "Annotator", f"up, with model {served.id}" if served.id else f"no meanings: {served.fault}"
 
 
 def _index_rows(found: "Status") -> Iterator[tuple[str, str]]:

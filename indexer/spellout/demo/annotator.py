@@ -14,7 +14,7 @@ from spellout.demo.ports import HOST
 from spellout.engine.connection import Engine
 from spellout.errors import InstallError
 from spellout.progress import Progress
-from spellout.setup.nodes import annotator_model
+from spellout.setup.served_model import served_model
 
 START_SECONDS = 120
 # Time enough for a running annotator to notice a new model in its folder.
@@ -31,7 +31,7 @@ def annotator_port(engine: Engine) -> int | None:
 def is_served(engine: Engine, model_id: str, seconds: float = RELOAD_SECONDS) -> bool:
     """Whether the node comes to reach an annotator with this model."""
     deadline = time.monotonic() + seconds
-    while annotator_model(engine) != model_id:
+    while served_model(engine).id != model_id:
         if time.monotonic() >= deadline:
             return False
         time.sleep(0.5)

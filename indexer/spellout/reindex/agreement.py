@@ -4,7 +4,7 @@ from spellout.engine.backoff import Backoff
 from spellout.engine.connection import Engine
 from spellout.engine.errors import RequestError
 from spellout.errors import SpelloutError
-from spellout.setup.nodes import annotator_model
+from spellout.setup.served_model import served_model
 
 # An annotator takes a moment to notice that its folder has changed.
 WHILE_IT_RELOADS = Backoff(retries=6, first_seconds=0.25, longest_seconds=2)
@@ -19,7 +19,7 @@ def require_same_model(engine: Engine, model_id: str) -> bool:
     """False if the cluster has no annotator to ask: it is down, or the plugin is out for an upgrade."""
     for _ in WHILE_IT_RELOADS.attempts():
         try:
-            theirs = annotator_model(engine)
+            theirs = served_model(engine).id
         except RequestError as error:
             if error.status != UNKNOWN_PROCESSOR:
                 raise

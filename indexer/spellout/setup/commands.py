@@ -49,8 +49,10 @@ def set_up(
     if plugin:
         otherwise = "use --no-plugin" + (" without --expand, which needs it" if expand else "")
         survey_nodes(engine).require_working_pipeline(otherwise)
-        if served := served_model(engine):
+        if (served := served_model(engine)).id:
             grouping = served.section_field, served.thread_field
+        else:
+            progress.note(f"{served.complaint} until this release's `spellout serve` answers it.")
     given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
     choices: Choices = {name: value for name, value in given.items() if value is not None} | dict(
         zip(("section_field", "thread_field"), grouping or (), strict=False)

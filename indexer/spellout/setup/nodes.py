@@ -1,14 +1,15 @@
 """What the nodes of a cluster have: our plugin, an annotator within reach, search templates."""
 
 from dataclasses import dataclass
+from importlib import metadata
 
 from spellout.engine.connection import Engine
 from spellout.errors import EngineError
-from spellout.indexed.bookkeeping import unmarked
-from spellout.setup.pipelines import definition
-from spellout.setup.record import Record
 
 PLUGIN = "spellout"
+HOW_TO_UPGRADE = (
+    "install the one that `spellout plugin build` makes, or restart a local node with `spellout local`"
+)
 MAX_NAMES_LISTED = 5
 
 
@@ -29,6 +30,17 @@ class Nodes:
     def without_plugin(self) -> list[str]:
         return sorted(name for name, version in self.plugin_versions if version is None)
 
+    @property
+    def release_mismatch(self) -> str | None:
+        """Says where the plugin is of another release than this command."""
+        ours = metadata.version("spellout")
+        others = sorted(
+            f"{version} on {name}"
+            for name, version in self.plugin_versions
+            if version and _release(version) != _release(ours)
+        )
+        return f"This is spellout {ours}, and the plugin is {listed(others)}" if others else None
+
     def require_working_pipeline(self, otherwise: str) -> None:
         self._require_plugin(otherwise)
         self._require_ingest(otherwise)
@@ -40,6 +52,8 @@ class Nodes:
                 f"The spellout plugin is missing on {len(lacking)} of {self.total} nodes "
                 f"({listed(lacking)}); install it there (`spellout plugin build`), or {otherwise}."
             )
+        if mismatch := self.release_mismatch:
+            raise EngineError(f"{mismatch}; {HOW_TO_UPGRADE}.")
         if self.silent:
             raise EngineError(
                 f"{self.silent} of {self.total} nodes did not say whether they have the spellout plugin; "
@@ -73,15 +87,9 @@ def survey_nodes(engine: Engine) -> Nodes:
     )
 
 
-def annotator_model(engine: Engine) -> str | None:
-    """The model of the annotator that the answering node calls, or None if it cannot reach one.
-
-    That node must have the plugin. Nothing is written.
-    """
-    trial = {"pipeline": definition(Record(("body",), True)), "docs": [{"_source": {"body": "spellout"}}]}
-    (result,) = engine.request("POST", "/_ingest/pipeline/_simulate", body=trial)["docs"]
-    model: str | None = result.get("doc", {}).get("_source", {}).get("spellout", {}).get("model")
-    return model and unmarked(model)
+def _release(full_version: str) -> list[str]:
+    """Releases that differ only in their last number work together."""
+    return full_version.split(".")[:2]
 
 
 def listed(names: list[str]) -> str:

@@ -13,8 +13,8 @@ from spellout.reindex.agreement import OtherModelError
 from spellout.reindex.in_place import reindex
 from spellout.reindex.job import Job
 from spellout.setup.commands import pause, resume, set_up
-from spellout.setup.nodes import annotator_model
 from spellout.setup.record import Record
+from spellout.setup.served_model import served_model
 from tests.support.cluster import Cluster
 from tests.support.documents import create, load, stored, write
 from tests.support.reindexing import (
@@ -353,7 +353,7 @@ def test_it_heals_what_was_written_while_the_annotator_was_down(node, index_name
         reindex(job(), index_name)
     finally:
         annotator_service.start()
-        wait_until(lambda: annotator_model(connect(node.url)))
+        wait_until(lambda: served_model(connect(node.url)).id)
 
     assert statuses == {"~spellout_pending"}
     assert pairs(node, index_name) == PAIRS

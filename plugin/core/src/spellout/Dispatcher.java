@@ -110,7 +110,7 @@ final class Dispatcher implements AutoCloseable {
         if (!backingOff && !refused.isEmpty()) {
             log.pending("the queue is full");
         }
-        refused.forEach(Job::finishUnaided);
+        refused.forEach(job -> job.finishUnaided(log.lastCause()));
     }
 
     private void sendUntilClosed(JobQueue queue) {
@@ -138,7 +138,7 @@ final class Dispatcher implements AutoCloseable {
             queue.release(batch);
             finishUnaided(batch);
             if (opened) {
-                abandon(System.nanoTime());
+                finishUnaided(abandon(System.nanoTime()));
                 do {
                     Thread.sleep(breaker.nextPause().toMillis());
                 } while (!isSafe());
@@ -160,20 +160,19 @@ final class Dispatcher implements AutoCloseable {
     }
 
     private void enforceDeadlines() {
-        if (abandon(System.nanoTime() - timeout.toNanos())) {
+        List<Job> late = abandon(System.nanoTime() - timeout.toNanos());
+        if (!late.isEmpty()) {
             log.pending("no answer within " + NodeSettings.TIMEOUT);
+            finishUnaided(late);
         }
     }
 
-    /** True if any job had arrived by that time. */
-    private boolean abandon(long arrivedBy) {
-        List<Job> jobs = queues.stream().flatMap(queue -> queue.abandon(arrivedBy).stream()).toList();
-        finishUnaided(jobs);
-        return !jobs.isEmpty();
+    private List<Job> abandon(long arrivedBy) {
+        return queues.stream().flatMap(queue -> queue.abandon(arrivedBy).stream()).toList();
     }
 
     private void finishUnaided(List<Job> jobs) {
-        finish(jobs, i -> jobs.get(i).finishUnaided());
+        finish(jobs, i -> jobs.get(i).finishUnaided(log.lastCause()));
     }
 
     /** The rest of the pipeline runs on the engine's threads, so that it cannot hold up ours. */

@@ -18,6 +18,7 @@ final class FaultLog {
     private final URI endpoint;
     private final Map<String, Long> reported = new HashMap<>();
     private boolean warned;
+    private volatile String lastCause;
 
     FaultLog(URI endpoint) {
         this.endpoint = endpoint;
@@ -31,7 +32,13 @@ final class FaultLog {
         }
     }
 
+    /** Why documents were last left pending. */
+    String lastCause() {
+        return lastCause;
+    }
+
     synchronized void pending(String cause) {
+        lastCause = cause;
         if (isNew(cause)) {
             warned = true;
             LOGGER.warn("Documents are indexed as pending, without meanings from {} ({}); "

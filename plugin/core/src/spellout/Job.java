@@ -23,8 +23,14 @@ final class Job {
     }
 
     /** For when the annotator gives no answer. A write that left the text alone keeps its meanings. */
-    void finishUnaided() {
-        finish(OwnObject.unaided(carried, document));
+    void finishUnaided(String fault) {
+        if (document.options().containsKey(Protocol.DESCRIBE)) {
+            Map<String, Object> pending = document.pending();
+            pending.put(Protocol.FAULT, fault);
+            finish(pending);
+        } else {
+            finish(OwnObject.unaided(carried, document));
+        }
     }
 
     /** Writes the result and lets the write go on, unless that has happened already. */

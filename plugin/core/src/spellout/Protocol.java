@@ -24,8 +24,9 @@ final class Protocol {
     static final String SECTION = "section";
     static final String THREAD = "thread";
     static final String EXPAND = "expand";
-    /** Asks for the model's section and thread fields. Only `setup` does, in a simulated write. */
+    /** Asks for the model's section and thread fields, or else for the FAULT. Commands do, in a simulated write. */
     static final String DESCRIBE = "describe";
+    static final String FAULT = "fault";
 
     /** Lucene refuses a term over 32,766 bytes, and a Java character takes up to three. */
     static final int MAX_TERM_LENGTH = 32_766 / 3;
@@ -76,7 +77,8 @@ final class Protocol {
             List<Key> keys = new ArrayList<>(RESULT);
             documents.get(i).options().keySet().stream().map(RESULT_OF_OPTION::get).filter(Objects::nonNull).forEach(keys::add);
             if (!fits(results.get(i), keys)) {
-                throw new ProtocolException("its answer has a malformed result");
+                boolean isOlder = results.get(i) instanceof Map<?, ?> result && "spellout_ok".equals(result.get("status"));
+                throw new ProtocolException(isOlder ? "it is of an earlier release than the plugin" : "its answer has a malformed result");
             }
         }
         return results;
