@@ -12,7 +12,7 @@ from spellout.engine.connection import connect
 from spellout.model.evidence import Withheld
 from spellout.model.folder import read_evidence
 from spellout.progress import SILENT
-from tests.support.cluster import Cluster
+from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.documents import create, load
 from tests.support.wiki import WIKI, write_rows
 
@@ -104,7 +104,7 @@ def test_an_expanded_index_teaches_what_a_plain_one_does(node, index_name, learn
     cluster, expanded = Cluster(node), f"{index_name}-expanded"
     cluster.run("setup", expanded, "--expand")
     for index in (index_name, expanded):
-        load(node, index, PAGES)
+        load(node, index, PAGES | {"undefined": PATCH_NOTE})
     phrase = {"match_phrase": {"body": "service pack"}}
     assert len(cluster.ids(expanded, phrase)) > len(cluster.ids(index_name, phrase))
 

@@ -37,6 +37,8 @@ def stored(node, index):
     """Every hit by id, with its version and sequence number."""
     node.call("POST", f"/{index}/_refresh")
     body = {"size": 5000, "version": True, "seq_no_primary_term": True}
+    if node.kind == "elasticsearch" and node.version >= (9, 2):
+        body["_source"] = {"exclude_vectors": False}
     answer = node.call("POST", f"/{index}/_search", body, scroll="1m")
     hits = {}
     while answer["hits"]["hits"]:

@@ -41,6 +41,10 @@ class ElasticServerless(Hosted):
     )
     SETTINGS_SHOWN = ("final_pipeline", "default_pipeline", "analysis", "mapping", "mode", "blocks")
 
+    def __init__(self, node):
+        self.scripts = {}
+        super().__init__(node)
+
     def answer(self, request, body):
         path = unquote(urlsplit(request.path).path)
         if path == "/":
@@ -49,6 +53,8 @@ class ElasticServerless(Hosted):
             self.withheld.append(path)
             reason = f"Request for uri [{path}] exists but is not available when running in serverless mode"
             return 410, {"error": {"type": "api_not_available_exception", "reason": reason}, "status": 410}
+        if path.startswith("/_scripts/"):
+            return self._script(request.command, path, body)
         status, content = self.relay(request, body)
         if request.command != "GET" or not re.fullmatch(r"/[^_/][^/]*(/_settings.*)?", path) or status != 200:
             return status, content
@@ -58,6 +64,14 @@ class ElasticServerless(Hosted):
             if shown := {name: own[name] for name in self.SETTINGS_SHOWN if name in own}:
                 about["settings"] = {"index": shown}
         return status, indices
+
+    def _script(self, method, path, body):
+        """The service stores search templates, for which the test build lacks the module."""
+        if method == "PUT":
+            self.scripts[path] = json.loads(body)
+        if path not in self.scripts:
+            return 404, {"found": False}
+        return 200, self.scripts.pop(path) if method == "DELETE" else self.scripts[path]
 
 
 class AmazonOpenSearch(Hosted):

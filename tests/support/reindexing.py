@@ -92,6 +92,11 @@ def lacking_the_filter(node):
     return replace(engine, send=send)
 
 
+def before_stored_inference(engine):
+    """The engine as a release that does not give inference results back, which Elasticsearch 9.2 does."""
+    return replace(engine, version=min(engine.version, (9, 1, 0)))
+
+
 def put_text(node, index, id, text, **params):
     """Writes a document exactly as it is spelled."""
     headers = {"content-type": "application/json"}
@@ -99,10 +104,10 @@ def put_text(node, index, id, text, **params):
 
 
 def stored_text(node, index, id):
-    """The _source as the engine holds it, less our object if that is its last member."""
+    """The _source as the engine holds it, less our object."""
     text = node.http.get(f"/{index}/_source/{id}").raise_for_status().text
     head, mark, ours = text.rpartition(',"spellout":')
-    return head + "}" if mark and json.loads(ours[:-1]) else text
+    return head + ours[json.JSONDecoder().raw_decode(ours)[1] :] if mark else text
 
 
 def versions(node, index):

@@ -17,6 +17,7 @@ from tests.support.reindexing import (
     KPI,
     SPELLED,
     SPELLED_MAPPINGS,
+    before_stored_inference,
     own_fields,
     pairs,
     put_text,
@@ -145,7 +146,7 @@ def test_a_field_that_would_rerun_inference_is_not_copied(node, wiki):
             answer[wiki.old]["mappings"]["properties"]["gist"] = {"type": "semantic_text"}
 
     with pytest.raises(EngineError, match="inference"):
-        wiki.move(retouched(node, "_mapping", add_field))
+        wiki.move(before_stored_inference(retouched(node, "_mapping", add_field)))
     assert node.http.head(f"/{wiki.new}").status_code == 404
 
 

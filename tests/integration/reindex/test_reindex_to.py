@@ -6,6 +6,7 @@ from spellout.engine.connection import connect
 from spellout.engine.scan import Slice
 from spellout.errors import EngineError, InputError
 from spellout.reindex import ledger
+from spellout.reindex.fidelity import VECTORS_EXCLUDED
 from spellout.reindex.job import Job
 from spellout.reindex.move import move
 from tests.support.cluster import retouched
@@ -39,7 +40,8 @@ def test_the_copy_takes_over_with_the_aliases_settings_and_pipeline(node, wiki):
     after = node.call("GET", f"/{wiki.new}", flat_settings=True)[wiki.new]
     assert (after["aliases"], after["mappings"]) == (before["aliases"], before["mappings"])
     differing = {key for key, _ in before["settings"].items() ^ after["settings"].items()}
-    assert differing == {"index.uuid", "index.creation_date", "index.provided_name"}
+    # The copy is told its source's default for vectors.
+    assert differing - {VECTORS_EXCLUDED} == {"index.uuid", "index.creation_date", "index.provided_name"}
     assert wiki.live == [wiki.new] and wiki.is_blocked
     load(node, wiki.alias, {"later": GOALS})
     assert pairs(node, wiki.alias) == PAIRS | {"later": KPI}

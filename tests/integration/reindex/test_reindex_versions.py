@@ -25,6 +25,7 @@ from tests.support.reindexing import (
     SPELLED,
     SPELLED_MAPPINGS,
     Notes,
+    before_stored_inference,
     before_writing,
     lacking_the_filter,
     own_fields,
@@ -61,6 +62,30 @@ def test_the_users_bytes_stay_as_sent(node, index_name, job, engine, cluster):
     tear_down(engine, index_name)
     assert node.http.get(f"/{index_name}/_source/1").text == SPELLED
     assert versions(node, index_name) == {"1": 7, "lines": 1}
+
+
+def test_vectors_that_the_engine_keeps_out_of_the_source_survive(node, index_name, job, engine):
+    if node.kind != "elasticsearch":
+        pytest.skip("test_knn_vectors.py covers OpenSearch")
+    vector = {"vector": [0.5, 0.25, 1.0]}
+
+    def check(page, meanings):
+        node.call("POST", f"/{index_name}/_flush")
+        assert (own_fields(node, index_name), pairs(node, index_name)) == (
+            {"1": page | vector},
+            {"1": meanings},
+        )
+
+    mappings = {"properties": {"vector": {"type": "dense_vector", "dims": 3}}}
+    unannotated_index(node, index_name, {"1": GOALS | vector}, mappings=mappings)
+    check(GOALS, None)
+    reindex(job(engine), index_name)
+    check(GOALS, KPI)
+    set_up(connect(node.url), index_name)
+    write(node, index_name, {"update": {"_id": "1"}}, {"doc": SHARING})
+    check(SHARING, SHAREPOINT)
+    tear_down(engine, index_name)
+    check(SHARING, None)
 
 
 def test_the_applications_next_version_is_still_free(node, index_name, job, engine):
@@ -152,7 +177,7 @@ def test_a_field_that_would_rerun_inference_is_a_reason_to_refuse(node, index_na
         }
 
     with pytest.raises(EngineError, match=r"inference for its field page\.gist"):
-        reindex(job(retouched(node, "_mapping", add_field)), index_name)
+        reindex(job(before_stored_inference(retouched(node, "_mapping", add_field))), index_name)
     assert pairs(node, index_name) == dict.fromkeys(PAGES)
 
 
