@@ -103,6 +103,8 @@ def test_setup_can_ask_what_model_is_served(node, annotator):
 def test_a_lone_surrogate_in_a_definition_does_not_stop_learning(node, index_name, tmp_path):
     body = "The Zeta\ud83d Quality Board (ZQB) and the Yard Safety Group (YSG) met on day {}."
     load(node, index_name, {str(day): {"body": body.format(day)} for day in range(3)})
-    Cluster(node).run("learn", "--index", index_name, "--all-readable", "--model", tmp_path / "model")
+    Cluster(node).run(
+        "learn", "--index", index_name, "--fields", "body", "--all-readable", "--model", tmp_path / "model"
+    )
     (mention,) = Annotator.load(tmp_path / "model").annotate("Ask the YSG.").mentions
     assert mention.meaning == "Yard Safety Group"

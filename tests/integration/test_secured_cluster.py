@@ -62,10 +62,10 @@ def cluster(secured, monkeypatch):
 def use_key(secured, monkeypatch):
     keys = []
 
-    def use(privileges, **limits):
+    def use(privileges, *other_indices, **limits):
         role = {
             "cluster": privileges[0],
-            "indices": [{"names": ["wiki*"], "privileges": privileges[1], **limits}],
+            "indices": [{"names": ["wiki*"], "privileges": privileges[1], **limits}, *other_indices],
         }
         key = secured.call("POST", "/_security/api_key", {"name": "test", "role_descriptors": {"only": role}})
         monkeypatch.setenv("SPELLOUT_API_KEY", key["encoded"])
@@ -145,6 +145,16 @@ def test_each_command_works_with_its_documented_privileges(
     [{"field_security": {"grant": ["*"], "except": ["salary"]}}, {"query": {"term": {"salary": 1}}}],
     ids=["fields", "documents"],
 )
+def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, use_key, tmp_path):
+    use_key(SETUP)
+    cluster.run("setup", "wiki-compared", "--expand")
+    secured.bulk("wiki-compared", {"1": PATCH_NOTE}, refresh="true")
+    use_key(SEARCH, {"names": ["spellout-plain-*"], "privileges": ["read", "write", "manage"]})
+    queries = write_rows(tmp_path / "queries.jsonl", [{"text": "service pack", "relevant": ["1"]}])
+    cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries)
+    assert secured.call("GET", "/spellout-plain-*", expand_wildcards="all") == {}
+
+
 def test_credentials_that_see_only_part_of_an_index_cannot_reindex_it(
     cluster, secured, use_key, wiki_model, limit
 ):

@@ -86,6 +86,17 @@ def test_each_command_works_with_its_documented_role(cluster, secured, log_in, w
     assert cluster.stored(alias) == []
 
 
+def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, log_in, tmp_path):
+    log_in(SETUP)
+    cluster.run("setup", "wiki-compared", "--expand")
+    secured.bulk("wiki-compared", {"1": PATCH_NOTE}, refresh="true")
+    copies = {"index_patterns": ["spellout-plain-*"], "allowed_actions": ["read", "write", "manage"]}
+    log_in(role(["cluster_composite_ops"], []), other_indices=[copies])
+    queries = write_rows(tmp_path / "queries.jsonl", [{"text": "service pack", "relevant": ["1"]}])
+    cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries)
+    assert secured.call("GET", "/spellout-plain-*", expand_wildcards="all") == {}
+
+
 def test_a_writer_needs_nothing_new_for_its_partial_updates_to_be_annotated(cluster, secured, log_in):
     log_in(SETUP)
     cluster.run("setup", "wiki-edited")

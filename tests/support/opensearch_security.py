@@ -38,11 +38,13 @@ def secured_opensearch(distribution, settings):
     return node
 
 
-def add_user(node, name, cluster, index, *, other_roles=(), **limits):
+def add_user(node, name, cluster, index, *, other_roles=(), other_indices=(), **limits):
     """A user with a role of its own, on the indices wiki*."""
     permissions = {"index_patterns": ["wiki*"], "allowed_actions": index, **limits}
     node.call(
-        "PUT", f"{API}/roles/{name}", {"cluster_permissions": cluster, "index_permissions": [permissions]}
+        "PUT",
+        f"{API}/roles/{name}",
+        {"cluster_permissions": cluster, "index_permissions": [permissions, *other_indices]},
     )
     user = {"password": PASSWORD, "opendistro_security_roles": [name, *other_roles]}
     node.call("PUT", f"{API}/internalusers/{name}", user)
