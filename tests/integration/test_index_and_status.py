@@ -57,13 +57,30 @@ def test_an_index_that_is_not_set_up_is_refused(cluster, node, index_name, rows_
 
 
 def test_documents_go_into_a_data_stream(cluster, node, index_name, tmp_path):
-    if node.kind == "elasticsearch":
-        cluster.needs("data-streams")
     node.call("PUT", f"/_index_template/{index_name}", {"index_patterns": [index_name], "data_stream": {}})
     cluster.run("setup", index_name)
     rows = [PATCH_NOTE | {"id": "1", "@timestamp": "2024-05-01"}]
     cluster.run("index", index_name, write_rows(tmp_path / "rows.jsonl", rows))
     assert "SP = service pack" in cluster.run("search", index_name, "service pack").stdout
+    cluster.run("teardown", index_name)
+
+
+def test_a_logsdb_stream_is_annotated_and_settles(cluster, node, index_name, wiki_model):
+    if node.kind != "elasticsearch":
+        pytest.skip("only Elasticsearch has logsdb")
+    template = {"template": {"settings": {"index.mode": "logsdb"}}, "data_stream": {}}
+    node.call("PUT", f"/_index_template/{index_name}", template | {"index_patterns": [index_name]})
+    event, model = PATCH_NOTE | {"@timestamp": "2024-05-01"}, ["--model", wiki_model]
+    cluster.write(index_name, event)
+    cluster.run("setup", index_name, "--expand")
+    cluster.write(index_name, event)
+    assert "wrote 1." in cluster.run("reindex", index_name, *model).stdout
+    assert "wrote 0." in cluster.run("reindex", index_name, *model, "--verify").stdout
+    assert "No problems" in cluster.run("status", index_name, *model).stdout
+    by_meaning = {"match_phrase": {"body": "service pack"}}
+    assert len(cluster.ids(index_name, by_meaning)) == 2
+    cluster.run("teardown", index_name)
+    assert cluster.ids(index_name, by_meaning) == []
 
 
 def test_status_of_a_healthy_index(cluster, index_name, rows_file, annotator_service, tmp_path):

@@ -140,11 +140,6 @@ def test_each_command_works_with_its_documented_privileges(
     assert cluster.stored(alias) == []
 
 
-@pytest.mark.parametrize(
-    "limit",
-    [{"field_security": {"grant": ["*"], "except": ["salary"]}}, {"query": {"term": {"salary": 1}}}],
-    ids=["fields", "documents"],
-)
 def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, use_key, tmp_path):
     use_key(SETUP)
     cluster.run("setup", "wiki-compared", "--expand")
@@ -155,6 +150,11 @@ def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, 
     assert secured.call("GET", "/spellout-plain-*", expand_wildcards="all") == {}
 
 
+@pytest.mark.parametrize(
+    "limit",
+    [{"field_security": {"grant": ["*"], "except": ["salary"]}}, {"query": {"term": {"salary": 1}}}],
+    ids=["fields", "documents"],
+)
 def test_credentials_that_see_only_part_of_an_index_cannot_reindex_it(
     cluster, secured, use_key, wiki_model, limit
 ):

@@ -53,8 +53,6 @@ def test_an_alias_survives_rollover(cluster, node, index_name, kind):
 
 @pytest.mark.parametrize("managed", [False, True])
 def test_a_data_stream_survives_rollover_and_a_pause(cluster, node, index_name, managed):
-    if node.kind == "elasticsearch":
-        cluster.needs("data-streams")
     template = {"index_patterns": [f"{index_name}*"], "data_stream": {}, "_meta": {"managed": managed}}
     node.call("PUT", f"/_index_template/{index_name}", template)
     before = cluster.stored(index_name)

@@ -8,6 +8,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.lucene.analysis.email.UAX29URLEmailTokenizer;
 import org.elasticsearch.Build;
+import org.elasticsearch.action.admin.indices.create.AutoCreateAction;
+import org.elasticsearch.action.admin.indices.create.CreateIndexRequest;
 import org.elasticsearch.client.internal.node.NodeClient;
 import org.elasticsearch.cluster.node.DiscoveryNodes;
 import org.elasticsearch.common.settings.Settings;
@@ -30,6 +32,7 @@ import org.elasticsearch.rest.RestHandler;
 import org.elasticsearch.rest.RestRequest;
 import org.elasticsearch.rest.RestResponse;
 import org.elasticsearch.rest.RestStatus;
+import org.elasticsearch.rest.action.RestToXContentListener;
 import org.elasticsearch.script.ScriptContext;
 import org.elasticsearch.script.ScriptEngine;
 import org.elasticsearch.script.UpdateScript;
@@ -37,8 +40,8 @@ import org.elasticsearch.script.UpdateScript;
 /**
  * What every released Elasticsearch has and its test build lacks: `GET /`, by which clients learn the
  * version, the analysis names without which the security index cannot be created, processors for a
- * user's own pipelines, and one update script. `pipeline` and `drop` are the server's real ones, which
- * only need registering.
+ * user's own pipelines, one update script, and `PUT /_data_stream`. `pipeline`, `drop` and data streams
+ * are the server's real ones, which only need registering.
  */
 public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlugin, IngestPlugin, ScriptPlugin {
     @Override
@@ -70,7 +73,7 @@ public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlug
 
     @Override
     public Collection<RestHandler> getRestHandlers(RestHandlersServices services, Supplier<DiscoveryNodes> nodes, Predicate<NodeFeature> features) {
-        return List.of(new Greeting());
+        return List.of(new Greeting(), new NewDataStream());
     }
 
     @Override
@@ -114,6 +117,24 @@ public final class StandIns extends Plugin implements ActionPlugin, AnalysisPlug
                 }
             };
             return context.factoryClazz.cast(factory);
+        }
+    }
+
+    private static final class NewDataStream extends BaseRestHandler {
+        @Override
+        public String getName() {
+            return "new_data_stream";
+        }
+
+        @Override
+        public List<Route> routes() {
+            return List.of(new Route(RestRequest.Method.PUT, "/_data_stream/{name}"));
+        }
+
+        @Override
+        protected RestChannelConsumer prepareRequest(RestRequest request, NodeClient client) {
+            CreateIndexRequest creation = new CreateIndexRequest(request.param("name"));
+            return channel -> client.execute(AutoCreateAction.INSTANCE, creation, new RestToXContentListener<>(channel));
         }
     }
 

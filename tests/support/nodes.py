@@ -152,4 +152,6 @@ class Node:
         """Deletes the data streams and indices whose names begin so."""
         self.http.delete(f"/_data_stream/{prefix}*")
         for index in self.call("GET", f"/{prefix}*/_settings", expand_wildcards="all"):
-            self.call("DELETE", f"/{index}")
+            # Elastic's test build cannot delete a data stream.
+            if not index.startswith(".ds-"):
+                self.call("DELETE", f"/{index}")

@@ -4,7 +4,7 @@ from itertools import chain
 
 from starlette.exceptions import HTTPException
 
-from spellout.glossary.queue import FILTERS, Row
+from spellout.glossary.queue import FILTERS, Filter, Row
 from spellout.model.decisions.decision import MAX_ACRONYM_CHARACTERS, MAX_MEANING_CHARACTERS
 from spellout.service.articles import Article, Articles
 from spellout.service.wire import Message, field
@@ -47,7 +47,7 @@ def queue(articles: Articles, message: Message) -> Message:
     totals = {"unit": articles.learned.ranking.unit, "counts": queue.counts, "coverage": queue.coverage}
     if acronyms := field(message, "acronyms", list, [])[:ROWS_SHOWN]:
         return totals | {"rows": [shown(queue.row(str(acronym))) for acronym in acronyms]}
-    filter = next((name for name in FILTERS if name == message.get("kind")), "open")
+    filter: Filter = next((name for name in FILTERS if name == message.get("kind")), "open")
     page = queue.page(filter, field(message, "q", str, ""), field(message, "start", int, 0), ROWS_SHOWN)
     place = {"before": page.before, "total": page.total, "previous": page.previous, "next": page.next}
     return totals | place | {"rows": list(map(shown, page.rows))}

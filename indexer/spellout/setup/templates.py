@@ -154,7 +154,8 @@ class Templates:
         else:
             parts = [self.components.get(part, {}) for part in template.body.get("composed_of", ())]
             layers = [*parts, template.without_spellout().body]
-        made: Json = reduce(_merged, layers, {}).get("template", {})
+        merged: Json = reduce(_merged, layers, {})
+        made = merged.get("template", {})
         stream = name if "data_stream" in template.body else None
         return Index(name, made.get("settings", {}).get("index", {}), made.get("mappings", {}), {}, stream)
 

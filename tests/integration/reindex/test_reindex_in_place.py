@@ -281,8 +281,6 @@ def test_a_filtered_alias_limits_it(node, index_name, job):
 
 
 def test_a_data_stream_is_annotated_in_its_backing_indices(node, index_name, job, engine):
-    if node.kind == "elasticsearch":
-        pytest.skip("the Elasticsearch test distribution has no data streams")
     template = {"index_patterns": [index_name], "data_stream": {}}
     node.call("PUT", f"/_index_template/{index_name}", template)
     for id in ("patching", "goals"):
@@ -293,6 +291,8 @@ def test_a_data_stream_is_annotated_in_its_backing_indices(node, index_name, job
     reindex(job(engine), index_name)
 
     assert pairs(node, index_name) == {"patching": SERVICE_PACK, "goals": KPI}
+    Cluster(node).run("teardown", index_name)
+    assert pairs(node, index_name) == {"patching": None, "goals": None}
 
 
 @pytest.mark.parametrize("source", [{"enabled": False}, {"excludes": ["vector"]}, {"includes": ["body"]}])
