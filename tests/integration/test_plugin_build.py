@@ -14,7 +14,7 @@ from tests.support import engines
 
 
 def build(home, output, jdk=None):
-    variables = {"ES_JAVA_HOME": jdk and str(jdk), "OPENSEARCH_JAVA_HOME": None}
+    variables = dict.fromkeys(("ES_JAVA_HOME", "OPENSEARCH_JAVA_HOME"), jdk and str(jdk))
     return CliRunner().invoke(
         app, ["plugin", "build", "--engine-home", home, "--output", output], env=variables
     )
