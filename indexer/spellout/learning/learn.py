@@ -15,7 +15,7 @@ from spellout.learning.examples import collect_examples
 from spellout.learning.mining.miner import Mined, mine
 from spellout.learning.mining.sample import Sample, draw_sample
 from spellout.learning.training import train_scorers
-from spellout.learning.use_shares import estimate_uses
+from spellout.learning.undefined_uses import count_usual_meanings
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
@@ -102,7 +102,7 @@ def learn(
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
     context = None if settings.context.kind == "tfidf" else ContextLearner(settings.context, progress)
     documents, mined = mine_corpus(corpus, settings, progress)
-    mined.popularity.uses = estimate_uses(mined)
+    mined.popularity.uses = count_usual_meanings(mined)
     training = cross_fit(mined, collect_examples(mined), progress)
     with progress.step("Training"):
         model = Model(mined.lexicon(), train_scorers(training, Scorers()) if training else Scorers())

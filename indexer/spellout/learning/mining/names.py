@@ -45,7 +45,9 @@ def guesses_by_initials(stream: WordStream, language: Language) -> list[tuple[st
     initials are rare.
     """
     used = {acronym for page in stream.pages for acronym in page.mentions}
-    words = language.dictionary() | language.plain_words
+    # The dictionary has many a rare word of three letters that this corpus never writes.
+    times = stream.times_written
+    words = {w for w in language.dictionary() | language.plain_words if len(w) > MIN_LETTERS or times[w]}
     phrases = list(_commonest(stream, language))
     letters = Counter(word[0].upper() for phrase in phrases for word in phrase.written.split())
     total = letters.total()

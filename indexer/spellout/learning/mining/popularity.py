@@ -70,7 +70,7 @@ class Popularity:
         self._letters = np.array([len(group.acronym) for group in groups])
         self.forms = written_forms((group.acronym for group in groups), stream, language)
         self._word_likeness = _word_likeness(groups, stream, language.dictionary() - self.forms.keys())
-        # Only a whole lexicon can tell these; see `use_shares.py`.
+        # Only a whole lexicon can tell these; see `undefined_uses.py`.
         self.uses: Floats = np.zeros(len(groups))
         self._unsampled = np.zeros((4, len(groups)))
         self._unsampled_documents = 0
