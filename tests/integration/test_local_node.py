@@ -11,13 +11,8 @@ import httpx
 import psutil
 import pytest
 
-from tests.support import engines
 from tests.support.cluster import PATCH_NOTE
 from tests.support.nodes import free_port
-
-pytestmark = pytest.mark.skipif(
-    "opensearch-3.5" not in engines.chosen_engines(), reason="the local node is OpenSearch 3.5"
-)
 
 
 @pytest.fixture

@@ -36,14 +36,9 @@ def has_foreign_field(hit: Json) -> bool:
     return value not in (None, {}) and not is_own_object(value)
 
 
-def needs_object(hit: Json, record: Record) -> bool:
-    """Like the processor, we leave a document alone that never had any text."""
-    return is_own_object(hit["_source"].get("spellout")) or bool(_document(hit, record).fields)
-
-
 def is_in_the_way(hit: Json, record: Record) -> bool:
     """Whether it has text to annotate, but a field of the user's where our object would go."""
-    return has_foreign_field(hit) and needs_object(hit, record)
+    return has_foreign_field(hit) and _needs_object(hit, _document(hit, record))
 
 
 def fits_document(hit: Json, record: Record) -> bool:
@@ -59,8 +54,12 @@ def fits_document(hit: Json, record: Record) -> bool:
 
 def annotated(annotator: Annotator, record: Record, hits: Sequence[Json]) -> Iterator[tuple[Json, Json]]:
     """The hits that should have our object, each with a fresh one."""
-    wanting = [hit for hit in hits if needs_object(hit, record) and not has_foreign_field(hit)]
-    documents = [_document(hit, record) for hit in wanting]
+    wanting, documents = [], []
+    for hit in hits:
+        document = _document(hit, record)
+        if _needs_object(hit, document) and not has_foreign_field(hit):
+            wanting.append(hit)
+            documents.append(document)
     return zip(wanting, index_fields(annotator, documents, expand=record.expand), strict=True)
 
 
@@ -81,6 +80,11 @@ def outdated(
 def says_the_same(hit: Json, fresh: Json) -> bool:
     stored = hit["_source"].get("spellout")
     return is_own_object(stored) and same_annotation(stored, fresh)
+
+
+def _needs_object(hit: Json, document: Document) -> bool:
+    """Like the processor, we leave a document alone that never had any text."""
+    return is_own_object(hit["_source"].get("spellout")) or bool(document.fields)
 
 
 def _document(hit: Json, record: Record) -> Document:
