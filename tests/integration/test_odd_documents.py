@@ -73,8 +73,11 @@ def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
 
 def test_a_source_that_is_no_object_is_refused_as_with_no_pipeline(node, index_name):
     """Behind an empty pipeline, Elasticsearch would store {} in its place."""
+    create(node, index_name)
+    refusal = node.http.put(f"/{index_name}/_doc/1", json=[])
+    assert refusal.is_error
     Cluster(node).run("setup", index_name)
-    assert node.http.put(f"/{index_name}/_doc/1", json=[]).status_code == 400
+    assert node.http.put(f"/{index_name}/_doc/1", json=[]).status_code == refusal.status_code
 
 
 def test_behind_a_users_pipeline_an_odd_document_fails_alone(node, index_name):

@@ -42,7 +42,8 @@ def _signs(engine: Engine, index: str, fields: Sequence[str]) -> Iterator[str]:
     for field in named:
         if field.rpartition(".")[0] not in named:
             yield f"the field {field} looks like an access list"
-    holders = engine.request("GET", path(index, "_alias"))
+    # On OpenSearch, _alias would take a privilege of its own.
+    holders = engine.request("GET", path(index), params={"filter_path": "*.aliases"})
     aliases = [pair for holder in holders.values() for pair in holder["aliases"].items()]
     for name in sorted({name for name, alias in aliases if "filter" in alias}):
         yield f"the alias {name} has a filter"
