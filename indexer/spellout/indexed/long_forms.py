@@ -9,7 +9,7 @@ from spellout.text.alignment import SMALL_WORDS
 from spellout.text.spellings import spelling_of
 
 # Whoever searches for an acronym wants its usual meanings, not each phrase that it ever stood for.
-MIN_SHARE = 0.2
+MIN_SHARE, MIN_SHARE_IN_USE = 0.2, 0.05
 MIN_DEFINITIONS = 3
 # People shorten a phrase if the acronym is in this many documents for each one that has the phrase.
 MIN_USES = 0.05
@@ -23,16 +23,17 @@ def long_forms(inventory: Inventory) -> Iterator[tuple[int, str]]:
     senses, facts = inventory.lexicon.senses, inventory.lexicon.facts
     shares = np.exp(inventory.features["prior"])
     is_approved = (inventory.states == APPROVED).any(axis=0)
-    is_settled = is_approved | (facts.is_listed > 0) | (facts.definitions >= MIN_DEFINITIONS)
+    is_chosen = is_approved | (facts.is_listed > 0)
+    is_settled = is_chosen | (facts.definitions >= MIN_DEFINITIONS)
     is_shortened = shares * facts.with_acronym > MIN_USES * facts.with_meaning
     is_plain = (facts.with_meaning >= MANY_DOCUMENTS) & (facts.capitalised_share < 0.5)
     is_in_use = facts.is_in_use
-    usual = np.flatnonzero(is_settled | (shares >= MIN_SHARE)).tolist()
+    usual = np.flatnonzero(is_settled | (shares >= np.where(is_in_use, MIN_SHARE_IN_USE, MIN_SHARE))).tolist()
     for n in sorted(usual, key=lambda n: not is_approved[n]):
         for spelling in filter(None, map(spelling_of, (senses[n].meaning, *senses[n].common_variants))):
             words = spelling.split()
             # A lone word counts only where people do shorten it, or every "please" would be indexed as PLS.
-            is_interchanged = is_settled[n] or is_shortened[n] or (is_in_use[n] and len(words) > 1)
+            is_interchanged = is_chosen[n] or is_shortened[n] or (is_in_use[n] and len(words) > 1)
             if is_interchanged or _is_term_of_art(words, is_plain[n]):
                 yield n, spelling
 

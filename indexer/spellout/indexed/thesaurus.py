@@ -18,8 +18,8 @@ from spellout.records import Document, Mention
 from spellout.text.phrase_table import PhraseTable
 from spellout.text.spellings import both_numbers
 
-# Up to this length, the model counts an acronym as a word only on evidence.
-_SHORT_WORD = 3
+# Words up to this length are the commonest in queries, so only many documents can outweigh one.
+_SHORT_WORD, _MANY_DOCUMENTS = 3, 50
 _MAY_HOLD_ACRONYM = re.compile(r"[^\s-][A-Z0-9]")
 _REMEMBERED = 50_000
 
@@ -104,8 +104,7 @@ class Thesaurus:
         facts = self._inventory.lexicon.facts
         is_outweighed = (
             term.sense is not None
-            and len(term.acronym) > _SHORT_WORD
-            and facts.with_acronym[term.sense] > 0
+            and facts.with_acronym[term.sense] >= (1 if len(term.acronym) > _SHORT_WORD else _MANY_DOCUMENTS)
             and facts.word_likeness[term.sense] < 0.5
         )
         return self._inventory.is_word(term.acronym) and not is_outweighed

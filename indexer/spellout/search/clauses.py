@@ -28,8 +28,10 @@ OTHER_FIELDS_WEIGHT = 0.3
 MEANING_WEIGHT = 0.4
 ACRONYM_WEIGHT = 0.5
 MEANING_WEIGHT_IN_BONUS = 0.3
-ALL_WORDS_WEIGHT = 2.0
-PHRASE_WEIGHT = 8.0
+ALL_WORDS_WEIGHT = 1.0
+PHRASE_WEIGHT = 3.0
+# A meaning takes more words than its acronym, so beside either a phrase is seldom exact.
+PHRASE_SLOP = 4
 CAPITALS_BONUS = 2.0
 # A query that is just WHO or R&D wants that acronym before any "who", or any R and D.
 LONE_ACRONYM_BONUS = 50.0
@@ -73,17 +75,18 @@ def ranked(
 
 
 def all_words_bonus(text: str, fields: Fields) -> Json:
-    """For having all words of a short query, in whichever fields; more for its phrase, or its very words."""
+    """For having all words of a short query, in whichever fields; more for having them close, or as written."""
     meanings = f"{MEANINGS}^{MEANING_WEIGHT_IN_BONUS}"
     all_words = fields.match(
         text,
         ours=[meanings, ACRONYMS_AS_WORDS],
         type="cross_fields",
+        tie_breaker=OTHER_FIELDS_WEIGHT,
         # A longer query needs more terms than it has, so the engine drops the bonus before it counts clauses.
         minimum_should_match=f"{SHORT_QUERY_TERMS}<9999",
         boost=ALL_WORDS_WEIGHT,
     )
-    phrase = fields.match(text, ours=[meanings], type="phrase", boost=PHRASE_WEIGHT)
+    phrase = fields.match(text, ours=[meanings], type="phrase", slop=PHRASE_SLOP, boost=PHRASE_WEIGHT)
     own_words = _constant({"bool": {"must_not": [implied(text)]}}, OWN_WORDS_BONUS)
     lone_acronym = _constant({"term": {ACRONYMS: text}}, LONE_ACRONYM_BONUS)
     return {"bool": {"must": [all_words], "should": [phrase, own_words, lone_acronym]}}
