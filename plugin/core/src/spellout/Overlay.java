@@ -20,7 +20,8 @@ record Overlay(List<Word> words, List<Word> written, int length) {
             int shift = bestShift(form, words);
             form.forEach(word -> words.add(word.movedBy(shift)));
         }
-        int length = Math.max(0, positions(words) - positions(written));
+        // The acronym shares a position with its meaning, but counts as if it stood beside it.
+        int length = Math.max(0, positions(words) + 1 - positions(written));
         List<Word> elsewhere = written.stream().filter(word -> !words.remove(word)).toList();
         for (Word own : elsewhere) {
             words.stream().filter(word -> word.term().equals(own.term())).findFirst().ifPresent(words::remove);
