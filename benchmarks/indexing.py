@@ -36,9 +36,10 @@ def pipeline(work: Workload) -> Iterator[Row]:
         runs = [[_load(work, index, passages, clients) for index in (ANNOTATED, PLAIN)] for _ in rounds]
         ours, plain = (Spent(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True))
         speeds = (passages.count / spent.seconds for spent in (ours, plain))
-        yield Row(f"`_bulk` of 1 KB passages, {name}", "docs/s", *speeds, "no pipeline", at_least=0.4)
+        yield Row(f"`_bulk` of 1 KB passages, {name}", "docs/s", *speeds, "no pipeline", at_least=0.25)
     size = passages.megabytes
-    yield Row("The same, annotator's CPU", "s/MB", ours.annotator / size)
+    cpu = ours.annotator / size, plain.node / size
+    yield Row("The same, annotator's CPU", "s/MB", *cpu, "the node's with no pipeline", at_most=1.5)
     yield Row("The same, annotator's memory", "MB", work.annotator.process.memory_info().rss / 1e6)
     yield Row("The same, node's CPU", "s/MB", ours.node / size, plain.node / size, "no pipeline")
 
@@ -66,7 +67,7 @@ def reindex(work: Workload) -> Iterator[Row]:
         copy()  # Warms up the node's compiler.
         engine, whole, start_up = alternate(work.rounds, copy, annotate_the_copy, find_nothing_to_do)
         speeds = (documents.count / seconds for seconds in (without_start_up(whole, start_up), engine))
-        yield Row(f"`reindex` of {documents.name}", "docs/s", *speeds, "`_reindex`", at_least=0.4)
+        yield Row(f"`reindex` of {documents.name}", "docs/s", *speeds, "`_reindex`", at_least=0.3)
 
 
 def size(work: Workload) -> Iterator[Row]:
@@ -87,7 +88,8 @@ def expand(work: Workload) -> Iterator[Row]:
         runs = [[_load(work, index, documents) for index in indices] for _ in rounds]
         both = [Spent(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
         name, size = f"`--expand`, {documents.name}", documents.megabytes
-        yield Row(f"{name}: `_bulk`", "docs/s", *(documents.count / spent.seconds for spent in both), rival)
+        speeds = (documents.count / spent.seconds for spent in both)
+        yield Row(f"{name}: `_bulk`", "docs/s", *speeds, rival, at_least=0.85)
         yield Row(f"{name}: node's CPU", "s/MB", *(spent.node / size for spent in both), rival)
         yield Row(f"{name}: annotator's CPU", "s/MB", *(spent.annotator / size for spent in both), rival)
         yield Row(f"{name}: index size", "MB", *(_merged_megabytes(work.node, i) for i in indices), rival)

@@ -32,7 +32,7 @@ def annotate(work: Workload) -> Iterator[Row]:
         partial(baselines.cpu_seconds, "scispacy", sample.path),
     )
     speeds = (sample.megabytes / seconds for seconds in (without_start_up(whole, start_up), scispacy))
-    yield Row("`annotate`, one core, CPU time", "MB/s", *speeds, "scispaCy", at_least=4)
+    yield Row("`annotate`, one core, CPU time", "MB/s", *speeds, "scispaCy", at_least=10)
 
 
 def workers(work: Workload) -> Iterator[Row]:
@@ -42,7 +42,7 @@ def workers(work: Workload) -> Iterator[Row]:
         arguments = (work.corpus.path, "--model", work.model, "--workers", count)
         return work.corpus.megabytes / spellout("annotate", *arguments, output=outputs[count]).seconds
 
-    speeds = alternate(work.rounds, *(partial(speed, count) for count in outputs))
+    speeds = alternate(2 * work.rounds - 1, *(partial(speed, count) for count in outputs))
     if not filecmp.cmp(*outputs.values(), shallow=False):
         raise BenchmarkError("Two workers wrote other output than one.")
     yield Row("`annotate --workers 2`, same output", "MB/s", *speeds, "one worker", at_least=1.7)

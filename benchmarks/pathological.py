@@ -30,7 +30,12 @@ class Case(NamedTuple):
 def pathological(work: Workload) -> Iterator[Row]:
     annotator = Annotator.load(work.model)
     index_fields(annotator, list(work.one_line))
-    for name, size, make in _cases(work):
+    cases = _cases(work)
+    dense, prose = (
+        partial(_annotate, annotator, case.make, MEGABYTE, set()) for case in (cases[-1], cases[0])
+    )
+    yield Row(cases[-1].name, "s", *alternate(work.rounds, dense, prose), "1 MB of prose", at_most=10)
+    for name, size, make in cases:
         sizes, statuses = (size, size // STEP), set()
         sides = (partial(_annotate, annotator, make, each, statuses) for each in sizes)
         seconds = alternate(work.rounds, *sides)

@@ -75,7 +75,7 @@ def ranked(
 
 
 def all_words_bonus(text: str, fields: Fields) -> Json:
-    """For having all words of a short query, in whichever fields; more for having them close, or as written."""
+    """For having all words of a short query, in any fields; more for having them close, or as written."""
     meanings = f"{MEANINGS}^{MEANING_WEIGHT_IN_BONUS}"
     all_words = fields.match(
         text,

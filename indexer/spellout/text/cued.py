@@ -11,14 +11,22 @@ from spellout.arrays import Ints, Mask
 from spellout.text import cues
 from spellout.text.alignment import first_letters
 from spellout.text.hashed_words import WIDE_LETTER, HashedWords
+from spellout.text.letters import shape_of
 from spellout.text.patterns import LONG_FIRST
 from spellout.text.phrase_table import PhraseTable
+from spellout.text.phrases import MARKUP
 from spellout.text.spans import Spans
-from spellout.text.texts import Texts
+from spellout.text.texts import Texts, is_among
 from spellout.text.words import BREAK, split_words
 
 _BETWEEN = ("naming", "adverbs", "stands_for", "means", "or", "articles")
 _LONGEST_CUE = 24
+_ENDINGS = [ending for pattern in LONG_FIRST for ending in pattern.endings]
+_WORDED_ENDINGS = [ending for ending in _ENDINGS if any(map(str.isalpha, ending))]
+_LONGEST_ENDING = max(len(split_words(ending)) for ending in _WORDED_ENDINGS)
+# As they are in a text's shape, where whatever is beyond ASCII and has no case is "?".
+_ENDING_MARKS = "".join({chr(shape_of(ending[-1])) for ending in _ENDINGS} - {"a", "."}) + "?"
+_PADDING, _MOST_PADDING = " " + "".join(filter(str.isascii, MARKUP)), 4
 
 
 def cued(texts: Texts, words: HashedWords, spans: Spans) -> tuple[Mask, Mask]:
@@ -47,12 +55,20 @@ def _may_lead(texts: Texts, words: HashedWords, spans: Spans) -> Mask:
 
 def _may_follow(texts: Texts, words: HashedWords, spans: Spans) -> Mask:
     """What comes before it, an article aside, is the end of a cue."""
-    word = words.at(spans.start) - 1
-    word -= _is_one_of(_articles(), words, word)
-    gap, end = words.start[word + 1] - words.end[word], words.end[word]
-    is_marked = (gap > 1) | ((gap == 1) & (texts.shape[end] != ord(" ")))
-    is_punctuation = (words.initial[word] == ord(BREAK)) & (texts.shape[end - 1] != ord("\n"))
-    return np.asarray(is_marked | is_punctuation | _is_one_of(_endings(), words, word))
+    last = spans.start - 1
+    for _ in range(_MOST_PADDING):
+        last -= is_among(texts.shape.take(last), _PADDING)
+    word = words.at(last)
+    is_article = _is_one_of(_articles(), words, word)
+    last[is_article] = words.start[word[is_article]] - 2
+    word -= is_article
+    # The last few words before each, end to end.
+    found = _endings().find(
+        words.hashes.take(word[:, None] + np.arange(1 - _LONGEST_ENDING, 1), mode="clip").ravel()
+    )
+    may_follow = is_among(texts.shape.take(last), _PADDING + _ENDING_MARKS)
+    may_follow[found.end[found.end % _LONGEST_ENDING == 0] // _LONGEST_ENDING - 1] = True
+    return may_follow
 
 
 def _is_one_of(table: PhraseTable, words: HashedWords, word: Ints) -> Mask:
@@ -78,5 +94,4 @@ def _articles() -> PhraseTable:
 
 @cache
 def _endings() -> PhraseTable:
-    last_words = (split_words(ending)[-1:] for pattern in LONG_FIRST for ending in pattern.endings)
-    return PhraseTable([word for last in last_words for word in last if word != BREAK])
+    return PhraseTable(_WORDED_ENDINGS)

@@ -17,8 +17,8 @@ T = TypeVar("T")
 _SEPARATOR = "\n"
 # Room to read eight bytes at once, a little past the last character.
 _PADDING = " " * 24
-_BATCH_CHARACTERS = 250_000
-_BATCH_ITEMS = 250
+_BATCH_CHARACTERS = 500_000
+_BATCH_ITEMS = 1_000
 
 
 class Wide(NamedTuple):

@@ -7,19 +7,20 @@ from spellout.records import well_formed
 from spellout.text.readable import characters, html, lines, markdown
 from spellout.text.readable.edits import Edit, Offsets, edited
 
-_NOT_ASCII = bytes(range(0xC0, 0x100))
-# Each step gives the edits that it wants. It runs only on a text whose UTF-8 has one of the bytes before it.
-_STEPS: tuple[tuple[bytes, Callable[[str], Iterable[Edit]]], ...] = (
-    (b"<", html.cdata),
-    (b"<", html.tags),
-    (b"&", html.entities),
+# Stands for any character beyond ASCII.
+_NOT_ASCII = "\x80"
+# Each step gives the edits that it wants. It runs only on a text that has one of the characters before it.
+_STEPS: tuple[tuple[str, Callable[[str], Iterable[Edit]]], ...] = (
+    ("<", html.cdata),
+    ("<", html.tags),
+    ("&", html.entities),
     (_NOT_ASCII, characters.plain_forms),
-    (b">", lines.quote_prefixes),
-    (b"[<\\", markdown.reference_marks),
-    (b"[*_~", markdown.links_and_emphasis),
-    (b"-\xad", lines.broken_words),
+    (">", lines.quote_prefixes),
+    ("[<\\", markdown.reference_marks),
+    ("[*_~", markdown.links_and_emphasis),
+    ("-" + _NOT_ASCII, lines.broken_words),
 )
-_NO_SIGNS = bytes(set(range(0x100)).difference(*(signs for signs, _ in _STEPS)))
+_SIGNS = {sign for signs, _ in _STEPS for sign in signs}
 
 
 class Readable(NamedTuple):
@@ -51,5 +52,7 @@ def readable(original: str) -> Readable:
     return Readable(text, way_back)
 
 
-def _signs(text: str) -> set[int]:
-    return set(text.encode().translate(None, _NO_SIGNS))
+def _signs(text: str) -> set[str]:
+    """To search for each of a few characters is faster than to look at every one."""
+    present = {*filter(text.__contains__, _SIGNS)}
+    return present if text.isascii() else present | {_NOT_ASCII}

@@ -57,14 +57,14 @@ def links_and_emphasis(text: str) -> Iterator[Edit]:
     event: Any
     for event, place in pyromark.events_with_range(source, options=pyromark.Options.ENABLE_STRIKETHROUGH):
         start, end = place["start"], place["end"]
-        if _is_wrapper(event, "End"):
+        opens, closes = (event.get("Start"), event.get("End")) if type(event) is dict else (None, None)
+        if closes and _is_wrapper(closes):
             yield (previous_end if opened is None else opened), end, ""
         elif opened is not None:
             yield opened, start, ""
-        opened = start if _is_wrapper(event, "Start") else None
+        opened = start if opens and _is_wrapper(opens) else None
         previous_end = end
 
 
-def _is_wrapper(event: Any, side: str) -> bool:
-    tag = event.get(side) if isinstance(event, dict) else None
-    return (next(iter(tag)) if isinstance(tag, dict) else tag) in _WRAPPERS
+def _is_wrapper(tag: Any) -> bool:
+    return (tag if type(tag) is str else next(iter(tag))) in _WRAPPERS
