@@ -33,4 +33,8 @@ def test_the_fragments_are_the_engines(node, wiki, text):
     query = {"multi_match": {"query": text, "fields": ["title", "body"]}}
     asked = {"query": query, "highlight": {"fields": {"title": {}, "body": {}}}}
     [hit] = node.call("POST", f"/{wiki}/_search", asked)["hits"]["hits"]
-    assert highlight(text, hit["_source"], escape=False) == hit["highlight"]
+    # Offsets may not go backwards, so the engine marks no text for a meaning's later words.
+    seen = {
+        field: [part.replace("<em></em>", "") for part in parts] for field, parts in hit["highlight"].items()
+    }
+    assert highlight(text, hit["_source"], escape=False) == seen

@@ -20,7 +20,7 @@ BODIES = {
     "analytics": "Web analytics count the visitors.",
     "who-short": "The WHO publishes health guidance on each disease outbreak.",
     "who-long": "The World Health Organization publishes guidance on each disease outbreak.",
-    "who-word": "Ask who has the keys.",
+    "who-word": "Ask who has guidance on the keys.",
     "rd-short": "The R&D budget funds new products.",
     "rd-long": "The research and development budget funds new products.",
     "rd-letters": "Rooms R and D hold the old products.",
@@ -82,7 +82,7 @@ def rendered(text):
         ("reset mfa", "reset", "mixed"),
         ("single sign on okta", "sso", "okta"),
         ("go to market analytics", "gtm", "analytics"),
-        ("WHO keys guidance", "who-long", "who-word"),
+        ("WHO guidance", "who-long", "who-word"),
         ("R&D products", "rd-long", "rd-letters"),
     ],
 )
@@ -106,7 +106,7 @@ def test_an_acronym_with_an_ampersand_works_both_ways(ask):
     ("text", "written", "other"),
     [
         ("service level agreement", "sla-long", "sla-short"),
-        ("response service level agreement", "sla-long", "sla-short"),
+        ("our service level agreement promises", "sla-long", "sla-short"),
         ("virtual private network", "vpn-long", "vpn-short"),
         ("SLA", "sla-short", "sla-long"),
         ("connect vpn", "vpn-short", "vpn-long"),

@@ -28,13 +28,13 @@ OTHER_FIELDS_WEIGHT = 0.3
 MEANING_WEIGHT = 0.4
 ACRONYM_WEIGHT = 0.5
 MEANING_WEIGHT_IN_BONUS = 0.3
-ALL_WORDS_WEIGHT = 1.0
-PHRASE_WEIGHT = 3.0
+ALL_WORDS_WEIGHT = 2.0
+PHRASE_WEIGHT = 8.0
 # A meaning takes more words than its acronym, so beside either a phrase is seldom exact.
 PHRASE_SLOP = 4
 CAPITALS_BONUS = 2.0
-# A query that is just WHO or R&D wants that acronym before any "who", or any R and D.
-LONE_ACRONYM_BONUS = 50.0
+# A short query with WHO or R&D wants that acronym before any "who", or any R and D.
+CAPITALS_AMONG_ALL_WORDS = 50.0
 # On an expanded index both forms score the same, so this need only break the tie.
 OWN_WORDS_BONUS = 0.05
 
@@ -74,22 +74,21 @@ def ranked(
     )
 
 
-def all_words_bonus(text: str, fields: Fields) -> Json:
+def all_words_bonus(text: str, fields: Fields, capitals: Json | None) -> Json:
     """For having all words of a short query, in any fields; more for having them close, or as written."""
     meanings = f"{MEANINGS}^{MEANING_WEIGHT_IN_BONUS}"
     all_words = fields.match(
         text,
         ours=[meanings, ACRONYMS_AS_WORDS],
         type="cross_fields",
-        tie_breaker=OTHER_FIELDS_WEIGHT,
         # A longer query needs more terms than it has, so the engine drops the bonus before it counts clauses.
         minimum_should_match=f"{SHORT_QUERY_TERMS}<9999",
         boost=ALL_WORDS_WEIGHT,
     )
     phrase = fields.match(text, ours=[meanings], type="phrase", slop=PHRASE_SLOP, boost=PHRASE_WEIGHT)
     own_words = _constant({"bool": {"must_not": [implied(text)]}}, OWN_WORDS_BONUS)
-    lone_acronym = _constant({"term": {ACRONYMS: text}}, LONE_ACRONYM_BONUS)
-    return {"bool": {"must": [all_words], "should": [phrase, own_words, lone_acronym]}}
+    as_acronyms = [_constant(capitals, CAPITALS_AMONG_ALL_WORDS)] if capitals else []
+    return {"bool": {"must": [all_words], "should": [phrase, own_words, *as_acronyms]}}
 
 
 def implied(text: str) -> Json:

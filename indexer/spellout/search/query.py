@@ -54,14 +54,15 @@ def _words_and_meanings(text: str, words: Sequence[QueryWord], fields: Fields) -
     may_be_short = terms <= _LONGEST_SHORT_QUERY and 3 * terms * (len(fields.names) + 3) <= MAX_CLAUSES
     capitals = _acronyms(word for word in words if word.is_acronym)
     possible = _acronyms(words) if may_be_short else capitals
+    in_capitals = {"terms": {clauses.ACRONYMS: capitals}} if capitals else None
     # Meanings are in the singular, and the index's analyser may not stem.
     in_singular = TERM.sub(lambda term: singular(term[0]), text)
     return clauses.ranked(
         any_word=fields.match(text, tie_breaker=clauses.OTHER_FIELDS_WEIGHT),
         meanings={"match": {clauses.MEANINGS: {"query": in_singular, "boost": clauses.MEANING_WEIGHT}}},
         acronyms=[_in_any_case(possible)] if possible else [],
-        capitals={"terms": {clauses.ACRONYMS: capitals}} if capitals else None,
-        bonus=clauses.all_words_bonus(text, fields) if may_be_short else None,
+        capitals=in_capitals,
+        bonus=clauses.all_words_bonus(text, fields, in_capitals) if may_be_short else None,
     )
 
 

@@ -19,7 +19,7 @@ MOST_TELLING_TERMS = 48
 
 def template_source(fields: Fields, other_types: Container[str] = ()) -> str:
     """`other_types` are the fields that are not of type text, which more_like_this may refuse."""
-    terms = min(MOST_TELLING_TERMS, MAX_CLAUSES // (len(fields.names) + 3))
+    terms = min(MOST_TELLING_TERMS, MAX_CLAUSES // (len(fields.names) + 4))
 
     def any_term(field: str, **options: Any) -> Json:
         everything = {"min_term_freq": 1, "min_doc_freq": 1, "minimum_should_match": 1}
@@ -41,12 +41,13 @@ def template_source(fields: Fields, other_types: Container[str] = ()) -> str:
         stop_words=sorted(EVERYDAY_WORDS),
         boost=clauses.ACRONYM_WEIGHT,
     )
+    capitals = any_term(clauses.ACRONYMS, analyzer="whitespace")
     query = clauses.ranked(
         any_word=clauses.best_of([any_word(field) for field in fields.names]),
         meanings=any_term(clauses.MEANINGS, boost=clauses.MEANING_WEIGHT),
         acronyms=[in_any_case],
-        capitals=any_term(clauses.ACRONYMS, analyzer="whitespace"),
-        bonus=clauses.all_words_bonus(TEXT, fields),
+        capitals=capitals,
+        bonus=clauses.all_words_bonus(TEXT, fields, capitals),
     )
     paging = {"from": "{{from}}{{^from}}0{{/from}}", "size": "{{size}}{{^size}}10{{/size}}"}
     return json.dumps(paging | {"query": query})
