@@ -130,3 +130,8 @@ def test_an_oversized_cell_is_refused_with_its_line(tmp_path, monkeypatch, rows_
         InputError, match=rf"a\.csv, line {rows_above + 2}: a cell is over the limit of 1,000"
     ):
         body(tmp_path / "a.csv")
+
+
+def test_the_fence_around_a_pasted_table_is_no_document(tmp_path):
+    (tmp_path / "rows.csv").write_text("```csv\nid,body\n1,Install the SP.\n```\n")
+    assert body(tmp_path / "rows.csv") == "Install the SP."

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO
@@ -13,6 +14,8 @@ from spellout.errors import InputError
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 30
 MAX_CELL_CHARACTERS = 2**26
+# Nothing, or the fence that comes along when a table is copied from Markdown.
+_NO_ROW = re.compile(r"|```\w*")
 
 # A row's cells, after the number of the line on which it starts.
 Line = tuple[int, list[str]]
@@ -55,7 +58,7 @@ def csv_lines(stream: IO[bytes], name: str, score: HeaderScore) -> Iterator[Line
 
 def find_table(rows: Iterator[Line], name: str, score: HeaderScore, remedy: str) -> Table:
     """The header is the first of the rows near the top that names the most wanted columns."""
-    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    filled = (row for row in rows if not _NO_ROW.fullmatch("".join(row[1]).strip()))
     top = list(itertools.islice(filled, MAX_ROWS_ABOVE_HEADER))
     if not top:
         return Table([], iter(()))
