@@ -22,9 +22,8 @@ FILTERS: tuple[Filter, ...] = ("open", *get_args(Kind), "waiting", "decided")
 RIVAL_SHARE = 0.1
 # Longer ones are seldom acronyms, unless something spells them out.
 MAX_UNEXPLAINED_LETTERS = 4
-# With this many definitions, or a public meaning of this popularity, one sign of code is not enough.
+# With this many definitions, one sign of code is not enough.
 FEW_DEFINITIONS = 3
-TRUSTED = 0.5
 MIN_MENTIONS_TO_TELL = 20
 MAX_SHARE_OUTSIDE_PROSE = 0.75
 MAX_WORDS_PER_MENTION = 0.3
@@ -133,17 +132,14 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
     lexicon = glossary.lexicon
     shares, certainties = glossary.shares.tolist(), glossary.certainties.tolist()
     is_attested = glossary.is_attested.tolist()
-    facts = lexicon.facts
-    standing = (
-        facts.definitions / FEW_DEFINITIONS + facts.public_popularity / TRUSTED + facts.is_listed
-    ).tolist()
+    definitions = (lexicon.facts.definitions + FEW_DEFINITIONS * lexicon.facts.is_listed).tolist()
     held = {each.acronym for each in evidence.withheld} if evidence else set()
     for acronym in evidence.acronyms if evidence else lexicon.usage:
         senses = [n for n in lexicon.senses_of.get(acronym, ()) if is_attested[n]]
         is_spelled_out = acronym in held or any(lexicon.senses[n].source != "public" for n in senses)
         kind: Kind = "ambiguous" if sum(shares[n] >= RIVAL_SHARE for n in senses) > 1 else "doubtful"
         is_word = acronym.lower() in lexicon.ordinary_words
-        is_established = acronym in held or sum(standing[n] for n in senses) >= 1
+        is_established = acronym in held or sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
         if (
             _is_numbered(acronym)
             or (not is_spelled_out and (is_word or (not senses and _is_name(acronym))))

@@ -101,7 +101,8 @@ def test_a_sample_does_not_make_chance_look_like_evidence(tmp_path, monkeypatch,
     pages = [f"{page} The zinc bracket rack is full, like the ZBR." for page in filler(300)]
     spellout.learn(kind(documents([*pages, "A quartz filter (QF)."])), tmp_path, starter=False)
     lexicon = load(tmp_path)[1].lexicon
-    assert (meanings_of(lexicon, "ZBR"), meanings_of(lexicon, "QF")) == (set(), {"quartz filter"})
+    assert not lexicon.facts.is_attested[lexicon.senses_of.get("ZBR", [])].any()
+    assert meanings_of(lexicon, "QF") == {"quartz filter"}
 
 
 @pytest.mark.parametrize(

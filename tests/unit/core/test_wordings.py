@@ -73,6 +73,21 @@ def test_a_name_is_singular_well_spelt_and_not_shouted(tmp_path):
     assert names == {"zinc bracket rack", "quartz filter representative", "Valve Kit Store"}
 
 
+@pytest.mark.parametrize(
+    ("written", "times", "name"),
+    [
+        ("Zinc Proejct", 20, "Zinc Project"),
+        ("Zinc Projct", 20, "Zinc Project"),
+        ("Zinc Proejct", 3, "Zinc Proejct"),
+        ("Zinc Projecht", 20, "Zinc Projecht"),
+        ("Zinc Protect", 20, "Zinc Protect"),
+    ],
+)
+def test_a_typing_mistake_in_a_definition_does_not_spread(tmp_path, written, times, name):
+    pages = [*defining("ZP", written), *(f"The project began on day {day}." for day in range(times))]
+    assert meanings_of(learned(tmp_path, pages), "ZP") == {name}
+
+
 def test_a_wording_that_people_also_write_elsewhere_is_no_misspelling(tmp_path):
     pages = defining("QFT", *["quartz filter trie"] * 4, *["quartz filter tree"] * 2)
     for wording, times in (("trie", 3), ("tree", 8)):

@@ -21,6 +21,7 @@ from spellout.learning.mining.secrets import shared_acronyms, unshared, withheld
 from spellout.learning.mining.sections import count_sections
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.translations import define_translations
+from spellout.learning.mining.typos import respell_definitions
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
 from spellout.model.decisions import Decision
@@ -99,6 +100,7 @@ def mine(
     define_translations(sample.passages, language, {meaning.acronym for meaning in public})
     define_pieces(sample.passages)
     stream = WordStream(progress.track(sample.passages, "Splitting words", len(sample.passages)))
+    respell_definitions(stream, language)
     proposals = propose(stream, language, weigh_public(public, stream, language), glossary, progress)
     with progress.step("Counting and merging variants"):
         groups, withheld, passed_over = _admit_and_merge(proposals, stream, language, readable_by_all)
