@@ -1,6 +1,7 @@
 """The `spellout` command, and the one place where an error becomes a sentence and an exit status."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -100,6 +101,8 @@ def command_tree() -> Any:
 
 def main() -> None:
     """Exits with 1 on failure, 2 on wrong usage and 130 on Ctrl-C."""
+    # A batch makes many short-lived objects and no cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Results are UTF-8 in every locale, as the input is.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
