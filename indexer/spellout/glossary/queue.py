@@ -22,7 +22,7 @@ FILTERS: tuple[Filter, ...] = ("open", *get_args(Kind), "waiting", "decided")
 RIVAL_SHARE = 0.1
 # Longer ones are seldom acronyms, unless something spells them out.
 MAX_UNEXPLAINED_LETTERS = 4
-# With this many definitions, one sign of code is not enough.
+# With this many definitions, or with most mentions resolved, one sign of code is not enough.
 FEW_DEFINITIONS = 3
 MIN_MENTIONS_TO_TELL = 20
 MAX_SHARE_OUTSIDE_PROSE = 0.75
@@ -139,11 +139,11 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
         is_spelled_out = acronym in held or any(lexicon.senses[n].source != "public" for n in senses)
         kind: Kind = "ambiguous" if sum(shares[n] >= RIVAL_SHARE for n in senses) > 1 else "doubtful"
         is_word = acronym.lower() in lexicon.ordinary_words
-        is_established = acronym in held or sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
+        is_defined = acronym in held or sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
         if (
             _is_numbered(acronym)
             or (not is_spelled_out and (is_word or (not senses and _is_name(acronym))))
-            or (evidence and _is_used_as_code(evidence.acronyms[acronym], is_established))
+            or (evidence and _is_used_as_code(evidence.acronyms[acronym], is_defined))
         ):
             kind = "identifier"
         elif not senses:
@@ -161,12 +161,13 @@ def _is_numbered(acronym: str) -> bool:
     return acronym[-2:].isdigit()
 
 
-def _is_used_as_code(usage: Usage, is_established: bool) -> bool:
+def _is_used_as_code(usage: Usage, is_defined: bool) -> bool:
     """A keyword or constant seldom stands in a sentence, and is often the same word in any case."""
     signs = (
         usage.outside_prose > MAX_SHARE_OUTSIDE_PROSE * usage.mentions,
         usage.as_word > MAX_WORDS_PER_MENTION * usage.mentions,
     )
+    is_established = is_defined or 2 * usage.unresolved < usage.mentions
     return usage.mentions >= MIN_MENTIONS_TO_TELL and (all(signs) if is_established else any(signs))
 
 
