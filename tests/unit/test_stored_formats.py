@@ -6,21 +6,26 @@ from pathlib import Path
 import pytest
 
 from spellout import Annotator, Document
-from spellout.indexed.bookkeeping import marked
+from spellout.indexed.bookkeeping import marked, unmarked
 from spellout.indexed.fields import index_fields, same_annotation
 from spellout.model.decisions import Decision, read_decisions
+from spellout.model.decisions.history import read_history
+from spellout.model.folder import Readable, read_evidence, read_readable
 from spellout.model.public import read_public
 from spellout.setup.record import Record
 
 ROOT = Path(__file__).resolve().parents[2]
 STORED = ROOT / "tests/stored/format-1"
+SECOND = ROOT / "tests/stored/format-2"
 
 
-def test_a_trained_model_with_a_context_model_gives_the_fields_that_it_gave():
-    annotator = Annotator.load(STORED / "model")
-    for row in map(json.loads, (STORED / "indexed.jsonl").read_text().splitlines()):
-        [fresh], stored = index_fields(annotator, [Document("", {"body": row["body"]})]), row["spellout"]
-        assert same_annotation(stored | {"status": marked(stored["status"])}, fresh)
+@pytest.mark.parametrize("folder", [STORED, SECOND], ids=["with a context model", "with sections"])
+def test_a_trained_model_gives_the_fields_that_it_gave(folder):
+    annotator = Annotator.load(folder / "model")
+    for row in map(json.loads, (folder / "indexed.jsonl").read_text().splitlines()):
+        document = Document("", {"body": row["body"]}, row.get("space"))
+        [fresh], stored = index_fields(annotator, [document]), row["spellout"]
+        assert same_annotation(stored | {"status": marked(unmarked(stored["status"]))}, fresh)
         was, now = ([mention["confidence"] for mention in own["mentions"]] for own in (stored, fresh))
         assert now == pytest.approx(was, abs=0.05)
 
@@ -33,15 +38,46 @@ def test_decisions_open_whole():
     }
 
 
+def test_scoped_decisions_and_their_history_open_whole():
+    standing = [
+        Decision("XQ", "xenon quill", "approved", "=A pen", always=True),
+        Decision("ZB", "zone budget", "rejected", section="plant"),
+    ]
+    assert read_decisions(SECOND / "model") == standing
+    first, second, undo = read_history(SECOND / "model")
+    assert (first.by, first.before, first.after) == ("curator", [], standing)
+    assert (undo.undoes, undo.before) == (second.number, [Decision("WZ", "", "rejected")])
+
+
+def test_what_learn_was_told_and_what_it_kept_for_curators_open_whole():
+    model = SECOND / "model"
+    annotator, usage = Annotator.load(model), read_evidence(model).acronyms["QF"]
+    assert (annotator.section_field, annotator.thread_field) == ("space", "ticket")
+    assert read_readable(model) == Readable("wiki", {"term": {"open": True}})
+    assert (usage.mentions, usage.documents) == (186, 123)
+    assert {s.text[s.start : s.end].lower() for s in usage.sentences} == {
+        "qf",
+        "quartz filter",
+        "quota forecast",
+    }
+
+
 def test_public_meanings_open_whole():
     first, *others = read_public(STORED / "public.jsonl")
     assert (first.acronym, first.meaning, first.popularity) == ("QF", "quartz filter", 0.5)
     assert (list(first.context.values()), first.variants, len(others)) == ([1], ("quartz filter unit",), 7)
 
 
-def test_an_index_that_was_set_up_keeps_its_record_and_its_fields():
-    mappings = json.loads((STORED / "mappings.json").read_text())
-    assert Record.in_mappings(mappings) == Record(("title", "body"), True, "theirs")
+@pytest.mark.parametrize(
+    ("folder", "record"),
+    [
+        (STORED, Record(("title", "body"), True, "theirs")),
+        (SECOND, Record(("title", "body"), True, expand=True, section_field="space", thread_field="ticket")),
+    ],
+)
+def test_an_index_that_was_set_up_keeps_its_record_and_its_fields(folder, record):
+    mappings = json.loads((folder / "mappings.json").read_text())
+    assert Record.in_mappings(mappings) == record
     # An engine refuses to change a field that it has mapped, though it takes new sub-fields.
     today = json.loads((ROOT / "es_templates/mapping.json").read_text())["properties"]
     for name, field in mappings["properties"]["spellout"]["properties"].items():
