@@ -227,6 +227,18 @@ def test_setup_refuses_while_a_role_would_see_hidden_text_through_our_fields(clu
     assert "the API key test is denied body" in cluster.attempt("setup", "wiki-hidden").error
 
 
+def test_a_query_does_not_let_learn_spread_a_hidden_field(cluster, secured, use_key, tmp_path):
+    secured.bulk("wiki-veiled", {row["id"]: row for row in WIKI}, refresh="true")
+    hiding = {"grant": ["*"], "except": ["body"]}
+    rule = {"names": ["wiki-veiled"], "privileges": ["read"], "field_security": hiding}
+    secured.call("PUT", "/_security/role/titles", {"indices": [rule]})
+    use_key(SETUP)
+    learning = ["learn", "--index", "wiki-veiled", "--query", '{"match_all": {}}', "--model", tmp_path / "m"]
+    refusal = cluster.attempt(*learning).error
+    secured.call("DELETE", "/_security/role/titles")
+    assert "the role titles may not read body" in refusal
+
+
 def test_setup_that_may_not_read_the_roles_asks_for_the_privilege_or_a_flag(cluster, use_key):
     use_key((SETUP[0][:-1], SETUP[1]))
     refusal = cluster.attempt("setup", "wiki-unchecked").error

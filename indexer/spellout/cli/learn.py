@@ -67,11 +67,12 @@ def learn(
         unreadable=unreadable,
         progress=progress,
     )
-    if index and not readable:
+    if index and (not readable or readable.query):
         from spellout.cli.connecting import engine_for
-        from spellout.corpus.restrictions import require_unrestricted
+        from spellout.corpus.restrictions import require_no_hidden_field, require_unrestricted
 
-        require_unrestricted(engine_for(url), index, options.field_names(fields) or DEFAULT_FIELDS)
+        require = require_no_hidden_field if readable else require_unrestricted
+        require(engine_for(url), index, options.field_names(fields) or DEFAULT_FIELDS)
     settings = learning.settings_for(
         glossary=glossary,
         public=public,

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from spellout.engine.connection import Engine, path
+from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError
-from spellout.engine.roles import grants_on
+from spellout.engine.roles import Grant, grants_on
 from spellout.errors import InputError
 
 # Matched against a field's path as lower-case words: "allowedGroups.id" is "allowed groups id".
@@ -32,6 +33,16 @@ def require_unrestricted(engine: Engine, index: str, fields: Sequence[str]) -> N
         )
 
 
+def require_no_hidden_field(engine: Engine, index: str, fields: Sequence[str]) -> None:
+    """A query chooses documents, but cannot keep back a field that some readers are denied."""
+    for grant in _grants(engine, index, _aliases(engine, index)):
+        if hidden := [field for field in fields if grant.hides(field)]:
+            raise InputError(
+                f"{grant.holder} may not read {hidden[0]}, and learned meanings are shown to all; "
+                "leave that field out of --fields."
+            )
+
+
 def is_access_list(field: str) -> bool:
     return bool(_ACCESS_LIST.search(" ".join(_WORD.findall(field)).lower()))
 
@@ -42,17 +53,26 @@ def _signs(engine: Engine, index: str, fields: Sequence[str]) -> Iterator[str]:
     for field in named:
         if field.rpartition(".")[0] not in named:
             yield f"the field {field} looks like an access list"
-    # On OpenSearch, _alias would take a privilege of its own.
-    holders = engine.request("GET", path(index), params={"filter_path": "*.aliases"})
-    aliases = [pair for holder in holders.values() for pair in holder["aliases"].items()]
-    for name in sorted({name for name, alias in aliases if "filter" in alias}):
+    aliases = _aliases(engine, index)
+    for name in sorted(
+        {name for own in aliases.values() for name, alias in own.items() if "filter" in alias}
+    ):
         yield f"the alias {name} has a filter"
-    try:
-        grants = grants_on(engine, {*index.split(","), *mapped["indices"], *holders, *dict(aliases)})
-    except AccessError:
-        return  # Learning needs no right to read roles. What one document alone holds is still kept back.
-    for grant in grants:
+    for grant in _grants(engine, index, aliases):
         if grant.limits_documents:
             yield f"{grant.holder} sees only some documents"
         elif hidden := [field for field in fields if grant.hides(field)]:
             yield f"{grant.holder} may not read {hidden[0]}"
+
+
+def _aliases(engine: Engine, index: str) -> dict[str, Json]:
+    """By index. On OpenSearch, _alias would take a privilege of its own."""
+    holders = engine.request("GET", path(index), params={"filter_path": "*.aliases,*.settings.index.uuid"})
+    return {name: holder.get("aliases", {}) for name, holder in holders.items()}
+
+
+def _grants(engine: Engine, index: str, aliases: dict[str, Json]) -> list[Grant]:
+    try:
+        return list(grants_on(engine, {*index.split(","), *aliases, *chain.from_iterable(aliases.values())}))
+    except AccessError:
+        return []  # Learning needs no right to read roles. What one document alone holds is still kept back.

@@ -58,6 +58,22 @@ def test_what_one_document_holds_is_only_in_the_curators_file(tmp_path, secrets,
     assert not any(usage.sentences or usage.phrases for usage in evidence.acronyms.values())
 
 
+@pytest.mark.parametrize(
+    "copy", [{"ticket": "T-2"}, {"title": "Copy of Board"}, {"body": f" {SECRET}\n"}], ids=str
+)
+def test_a_copy_is_no_second_witness(tmp_path, copy):
+    original = {"id": "secret", "title": "Board", "body": SECRET} | (
+        {"ticket": "T-1"} if "ticket" in copy else {}
+    )
+    rows = [{"id": str(n), "body": text} for n, text in enumerate(OPEN)] + [
+        original,
+        original | copy | {"id": "copy"},
+    ]
+    corpus = FileCorpus([write_rows(tmp_path / "rows.jsonl", rows)], thread_field="ticket")
+    learn(corpus, tmp_path / "model", Settings(readable_by_all=False, starter=False))
+    assert files_with(tmp_path, b"zemblan") == {"evidence.jsonl"}
+
+
 def test_it_serves_its_own_document_and_others_once_approved(tmp_path):
     learned(tmp_path, [SECRET])
     annotator = Annotator.load(tmp_path / "model")

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from spellout.corpus.base import whole_text
-from spellout.corpus.source import VALUE_SEPARATOR
-from spellout.records import Document
+from spellout.records import VALUE_SEPARATOR, Document
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.scan import Scan, scan_each
 from spellout.text.spans import AcronymSpan
@@ -27,11 +26,14 @@ class Passage:
     """A whole document, or the text around a definition in one that the sample left out.
 
     `key` hashes the document's text. It decides sample and fold, so neither depends on the order
-    of the scan, and a document never lands in another fold than its copy.
+    of the scan, and a document never lands in another fold than its copy. `holder` is equal for the
+    documents of a thread, and for those with one `content`: they count as one witness.
     """
 
     id: str
     key: int
+    holder: int
+    content: int
     title: str
     section: str | None
     thread: str | None
@@ -39,11 +41,6 @@ class Passage:
     spans: Sequence[AcronymSpan] = ()
     definitions: Sequence[DefinitionSpan] = ()
     is_excerpt: bool = False
-
-    @property
-    def holder(self) -> int:
-        """Equal for the documents of a thread, and for copies: they count as one witness."""
-        return self.key if self.thread is None else _hash(self.thread)
 
     def long_form(self, definition: DefinitionSpan) -> str:
         """As written, but in the singular where the acronym is a plural."""
@@ -75,7 +72,10 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
     characters, smallest_dropped = 0, float("inf")
     for document, seen in scan_each(documents, whole_text):
         key, title = _hash(whole_text(document)), document.fields.get("title", "")[:_TITLE_CHARACTERS]
-        origin = Passage(document.id, key, title, document.section, document.thread)
+        holder = key if document.thread is None else _hash(document.thread)
+        # A copy often has another title, or other spacing.
+        content = _hash(" ".join(max(document.fields.values(), key=len, default="").split()))
+        origin = Passage(document.id, key, holder, content, title, document.section, document.thread)
         passage = _read(origin, seen)
         sample.documents_read += 1
         if rare := _rare_definitions(passage, sample.definitions, quoted):
@@ -90,6 +90,9 @@ def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
     sample.is_complete = len(kept) == sample.documents_read
     left_out = scan_each((pair for pair in excerpts if pair[0].key >= smallest_dropped), lambda pair: pair[1])
     kept += (_read(origin, seen, is_excerpt=True) for (origin, _), seen in left_out)
+    holders = {passage.content: passage.holder for passage in sorted(kept, key=lambda p: p.holder)}
+    for passage in kept:
+        passage.holder = holders[passage.content]
     sample.passages = sorted(kept, key=lambda p: (p.key, p.holder, p.section or "", p.id))
     return sample
 
