@@ -69,6 +69,7 @@ def _cases(work: Workload) -> list[Case]:
         Case("100,000 distinct acronyms", 100_000, acronyms),
         Case("1 MB of capitals, unbroken", MEGABYTE, drawn_from(*string.ascii_uppercase)),
         Case("1 MB of capitals, as words", MEGABYTE, drawn_from(*string.ascii_uppercase, *" " * 6)),
+        Case("1 MB of capitals and hyphens", MEGABYTE, drawn_from("A-", "C-")),
         Case("1 MB of brackets", MEGABYTE, drawn_from(*"(([)]")),
         Case("1 MB of brackets and acronyms", MEGABYTE, drawn_from("(", ")", " (SP)", " SP (", " some part")),
     ]

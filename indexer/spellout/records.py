@@ -10,6 +10,8 @@ from spellout.errors import InputError
 DEFAULT_FIELDS = ("title", "body")
 # A longer field is read up to here, and its document is marked as truncated.
 MAX_FIELD_CHARACTERS = 1_000_000
+# Between the values of an array, in a field's text.
+VALUE_SEPARATOR = "\n\n"
 
 Source = Literal["document", "glossary", "corpus", "public"]
 

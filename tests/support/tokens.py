@@ -1,6 +1,8 @@
 from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import find_definitions
 from spellout.text.hashed_words import HashedWords
+from spellout.text.mentions import NOTHING_KNOWN
+from spellout.text.scan import scan_all
 from spellout.text.spans import AcronymSpan
 from spellout.text.texts import Texts
 
@@ -15,3 +17,7 @@ def find_acronyms(text):
 def definitions_in(text):
     texts = Texts([text])
     return find_definitions(texts, HashedWords(texts), find_tokens(texts).spans)[0]
+
+
+def scan(text, known=NOTHING_KNOWN):
+    return next(iter(scan_all([text], known)))

@@ -62,3 +62,20 @@ def test_fragments_are_short_pieces_of_the_text_that_hold_every_mark(pieces, siz
         plain = html.unescape(re.sub("</?em>", "", fragment))
         assert plain in body
         assert len(plain) <= size + len("soup")
+
+
+def test_later_look_alikes_are_not_marked():
+    annotation = {"pairs": ["PM: product manager"], "mentions": [{"pair": 0, "field": "body", "starts": [0]}]}
+    hit = {"body": "PM at 3 PM, see PM-12, ask a PM", "spellout": annotation}
+    assert highlight("product manager", hit, pre_tag="[", post_tag="]") == {
+        "body": ["[PM] at 3 PM, see PM-12, ask a [PM]"]
+    }
+
+
+def test_a_word_is_marked_whole_with_its_vowel_signs():
+    assert highlight("किताब", {"body": "किताब कुत्ता"}) == {"body": ["<em>किताब</em> कुत्ता"]}
+
+
+def test_one_field_must_be_in_a_list_too():
+    with pytest.raises(InputError, match="list of names"):
+        highlight("x", {"body": "x"}, "body")

@@ -11,7 +11,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 from spellout.corpus import tables
 from spellout.corpus.files import read_documents
 from spellout.errors import InputError
-from spellout.text.scan import scan
+from tests.support.tokens import scan
 
 NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.progress import Progress
-from spellout.records import MAX_FIELD_CHARACTERS, Document
+from spellout.records import MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from spellout.records import Document
+from spellout.records import VALUE_SEPARATOR, Document
 
 # A document's id and its whole object.
 Source = tuple[str, dict[str, Any]]
 
-# A blank line, so that no phrase or definition runs from one value of an array into the next.
-VALUE_SEPARATOR = "\n\n"
 MAX_LABEL_CHARACTERS = 1_000
 
 

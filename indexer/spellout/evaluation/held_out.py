@@ -6,13 +6,12 @@ from dataclasses import astuple, replace
 
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.file_corpus import count_in
-from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.evaluation.scores import same_meaning
 from spellout.indexed.digest import digest
 from spellout.progress import SILENT, Progress
-from spellout.records import MAX_FIELD_CHARACTERS, Document
+from spellout.records import MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.hashed_words import HashedWords
 from spellout.text.phrase_table import PhraseTable

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spellout.arrays import Ints, Mask
-from spellout.corpus.source import VALUE_SEPARATOR
 from spellout.indexed.digest import MAX_SEEN, text_digest
 from spellout.indexed.forms import Forms
 from spellout.indexed.thesaurus import Term
-from spellout.records import Document
+from spellout.records import VALUE_SEPARATOR, Document
+from spellout.text.spans import in_order
 
 # More repeats than this would no longer move a score.
 MAX_PLACES_OF_A_TERM = 200
@@ -45,7 +45,7 @@ def expansions(forms: Forms) -> list[list[dict[str, Any]]]:
     mentions = forms.mentions
     terms, places = _places(forms)
     places = _joined(places, terms, mentions.scans.texts.joined)
-    field, start, end = mentions.scans.original(places.start, places.end)
+    field, start, end = mentions.fields.locate(mentions.scans, places.start, places.end)
     # A term's forms are looked up once for each document, however many places it has there.
     document = mentions.fields.document[field]
     keys = (document * len(terms) + places.term) * 2 + places.is_plural
@@ -90,8 +90,9 @@ def _joined(places: _Places, terms: Sequence[Term], text: str) -> _Places:
     """In order, with those of one acronym joined that overlap or stand together as in a definition."""
     acronym = np.unique(np.array([term.acronym for term in terms], object), return_inverse=True)[1]
     places = places.select(np.lexsort((-places.end, places.start, acronym[places.term])))
-    start, end, term, _ = places
+    start, end, term = places.start, places.end.copy(), places.term
     is_near = (acronym[term[1:]] == acronym[term[:-1]]) & (start[1:] - end[:-1] <= _MAX_DEFINITION_GAP)
+    # For each place that is joined to an earlier one, the first of them.
     heads: dict[int, int] = {}
     for row in (np.flatnonzero(is_near) + 1).tolist():
         head = heads.get(row - 1, row - 1)
@@ -100,7 +101,7 @@ def _joined(places: _Places, terms: Sequence[Term], text: str) -> _Places:
         if is_other_form and terms[term.item(head)].sense == terms[term.item(row)].sense:
             heads[row], end[head] = head, max(limit, own.stop)
     kept = np.delete(np.arange(len(start)), np.array([*heads], np.int64))
-    return places.select(kept[np.argsort((start[kept] << 32) - end[kept], kind="stable")])
+    return _Places(start, end, term, places.is_plural).select(kept[in_order(start[kept], end[kept])])
 
 
 def _entries(document: Document, field: str, places: Sequence[_Place]) -> Iterator[dict[str, Any]]:
@@ -121,7 +122,7 @@ def _entry(places: Sequence[_Place], previous: int, limit: int) -> dict[str, Any
     lists: dict[tuple[str, ...], list[int]] = {}
     numbers: list[int] = []
     for start, end, forms in places:
-        if end <= limit:
+        if start < end <= limit:
             tally = lists.get(forms) or lists.setdefault(forms, [len(lists), 0])
             if tally[1] < MAX_PLACES_OF_A_TERM:
                 tally[1] += 1

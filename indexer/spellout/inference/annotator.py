@@ -82,7 +82,7 @@ class Annotator:
 
     def explain(self, text: str, *, section: str | None = None) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""
-        return explain(self.pipeline, Document("", {"body": text}, section))
+        return explain(self.pipeline, checked(Document("", {"body": text}, section)))
 
 
 def annotations(batch: Batch) -> list[Annotation]:
@@ -92,18 +92,17 @@ def annotations(batch: Batch) -> list[Annotation]:
     columns = (map(column.__getitem__, question) for column in by_question)
     names = map(mentions.fields.name.__getitem__, field.tolist())
     records = [*map(Mention, names, start.tolist(), end.tolist(), *columns)]
-    scans, ranges = mentions.scans, mentions.scans.texts.ranges(mentions.start)
-    numbers = {
-        key: n
-        for n, key in enumerate(zip(mentions.fields.document.tolist(), mentions.fields.name, strict=True))
-    }
-    found = []
+    fields, texts = mentions.fields, mentions.scans.texts
+    values: dict[tuple[int, str], list[int]] = {}
+    for value, key in enumerate(zip(fields.document.tolist(), fields.name, strict=True)):
+        values.setdefault(key, []).append(value)
+    rows, found = texts.ranges(mentions.start), []
     for number, document in enumerate(mentions.documents):
         found.append(annotation := Annotation(document.id, [], [], number in mentions.truncated))
-        for n in (numbers[number, name] for name in document.fields):
-            annotation.mentions += records[ranges[n]]
-            for d in scans.definitions[n]:
-                text = scans.texts.each[n]
+        for value in (value for name in document.fields for value in values[number, name]):
+            annotation.mentions += records[rows[value]]
+            for d in mentions.scans.definitions[value]:
+                text = texts.each[value]
                 short, long = text[d.short_start : d.short_end], text[d.long_start : d.long_end]
                 annotation.definitions.append(Definition(short, long))
     return found

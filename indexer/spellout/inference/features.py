@@ -30,7 +30,7 @@ def build_features(candidates: Candidates, words: Words, inventory: Inventory) -
     tells = np.flatnonzero(weights.take(terms) > 0)
     owner = np.repeat(np.arange(len(lengths)), lengths).take(tells)
     documents = Bags.counted(owner, terms.take(tells), size).tf_idf(weights)
-    # Each document ends in a break, which fills whatever part of a window lies outside it.
+    # Each document ends in a word that is none, which fills whatever part of a window lies outside it.
     first, limit = (words.bounds[words.document[words.question] + n, None] for n in (0, 1))
     before = np.maximum(words.start[:, None] - 1 - _AROUND, first - 1)
     around = terms.take(np.hstack([before, np.minimum(words.end[:, None] + _AROUND, limit - 1)]))

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from spellout.arrays import Ints, Mask
+from spellout.inference.field_values import FieldValues, Located
 from spellout.inference.inventory import Inventory
 from spellout.records import MAX_FIELD_CHARACTERS, Document
 from spellout.text.scan import Scans, scan_all
+from spellout.text.spellings import meaning_key
 
 # Of capitals that turn out to be a word.
 _NO_QUESTION = -1
@@ -29,24 +31,8 @@ class Defined(NamedTuple):
 
 # By acronym, where a document defines it and as what, in order.
 _Given = dict[str, list[tuple[int, Defined]]]
-
-
-class Fields(NamedTuple):
-    """The name and the document of each text that is scanned.
-
-    They are in order of name, so that the order of keys in a document changes nothing.
-    """
-
-    name: list[str]
-    document: Ints
-
-
-class Located(NamedTuple):
-    """Columns with a value for each mention. Offsets count in the field as it was given."""
-
-    field: Ints
-    start: Ints
-    end: Ints
+# What tells one question from another: its document, its acronym and the definition that it follows.
+_Key = tuple[int, str, Defined | None]
 
 
 @dataclass
@@ -76,10 +62,11 @@ class Mentions:
     """`start`, `end` and `question` have a value for each mention. Offsets are in `scans.texts.joined`."""
 
     documents: Sequence[Document]
-    fields: Fields
+    fields: FieldValues
     scans: Scans
     start: Ints
     end: Ints
+    located: Located
     question: Ints
     questions: Questions
     # By question. A document that defines an acronym in two ways has a question for each.
@@ -101,10 +88,6 @@ class Mentions:
             if len(text) > MAX_FIELD_CHARACTERS
         }
 
-    @cached_property
-    def located(self) -> Located:
-        return Located(*self.scans.original(self.start, self.end))
-
     def by_document(self, documents: Ints) -> list[slice]:
         """For each document, its rows in a column of document numbers that is in order."""
         bounds = documents.searchsorted(np.arange(len(self.documents) + 1)).tolist()
@@ -112,54 +95,62 @@ class Mentions:
 
 
 def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentions:
-    texts = [(n, *field) for n, document in enumerate(documents) for field in sorted(document.fields.items())]
-    fields = Fields([name for _, name, _ in texts], np.array([n for n, _, _ in texts], np.int64))
-    scans = scan_all((text[:MAX_FIELD_CHARACTERS] for _, _, text in texts), inventory.known)
-    spans, field = scans.acronyms, scans.texts.owners(scans.acronyms.start)
-    definitions = _definitions(scans, fields, inventory)
-
-    # A use is one written form in one document, so most of the work is not done for each mention.
-    uses: dict[tuple[int, str], int] = defaultdict(count().__next__)
-    keys = zip(fields.document[field].tolist(), spans.acronym.tolist(), strict=True)
-    use = np.fromiter(map(uses.__getitem__, keys), np.int64, len(spans))
-    questions: dict[tuple[int, str, Defined | None], int] = defaultdict(count().__next__)
-    question_of, unusual = [], {}
-    for number, (document, written) in enumerate(uses):
-        acronym = _acronym(written, definitions.get(document, {}), inventory)
-        given = definitions[document].get(acronym or "", []) if document in definitions else []
-        question_of.append(
-            questions[document, acronym, given[0][1] if given else None] if acronym else _NO_QUESTION
-        )
-        if acronym and (len(acronym) < len(written) or len(given) > 1):
-            unusual[number] = document, written, acronym, given
-    question, end = np.array(question_of, np.int64)[use], spans.end.copy()
-    for row in np.flatnonzero(np.isin(use, [*unusual], kind="table")).tolist() if unusual else ():
-        document, written, acronym, given = unusual[use.item(row)]
-        start = spans.start.item(row)
-        if len(acronym) < len(written) and scans.texts.joined.startswith(written, start):
-            end[row] = start + len(acronym)
-        # A mention follows the last definition before it in its field, or else the document's first.
-        before = bisect_right(given, start, key=lambda definition: definition[0])
-        if before and given[before - 1][0] >= scans.texts.starts[field[row]]:
-            question[row] = questions[document, acronym, given[before - 1][1]]
-
-    kept = question != _NO_QUESTION
+    fields = FieldValues(documents)
+    scans = scan_all(fields.text, inventory.known)
+    keys, question, end = _group(scans, fields, inventory)
+    located = fields.locate(scans, scans.acronyms.start, end)
+    # An acronym in an <abbr> title stands nowhere in the text.
+    kept = (question != _NO_QUESTION) & (located.start < located.end)
     used, question = np.unique(question[kept], return_inverse=True)
-    asked = [*map(list(questions).__getitem__, used.tolist())]
+    asked = [keys[number] for number in used.tolist()]
     owners, acronyms = [key[0] for key in asked], [key[1] for key in asked]
     return Mentions(
         documents,
         fields,
         scans,
-        spans.start[kept],
+        scans.acronyms.start[kept],
         end[kept],
+        Located._make(column[kept] for column in located),
         question,
         Questions.of(acronyms, owners, [documents[owner].section for owner in owners], inventory),
         {number: defined for number, (_, _, defined) in enumerate(asked) if defined},
     )
 
 
-def _definitions(scans: Scans, fields: Fields, inventory: Inventory) -> dict[int, _Given]:
+def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[list[_Key], Ints, Ints]:
+    """The questions; and for each span its question, and its end without a version number or plural S."""
+    spans, texts, definitions = scans.acronyms, scans.texts, _definitions(scans, fields, inventory)
+    value = texts.owners(spans.start)
+    # A use is one written form in one document. Most of the work is done for each use, not each mention.
+    uses: dict[tuple[int, str], int] = defaultdict(count().__next__)
+    pairs = zip(fields.document[value].tolist(), spans.acronym.tolist(), strict=True)
+    use = np.fromiter(map(uses.__getitem__, pairs), np.int64, len(spans))
+    questions: dict[_Key, int] = defaultdict(count().__next__)
+    question_of, unusual = [], {}
+    for number, (document, written) in enumerate(uses):
+        defined = definitions.get(document, {})
+        if not (acronym := _acronym(written, defined, inventory)):
+            question_of.append(_NO_QUESTION)
+            continue
+        given = defined.get(acronym, [])
+        question_of.append(questions[document, acronym, given[0][1] if given else None])
+        if len(acronym) < len(written) or len(given) > 1:
+            unusual[number] = document, written, acronym, given
+
+    question, end = np.array(question_of, np.int64)[use], spans.end.copy()
+    for row in np.flatnonzero(np.isin(use, [*unusual], kind="table")).tolist() if unusual else ():
+        document, written, acronym, given = unusual[use.item(row)]
+        start = spans.start.item(row)
+        if len(acronym) < len(written) and texts.joined.startswith(written, start):
+            end[row] = start + len(acronym)
+        # A mention follows the last definition before it in its field, or else the document's first.
+        before = bisect_right(given, start, key=lambda definition: definition[0])
+        if before and given[before - 1][0] >= texts.starts[fields.field[value[row]]]:
+            question[row] = questions[document, acronym, given[before - 1][1]]
+    return [*questions], question, end
+
+
+def _definitions(scans: Scans, fields: FieldValues, inventory: Inventory) -> dict[int, _Given]:
     """By document."""
     found: dict[int, _Given] = {}
     for field, definitions in enumerate(scans.definitions):
@@ -170,7 +161,16 @@ def _definitions(scans: Scans, fields: Fields, inventory: Inventory) -> dict[int
             defined = Defined(*inventory.meaning_defined_as(d.acronym, long, is_plural), d.is_sound)
             own = found.setdefault(fields.document.item(field), {})
             own.setdefault(d.acronym, []).append((offset + d.short_start, defined))
-    return found
+    return {document: {a: _agreed(given) for a, given in own.items()} for document, own in found.items()}
+
+
+def _agreed(given: list[tuple[int, Defined]]) -> list[tuple[int, Defined]]:
+    """Doubtful definitions yield to sound ones, and each meaning keeps the first of its spellings."""
+    if len(given) == 1:
+        return given
+    first: dict[str, Defined] = {}
+    trusted = [pair for pair in given if pair[1].is_sound] or given
+    return [(start, first.setdefault(meaning_key(defined.meaning), defined)) for start, defined in trusted]
 
 
 def _acronym(written: str, defined: _Given, inventory: Inventory) -> str | None:

@@ -8,7 +8,8 @@ from spellout.text.spellings import meaning_key
 
 # What may stand between an acronym and its definition, as in `SP, which stands for "service pack"`.
 _DEFINITION_GAP = 24
-_POSSESSIVE = re.compile(r"['’]s\b")
+# A version number or a plural's S, which are no part of the mention, and a possessive.
+_REST_OF_WORD = re.compile(r"[A-Za-z0-9]*(?:['’]s\b)?")
 
 
 def spelled_out(document: Document, annotation: Annotation) -> dict[str, str]:
@@ -27,8 +28,8 @@ def _with_meanings(text: str, mentions: Iterable[Mention], annotation: Annotatio
         seen.add((mention.acronym, mention.meaning))
         defined = (each.meaning for each in annotation.definitions if mention.acronym in each.acronym)
         if not any(_stands_beside(wording, mention, text) for wording in (mention.meaning, *defined)):
-            possessive = _POSSESSIVE.match(text, mention.end)
-            end = possessive.end() if possessive else mention.end
+            rest = _REST_OF_WORD.match(text, mention.end)
+            end = rest.end() if rest else mention.end
             parts += [text[copied:end], f" ({mention.meaning})"]
             copied = end
     return "".join([*parts, text[copied:]])

@@ -37,14 +37,22 @@ class Words:
         cls, texts: Sequence[list[str]], document: Ints, places: Sequence[tuple[int, int, int]]
     ) -> "Words":
         """From lists of words. Each place is a question, and a range in its own text."""
-        words = [*chain.from_iterable([*text, BREAK] for text in texts)]
+        words = [*chain.from_iterable([*text, ""] for text in texts)]
         distinct: dict[str, int] = defaultdict(count().__next__)
         numbers = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
         bounds = np.cumsum([0, *(len(text) + 1 for text in texts)])
         columns = np.array(sorted(places), np.int64).reshape(-1, 3)
         question, start, end = columns[rank_in_run(columns[:, 0]) < MAX_MENTIONS].T
         hashes, first = word_hashes([*distinct])[numbers], bounds[document[question]]
-        return cls(hashes, bounds, lambda a, b: words[a:b], document, question, first + start, first + end)
+        return cls(
+            hashes,
+            bounds,
+            lambda a, b: [word or BREAK for word in words[a:b]],
+            document,
+            question,
+            first + start,
+            first + end,
+        )
 
 
 def place_mentions(mentions: Mentions, asked: Ints) -> Words:

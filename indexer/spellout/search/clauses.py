@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spellout.engine.connection import Json
+from spellout.errors import InputError
 
 MEANINGS = "spellout.meanings"
 ACRONYMS = "spellout.acronyms"
@@ -57,6 +58,11 @@ class Fields:
                 for parent, names in groups.items()
             ]
         )
+
+
+def require_fields(fields: Sequence[str]) -> None:
+    if isinstance(fields, str) or not fields:
+        raise InputError('The fields to search must be a list of names, such as ["title", "body"].')
 
 
 def ranked(

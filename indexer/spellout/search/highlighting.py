@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from spellout.corpus.source import document_from_source
 from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS
-from spellout.search.clauses import unboosted
+from spellout.search.clauses import require_fields, unboosted
 from spellout.search.matches import Matcher
 from spellout.search.query_words import read_query
 
@@ -42,6 +42,7 @@ def highlight(
     `source` must include the `spellout` object. With `number_of_fragments=0` a field comes whole. `escape`
     makes the document's text safe in HTML. See docs/searching.md.
     """
+    require_fields(fields)
     if fragment_size < 1 or number_of_fragments < 0:
         raise InputError("fragment_size must be 1 or more, and number_of_fragments 0 or more.")
     texts = document_from_source("", source, [unboosted(name) for name in fields]).fields

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from spellout.search.query_words import EVERYDAY_WORDS, TERM, UNSPACED, QueryWord, phrases_in, spellings
 from spellout.text.alignment import abbreviates
+from spellout.text.scan import scan_all
 from spellout.text.spellings import LINK_WORDS, are_variants, singular
 
 # Of each field.
@@ -107,7 +108,7 @@ class Matcher:
     def _mentions(self, acronym: str, field: str, starts: Iterable[int]) -> list[Place]:
         """None at all where a partial update has changed the text and left the offsets behind."""
         text = self._texts.get(field, "")
-        letters = r"\.?".join(map(re.escape, acronym))
+        letters = r"\.?".join(map(re.escape, acronym)).replace("&", "&(?:amp;)?")
         written = re.compile(rf"(?i:{letters})(?:\d+|e?s)?(?![A-Za-z])")
         reach = 2 * len(acronym) + _LONGEST_ENDING
         places = [
@@ -117,9 +118,19 @@ class Matcher:
         ]
         # Only the first few mentions are stored. Later ones mean the same, unless it has two meanings.
         if places and sum(used == acronym for used, _ in self._pairs) == 1:
-            later = re.compile(rf"(?<![\w/.]){re.escape(acronym)}s?(?!\w)").finditer(text, places[-1].end)
-            places += (Place(field, *found.span()) for found in later)
+            places += (at for at in self._tokens.get((field, acronym), ()) if at.start >= places[-1].end)
         return places
+
+    @cached_property
+    def _tokens(self) -> dict[tuple[str, str], list[Place]]:
+        """By field and acronym. The annotator's own scan, so that "3 PM" is no PM here either."""
+        scans = scan_all(self._texts.values())
+        spans, fields = scans.acronyms, list(self._texts)
+        owners, starts, ends = (column.tolist() for column in scans.original(spans.start, spans.end))
+        tokens: dict[tuple[str, str], list[Place]] = {}
+        for acronym, owner, start, end in zip(spans.acronym, owners, starts, ends, strict=True):
+            tokens.setdefault((fields[owner], acronym), []).append(Place(fields[owner], start, end))
+        return tokens
 
     def _expansions(self, acronym: str) -> Iterator[str]:
         for entry in self._annotation.get("expansions", ()):

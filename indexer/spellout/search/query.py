@@ -6,7 +6,6 @@ from elasticsearch.dsl import Q
 from elasticsearch.dsl.query import MatchNone, Query
 
 from spellout.engine.connection import Json
-from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS
 from spellout.search import clauses
 from spellout.search.clauses import MAX_CLAUSES, SHORT_QUERY_TERMS, Fields
@@ -35,8 +34,7 @@ def search_query(
     boosts ("title^2"). `exact` matches the author's own words alone. `nested_in` gives the nested object
     around each field that is in one. See docs/searching.md.
     """
-    if isinstance(fields, str) or not fields:
-        raise InputError('The fields to search must be a list of names, such as ["title", "body"].')
+    clauses.require_fields(fields)
     text = text[:MAX_CHARACTERS].strip()
     if not exact and len(TERM.findall(text)) > _LONGEST_SHORT_QUERY:
         # The words that a paragraph repeats are seldom the ones that tell.
@@ -44,7 +42,8 @@ def search_query(
     text = beginning(text, min(MAX_TERMS, MAX_CLAUSES // (len(fields) + 1)))
     words = read_query(text)
     if not words:
-        return MatchNone()
+        # An analyser may still make a term of it, as of an emoji.
+        return Q(Fields(fields, nested_in or {}).match(text[:SHORT_QUERY_TERMS])) if text else MatchNone()
     build = _own_words if exact else _words_and_meanings
     return Q(build(text, words, Fields(fields, nested_in or {})))
 

@@ -21,7 +21,9 @@ EVERYDAY_WORDS = LINK_WORDS.union(
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-TERM = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+# Loose accents, and the vowel signs of India's scripts, which \w leaves out.
+_MARKS = "\u0300-\u036f\u0900-\u0963\u0981-\u0df3"
+TERM = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+")
 _EDGES = "\"'“”‘’()[]{}<>,;:!?（），：；！？"
 _ACRONYM_SHAPE = re.compile(rf"[^\W{UNSPACED}][\w&/-]{{1,9}}")

@@ -33,7 +33,7 @@ _TOKEN = re.compile(
            | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                         # I/O, A/OPC, but not TCP/IP
            | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b   # SLAs, B2B, IPsec, PeerDAS
              (?:&A{1,3}a?\b){0,2}                                    # R&D
-             (?:-[A0]++a?\b)*+                                       # ML-KEM, AI-12
+             (?:-[A0]++a?\b){0,12}+                                  # ML-KEM, AI-12
              (?:(?<=AA)\(A[A&]{0,4}\))?                              # DASN(P)
          )""",
     re.VERBOSE,

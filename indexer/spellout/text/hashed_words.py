@@ -16,13 +16,15 @@ Hashes = NDArray[np.uint64]
 _SPACE, _LETTER, _KATAKANA, _ALONE = range(4)
 # Stands for any letter beyond ASCII, which is then added to its word's hash.
 WIDE_LETTER = 0x80
+# No phrase has it, though one may have a comma, so none is found across two texts.
+END_OF_TEXT = np.uint64(0)
 _LONGEST_HASHED = 64
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashedWords:
-    """The words that `split_words` gives for the lower-cased texts, with a break before and after each text.
+    """The words that `split_words` gives for the lower-cased texts, with `END_OF_TEXT` around each text.
 
     `start` and `end` are offsets in `texts.joined`, and `initial` is each word's first byte.
     """
@@ -39,6 +41,7 @@ class HashedWords:
         self.initial: NDArray[np.uint8] = letters.take(self.start)
         self.hashes = _hashes(letters, self.start, self.end)
         self.hashes[self.initial == ord("&")] = int.from_bytes(b"and", "little") * int(_SCATTER) % 2**64
+        self.hashes[self.after(texts.starts - 1)] = END_OF_TEXT
         if texts.wide.distinct:
             is_letter = letters[texts.wide.positions] == WIDE_LETTER
             positions = texts.wide.positions[is_letter]
@@ -70,9 +73,9 @@ def hashes_of(phrases: Sequence[str]) -> tuple[Hashes, Ints]:
 
 
 def word_hashes(words: Sequence[str]) -> Hashes:
-    """0 for what is not one word."""
+    """`END_OF_TEXT` for what is not one word."""
     hashes, counts = hashes_of(words)
-    return np.where(counts == 1, np.append(hashes, np.uint64(0))[np.cumsum(counts) - 1], np.uint64(0))
+    return np.where(counts == 1, np.append(hashes, END_OF_TEXT)[np.cumsum(counts) - 1], END_OF_TEXT)
 
 
 def _hashes(letters: NDArray[np.uint8], start: Ints, end: Ints) -> Hashes:

@@ -45,7 +45,7 @@ _SIZES = frozenset(str(2**power) for power in range(3, 13))
 _JOINED = re.compile(rf"[{ALPHABETIC}]|&")
 
 
-def find_mentions(
+def settle_tokens(
     texts: Texts,
     words: HashedWords,
     tokens: Tokens,

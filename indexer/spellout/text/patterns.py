@@ -1,8 +1,9 @@
 """The ways in which authors define an acronym. A new way is one more row of a table here.
 
 A cue proposes a pair, and the letters decide (phrases.py). The weaker the cue, the closer they must match.
-The cues' words are in cues.toml. The usual way, "service pack (SP)", is in brackets.py, since brackets vouch
-for short forms that would not be noticed elsewhere.
+A cue's words must be in cues.toml, since patterns are tried only beside those or punctuation (cued.py).
+The usual way, "service pack (SP)", is in brackets.py, since brackets vouch for short forms that would not be
+noticed elsewhere.
 """
 
 import re
@@ -66,6 +67,8 @@ _BRACKET = r"(?: ?\(| \[)"
 _ADVERBS = f"{any_of('adverbs')}{{0,2}}"
 _NAMING = _ADVERBS + any_of("naming")
 _STANDS_FOR = f"(?:which )?(?:is )?{any_of('stands_for')}"
+_MAIL_HEADERS, _HEADER_REACH = ("CC", "BCC", "RE", "FW", "FWD"), 300
+_OTHER_HEADER = re.compile(r"^(?:From|To|Subject|Sent|Date):", re.MULTILINE | re.IGNORECASE)
 
 
 def _any(pair: Pair) -> bool:
@@ -99,7 +102,17 @@ def _is_term(pair: Pair) -> bool:
     return pair.is_title or not is_shouted_word(pair.acronym)
 
 
+def _is_mail_header(pair: Pair) -> bool:
+    """What follows "CC:" is people, and what follows "RE:" a subject."""
+    if pair.acronym not in _MAIL_HEADERS or not pair.text.startswith(":", pair.start + len(pair.acronym)):
+        return False
+    around = max(0, pair.start - _HEADER_REACH), pair.long.end + _HEADER_REACH
+    return "CC" not in pair.acronym or bool(_OTHER_HEADER.search(pair.text, *around))
+
+
 def _is_entry(pair: Pair) -> bool:
+    if _is_mail_header(pair):
+        return False
     if pair.is_exact:
         return _is_term(pair)
     if not _is_term(pair) or not _TERM_END.match(pair.text, pair.long.end):
@@ -114,6 +127,11 @@ def _is_own_line(pair: Pair) -> bool:
 
 def _is_hinted(pair: Pair) -> bool:
     return _initials(pair) and _is_term(pair) and not pair.words[0].isupper()
+
+
+def _is_predicate(pair: Pair) -> bool:
+    """With no article or capitals, what follows "is" is seldom a name: "The SLA is still looking awful"."""
+    return pair.text.endswith(" is ", 0, pair.long.start) and not pair.is_title
 
 
 def _is_quoted_or_hinted(pair: Pair) -> bool:
@@ -162,7 +180,7 @@ SHORT_FIRST = (
     Pattern(
         "RTO, or recovery time objective",
         rf",? (?:is |{any_of('or')})|, (?=the )|-(?=[A-Z][a-z])",
-        lambda pair: pair.is_exact and _is_hinted(pair),
+        lambda pair: pair.is_exact and _is_hinted(pair) and not _is_predicate(pair),
     ),
     Pattern(
         "SP, service pack; PO, purchase order",

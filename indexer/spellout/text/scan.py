@@ -10,12 +10,12 @@ from spellout.arrays import Ints
 from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import DefinitionSpan, find_definitions
 from spellout.text.hashed_words import HashedWords
-from spellout.text.mentions import NOTHING_KNOWN, Known, find_mentions
+from spellout.text.mentions import NOTHING_KNOWN, Known, settle_tokens
 from spellout.text.readable import Readable, readable
 from spellout.text.spans import AcronymSpan, Spans
 from spellout.text.texts import Texts, in_batches
 
-__all__ = ["Known", "Scan", "Scans", "scan", "scan_all", "scan_each"]
+__all__ = ["Known", "Scan", "Scans", "scan_all", "scan_each"]
 
 T = TypeVar("T")
 
@@ -64,7 +64,7 @@ def scan_all(originals: Iterable[str], known: Known = NOTHING_KNOWN) -> Scans:
     words, tokens = HashedWords(texts), find_tokens(texts)
     definitions = find_definitions(texts, words, tokens.spans)
     return Scans(
-        readables, texts, words, find_mentions(texts, words, tokens, definitions, known), definitions
+        readables, texts, words, settle_tokens(texts, words, tokens, definitions, known), definitions
     )
 
 
@@ -72,7 +72,3 @@ def scan_each(items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[tuple
     """Reads a batch ahead, which for short texts is many times faster than one by one."""
     for batch in in_batches(((item, text_of(item)) for item in items), lambda pair: len(pair[1])):
         yield from zip((item for item, _ in batch), scan_all(text for _, text in batch), strict=True)
-
-
-def scan(original: str, known: Known = NOTHING_KNOWN) -> Scan:
-    return next(iter(scan_all([original], known)))

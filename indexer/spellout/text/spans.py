@@ -46,9 +46,14 @@ class Spans:
         return Spans(start, end, np.append(self.acronym, np.array(added[2], object)))[apart(start, end)]
 
 
+def in_order(start: Ints, end: Ints) -> Ints:
+    """The rows by start, and the longest first where they start together. One key sorts faster than two."""
+    return np.argsort((start << 32) - end, kind="stable")
+
+
 def apart(start: Ints, end: Ints) -> Ints:
     """The rows in order. Of two that overlap, only the one that starts first, or else the longer."""
-    rows = np.argsort((start << 32) - end, kind="stable")
+    rows = in_order(start, end)
     is_free = np.ones(len(rows), np.bool_)
     is_free[1:] = start[rows[1:]] >= np.maximum.accumulate(end[rows[:-1]])
     return rows[is_free]

@@ -78,8 +78,8 @@ PIECES = [
 @seeded
 @given(st.lists(st.sampled_from(PIECES), min_size=3).map("".join))
 def test_hashes_are_equal_just_where_the_words_are(text):
-    plain = [word.replace("ς", "σ") for word in split_words(f"\n{text.lower()}\n")]
-    hashes = HashedWords(Texts([text])).hashes.tolist()
+    plain = [word.replace("ς", "σ") for word in split_words(text.lower())]
+    hashes = HashedWords(Texts([text])).hashes.tolist()[1:-1]
     assert hashes == word_hashes(plain).tolist()
     assert len(set(hashes)) == len({word[:64] for word in plain})
 

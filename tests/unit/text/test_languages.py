@@ -4,9 +4,9 @@ import pytest
 
 from spellout.text.glosses import find_glosses, shared_ending
 from spellout.text.language import likeliest_language, load_language
-from spellout.text.scan import scan
 from spellout.text.spellings import both_numbers, singular, spelling_of
 from spellout.text.words import split_words
+from tests.support.tokens import scan
 
 language = cache(load_language)
 

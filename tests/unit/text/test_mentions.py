@@ -1,6 +1,7 @@
 import pytest
 
-from spellout.text.scan import Known, scan
+from spellout.text.scan import Known
+from tests.support.tokens import scan
 
 PUBLIC = "ML AI DSA API CPU SOAP JSON RPC SHA OPC IT US WHO PM AM IV DEC CA DC ID HTTP"
 KNOWN = Known(

@@ -31,6 +31,7 @@ _ANGLE_BRACKET = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SURE_SIGN = re.compile(rf"<(?:[/!?]|[^<>=]*+(?:=|(?<=/)>)|(?:{'|'.join(_NEED_NO_END)})>)", re.IGNORECASE)
+_UNSEEN_TAGS = {name: re.compile(rf"<(/?){name}\b", re.IGNORECASE) for name in _UNSEEN}
 _END_TAG = re.compile(r"</([\w:.-]+)")
 _CDATA = re.compile(r"<!\[CDATA\[|\]\]>")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9A-Fa-f]{1,6}|(\w{2,32}));")
@@ -97,10 +98,21 @@ class _Parser(HTMLParser):
             or attributes.endswith("/")
             or (name in _NEED_NO_END and not attributes)
         )
-        if is_tag or bracket["remark"]:
+        if (is_tag and not self._is_only_named(name, bracket)) or bracket["remark"]:
             self._has_tags = True
             return bracket[0]
         return bracket[0].replace("<", "?")
+
+    def _is_only_named(self, name: str, bracket: re.Match[str]) -> bool:
+        """Text about HTML writes `<script>`. As a tag, that would hide all up to some later end tag."""
+        if self._is_page:
+            return False
+        if bracket.start() and self._text[bracket.start() - 1] == "`":
+            return True
+        if name not in _UNSEEN or bracket["attributes"].endswith("/"):
+            return False
+        following = _UNSEEN_TAGS[name].search(self._text, bracket.end())
+        return not (following and following[1])
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._ended is None or tag in self._ended:
