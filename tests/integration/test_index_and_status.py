@@ -77,6 +77,7 @@ def test_a_logsdb_stream_is_annotated_and_settles(cluster, node, index_name, wik
     assert "wrote 1." in cluster.run("reindex", index_name, *model).stdout
     assert "wrote 0." in cluster.run("reindex", index_name, *model, "--verify").stdout
     assert "No problems" in cluster.run("status", index_name, *model).stdout
+    assert "SP = service pack" in cluster.run("search", index_name, "service pack").stdout
     by_meaning = {"match_phrase": {"body": "service pack"}}
     assert len(cluster.ids(index_name, by_meaning)) == 2
     cluster.run("teardown", index_name)

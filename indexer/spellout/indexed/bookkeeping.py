@@ -4,6 +4,9 @@ A query that names no field searches them too. So each begins with a character t
 query_string can begin with, and `sp*` or `8e*` does not find every annotated document.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 MARK = "~"
 STATUS_OK = f"{MARK}spellout_ok"
 STATUS_PENDING = f"{MARK}spellout_pending"
@@ -23,3 +26,9 @@ def is_own_object(value: object) -> bool:
     """Whether a document's `spellout` value is one that we wrote, and not a field of the user's."""
     status = value.get("status") if isinstance(value, dict) else None
     return isinstance(status, str) and unmarked(status).startswith("spellout_")
+
+
+def with_lists(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Our object as it was written. A synthetic _source drops an empty list, and gives a list of one bare."""
+    lists = {name: stored.get(name) or [] for name in ("meanings", "acronyms", "pairs", "unresolved")}
+    return {**stored, **{name: each if isinstance(each, list) else [each] for name, each in lists.items()}}

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from spellout.corpus.source import document_from_source
 from spellout.engine.connection import Json
 from spellout.errors import InputError
-from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, is_own_object, marked
+from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, is_own_object, marked, with_lists
 from spellout.indexed.digest import digest
 from spellout.indexed.fields import index_fields, same_annotation
 from spellout.inference.annotator import Annotator
@@ -79,7 +79,7 @@ def outdated(
 
 def says_the_same(hit: Json, fresh: Json) -> bool:
     stored = hit["_source"].get("spellout")
-    return is_own_object(stored) and same_annotation(stored, fresh)
+    return is_own_object(stored) and same_annotation(with_lists(stored), fresh)
 
 
 def _needs_object(hit: Json, document: Document) -> bool:

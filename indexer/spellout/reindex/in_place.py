@@ -12,6 +12,7 @@ from itertools import chain
 from spellout.engine.connection import Json
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import count
+from spellout.indexed.bookkeeping import with_lists
 from spellout.progress import Progress
 from spellout.reindex import backlog, freshness
 from spellout.reindex.job import Job
@@ -101,10 +102,8 @@ class Pass:
 
 
 def _meanings(annotation: Json) -> dict[str, str]:
-    pairs = annotation.get("pairs") or []
     by_acronym = defaultdict(list)
-    # A synthetic _source gives a list of one as its item.
-    for pair in sorted(map(str, pairs if isinstance(pairs, list) else [pairs])):
+    for pair in sorted(map(str, with_lists(annotation)["pairs"])):
         acronym, _, meaning = pair.partition(": ")
         by_acronym[acronym].append(meaning)
     return {acronym: "; ".join(meanings) for acronym, meanings in by_acronym.items()}

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from spellout.indexed.bookkeeping import with_lists
 from spellout.search.query_words import EVERYDAY_WORDS, TERM, UNSPACED, QueryWord, phrases_in, spellings
 from spellout.text.alignment import abbreviates
 from spellout.text.scan import scan_all
@@ -47,10 +48,10 @@ class Matcher:
     def __init__(
         self, words: Sequence[QueryWord], texts: Mapping[str, str], annotation: Mapping[str, Any]
     ) -> None:
-        self._words, self._annotation = words, annotation
+        self._words, self._annotation = words, with_lists(annotation)
         self._texts = {name: text[:MAX_CHARACTERS_SEARCHED] for name, text in texts.items()}
         self._acronyms = {acronym.upper() for word in words for acronym in word.acronyms}
-        self._pairs = [pair.partition(": ")[::2] for pair in annotation.get("pairs", ())]
+        self._pairs = [pair.partition(": ")[::2] for pair in self._annotation["pairs"]]
         terms = [term for word in words for term in TERM.findall(word.text)]
         telling = [term for term in terms if term.isupper() or term.lower() not in EVERYDAY_WORDS]
         self._terms = set(map(_folded, telling or terms))

@@ -10,6 +10,7 @@ from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import RequestError
 from spellout.engine.field_kinds import describe_fields
 from spellout.errors import InputError
+from spellout.indexed.bookkeeping import with_lists
 from spellout.search.clauses import ACRONYMS, unboosted
 from spellout.search.hits import Hit, read_hit
 from spellout.search.query import search_query
@@ -49,7 +50,7 @@ def search(
 
 def _asked_acronyms(found: Sequence[Json], words: Sequence[QueryWord]) -> list[str]:
     asked = {acronym.upper() for word in words for acronym in word.acronyms}
-    annotations = (each.get("_source", {}).get("spellout") or {} for each in found)
+    annotations = (with_lists(each.get("_source", {}).get("spellout") or {}) for each in found)
     return sorted(
         {name for each in annotations for name in each.get("acronyms", ()) if name.upper() in asked}
     )
