@@ -71,13 +71,13 @@ def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
     assert indexing_memory(node) == 0
 
 
-def test_a_source_that_is_no_object_is_refused_as_with_no_pipeline(node, index_name):
-    """Behind an empty pipeline, Elasticsearch would store {} in its place."""
-    create(node, index_name)
-    refusal = node.http.put(f"/{index_name}/_doc/1", json=[])
-    assert refusal.is_error
+def test_a_source_that_is_no_object_is_refused(node, index_name):
+    """Behind an empty pipeline, Elasticsearch would store {} in its place, and OpenSearch 2 answers 500."""
+    node.call("PUT", "/_ingest/pipeline/empty", {"processors": []})
+    create(node, empty := f"{index_name}-empty", final_pipeline="empty")
     Cluster(node).run("setup", index_name)
-    assert node.http.put(f"/{index_name}/_doc/1", json=[]).status_code == refusal.status_code
+    theirs, ours = (node.http.put(f"/{index}/_doc/1", json=[]) for index in (empty, index_name))
+    assert ours.status_code == (theirs.status_code if theirs.is_error else 400)
 
 
 def test_behind_a_users_pipeline_an_odd_document_fails_alone(node, index_name):

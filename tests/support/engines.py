@@ -61,6 +61,8 @@ def fetch(name):
         distribution = Distribution.at(home, jdk=jdk)
         if kind == "elasticsearch":
             _add_stand_ins(distribution)
+        elif version.startswith("2."):
+            _borrow_modules(distribution, node.opensearch("2.19"))
     return distribution
 
 
@@ -109,6 +111,22 @@ def _unpack_test_build(kind, version, home):
         for script in (unpacked / "bin").iterdir():
             script.chmod(0o755)
         unpacked.rename(home)
+
+
+def _borrow_modules(distribution, lender):
+    """OpenSearch 2's test build has none of these, so it gets those of an earlier patch release."""
+    for name in (
+        "analysis-common",
+        "ingest-common",
+        "lang-mustache",
+        "lang-painless",
+        "mapper-extras",
+        "reindex",
+    ):
+        if not (module := distribution.home / "modules" / name).exists():
+            shutil.copytree(lender.home / "modules" / name, module)
+            descriptor = module / "plugin-descriptor.properties"
+            descriptor.write_text(descriptor.read_text().replace(lender.version, distribution.version))
 
 
 def _add_stand_ins(distribution):
