@@ -31,8 +31,8 @@ REINDEX = INDEX = role(
     [*SIMULATE, "cluster_composite_ops"], [MAPPINGS, "write", "indices:admin/refresh*", "indices_monitor"]
 )
 MOVE = role(REINDEX[0], ["write", "manage"])
-PAUSE = role([NODES, "cluster_manage_pipelines"], [])
-SETUP = role([*PAUSE[0], *TEMPLATES], ["manage"])
+PAUSE = role([NODES, "cluster_manage_pipelines", *READING_TEMPLATES], [])
+SETUP = role([NODES, "cluster_manage_pipelines", *TEMPLATES], ["manage"])
 TEARDOWN = role([*SETUP[0], "cluster_composite_ops"], ["write", "manage"])
 
 
@@ -80,7 +80,7 @@ def test_each_command_works_with_its_documented_role(cluster, secured, log_in, w
         assert "Resume" in run(PAUSE, "resume", alias)
     assert "Moved" in run(MOVE, "reindex", alias, "--to", f"{alias}-000002", "--pause-writes", *model)
     assert "SP = service pack" in run(SEARCH, "search", alias, "service pack")
-    assert cluster.attempt("teardown", alias).error.startswith("These credentials may not ")
+    assert "no permissions for" in cluster.attempt("teardown", alias).error
     secured.call("DELETE", f"/{alias}-000001")
     assert f"out of {len(WIKI)} documents" in run(TEARDOWN, "teardown", alias)
     assert cluster.stored(alias) == []
