@@ -78,7 +78,8 @@ def _corpora(work: Workload, times: int) -> list[Documents]:
 
 def _growth(command: str, times: int, small: Cost, large: Cost, *, flat: bool) -> Iterator[Row]:
     name = f"{command} at {times}x"
-    yield Row(f"{name}, time", "s", large.seconds, small.seconds, "at 1x", at_most=times * LINEAR_SLACK)
+    seconds = large.cpu_seconds, small.cpu_seconds
+    yield Row(f"{name}, CPU time", "s", *seconds, "at 1x", at_most=times * LINEAR_SLACK)
     peaks = (large.peak_megabytes, small.peak_megabytes)
     yield Row(f"{name}, peak memory", "MB", *peaks, "at 1x", at_most=FLAT_MEMORY if flat else None)
     if not flat:
