@@ -54,12 +54,12 @@ class Inventory:
         self._sense_starts = np.cumsum(self.sense_counts) - self.sense_counts
         self._senses = np.argsort(acronyms, kind="stable")
         self._numbers = {acronym: number for number, acronym in enumerate(self.lexicon.senses_of)}
-        own = compress(
-            self.lexicon.senses, self.lexicon.facts.is_in_use | (self.states == APPROVED).any(axis=0)
-        )
+        facts, senses = self.lexicon.facts, self.lexicon.senses
+        is_curated = (facts.is_listed > 0) | (self.states == APPROVED).any(axis=0)
         self.known = Known(
             acronyms=frozenset([*self._numbers, *self.decided]),
-            own=frozenset(sense.acronym for sense in own),
+            own=frozenset(sense.acronym for sense in compress(senses, facts.is_in_use | is_curated)),
+            curated=frozenset(sense.acronym for sense in compress(senses, is_curated)),
             words=learned.ordinary_words,
             lower_case=frozenset(learned.forms),
         )

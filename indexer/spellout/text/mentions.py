@@ -26,6 +26,8 @@ class Known:
     # Every acronym that has a meaning, and those whose meaning is the company's own, not a public one.
     acronyms: frozenset[str] = frozenset()
     own: frozenset[str] = frozenset()
+    # Of the company's own, those that a curator has listed or approved.
+    curated: frozenset[str] = frozenset()
     # In small letters: the words that are no acronyms even in capitals, and those that are even without.
     words: frozenset[str] = frozenset()
     lower_case: frozenset[str] = frozenset()
@@ -38,7 +40,7 @@ class Known:
 NOTHING_KNOWN = Known()
 
 _PIECE = re.compile(r"(?!(?<=\()S\))[^()-]+")
-# Two letters stand for too many things to be trusted inside a longer token.
+# Two letters stand for too many things to be trusted inside a longer token, but on a curator's word.
 _MIN_PIECE = 3
 # Numbers that are sizes, as in UTF-8 and SHA-256, far more often than tickets.
 _SIZES = frozenset(str(2**power) for power in range(3, 13))
@@ -86,15 +88,16 @@ def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Kno
         return [span]
     forms = [piece.acronym for piece in pieces]
     all_known = all(form in known.acronyms or form in defined or form in _SIZES for form in forms)
+    is_numbered = any(form[0].isdigit() for form in forms)
     trusted = [
         piece
         for piece, form in zip(pieces, forms, strict=True)
-        if len(form) >= _MIN_PIECE
+        if (len(form) >= _MIN_PIECE or (form in known.curated and not is_numbered))
         and (form in defined or form in known.own or (all_known and form in known.acronyms))
         and not is_shouted_word(form)
         and not is_look_alike(text, *piece)
     ]
-    if trusted or any(form[0].isdigit() for form in forms):
+    if trusted or is_numbered:
         return trusted
     return [] if all(len(f) == 1 or is_shouted_word(f) or f.lower() in known.words for f in forms) else [span]
 

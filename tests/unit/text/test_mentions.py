@@ -36,6 +36,12 @@ def test_tokens_are_taken_whole(text, expected):
     assert written(text) == expected
 
 
+def test_two_letters_count_inside_a_token_only_on_a_curators_word_and_never_in_a_ticket():
+    own = frozenset(["QA", "ML"])
+    found = scan("Use QA-EMEA, QA-12 and ML-KEM", Known(own, own, curated=frozenset(["QA"])))
+    assert [span.acronym for span in found.acronyms] == ["QA", "ML-KEM"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
