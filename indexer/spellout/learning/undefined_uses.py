@@ -50,7 +50,7 @@ def count_usual_meanings(mined: Mined) -> Floats:
     weights = prior = np.exp(inventory.features["prior"].astype(float))
     for _ in range(_ROUNDS):
         joint = likelihood * weights[sense]
-        counts = np.bincount(sense, joint / group_sums(joint, use), len(prior))
+        counts = np.bincount(sense, joint / group_sums(joint, use), len(prior)).astype(float)
         weights = counts + PRIOR_WORTH * prior
     is_usual = counts > USUAL_SHARE * group_sums(counts, lexicon.acronym_numbers)
     by_group[mined.groups_of(lexicon)] = counts.round(1) * is_usual
