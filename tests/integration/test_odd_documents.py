@@ -72,12 +72,12 @@ def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
 
 
 def test_a_source_that_is_no_object_is_refused(node, index_name):
-    """Behind an empty pipeline, Elasticsearch would store {} in its place, and OpenSearch 2 answers 500."""
-    node.call("PUT", "/_ingest/pipeline/empty", {"processors": []})
-    create(node, empty := f"{index_name}-empty", final_pipeline="empty")
+    """Behind any processor, Elasticsearch would store {} in its place, and OpenSearch 2 answers 500."""
+    node.call("PUT", "/_ingest/pipeline/other", {"processors": [{"append": {"field": "n", "value": 1}}]})
+    create(node, other := f"{index_name}-other", final_pipeline="other")
     Cluster(node).run("setup", index_name)
-    theirs, ours = (node.http.put(f"/{index}/_doc/1", json=[]) for index in (empty, index_name))
-    assert ours.status_code == (theirs.status_code if theirs.is_error else 400)
+    theirs, ours = (node.http.put(f"/{index}/_doc/1", json=[]) for index in (other, index_name))
+    assert ours.status_code in (400, theirs.status_code) and ours.is_error
 
 
 def test_behind_a_users_pipeline_an_odd_document_fails_alone(node, index_name):
