@@ -8,7 +8,8 @@ from tests.support.documents import create, write
 @pytest.fixture
 def index(node, index_name):
     node.call("PUT", "/_ingest/pipeline/marks", {"processors": [{"append": {"field": "ran", "value": 1}}]})
-    create(node, index_name, number_of_shards=2, default_pipeline="marks", final_pipeline="marks")
+    ours = {"properties": {"spellout": {"properties": {"digest": {"type": "keyword"}}}}}
+    create(node, index_name, ours, number_of_shards=2, default_pipeline="marks", final_pipeline="marks")
     return index_name
 
 
@@ -54,3 +55,9 @@ def test_a_rewrite_loses_no_edit_and_revives_no_document(node, index):
 def test_a_rewrite_needs_its_condition_and_a_version(node, index, changes):
     written = node.call("PUT", f"/{index}/_doc/1", {"n": 1})
     assert "does not exist" in rewrite(node, written, {"n": 2}, **changes)["error"]["reason"]
+
+
+def test_a_rewrite_is_refused_where_spellout_was_never_set_up(node, index_name):
+    written = node.call("PUT", f"/{index_name}/_doc/1", {"n": 1})
+    assert rewrite(node, written, {"n": 2})["status"] == 409
+    assert node.sources(index_name, "1")["1"] == {"n": 1}

@@ -243,6 +243,24 @@ def test_without_an_annotator_only_changed_text_loses_its_meanings(guarded, anno
     assert guarded.sources(INDEX, "1")["1"]["spellout"] == PENDING
 
 
+def test_the_annotator_is_not_asked_what_the_document_already_says(guarded, annotator):
+    def calls_for(change):
+        write(guarded, "other")
+        annotator.requests.clear()
+        guarded.call("POST", f"/{INDEX}/_update/2", change)
+        return len(annotator.requests)
+
+    fitting = digest(Document("", {"body": "text"}))
+    annotator.behaviour = giving(digest=fitting)
+    guarded.call("PUT", f"/{INDEX}/_doc/2", {"body": "text"})
+    ours = guarded.sources(INDEX, "2")["2"]["spellout"]
+    assert calls_for(script({"views": 1})) == 0
+    assert guarded.sources(INDEX, "2")["2"]["spellout"] == ours
+    assert calls_for({"doc": {"spellout": {"mentions": "spoilt"}}}) == 1
+    annotator.behaviour = giving(digest=fitting, model="newer")
+    assert [calls_for(script({"views": 2})), calls_for(script({"body": "changed"}))] == [1, 1]
+
+
 def test_an_update_in_a_data_stream_is_annotated_in_its_backing_index(guarded, annotator):
     template = {"settings": {"final_pipeline": INDEX}, "mappings": {"dynamic": False}}
     stream = {"index_patterns": ["stream"], "data_stream": {}, "template": template}

@@ -70,6 +70,7 @@ def test_an_update_stores_what_it_would_without_us(node, index):
         OLD_OBJECT,
         OLD_OBJECT.replace("spellout", r"\u0073pellout", 1),
         '"spellout": null',
+        '"spellout": {"meanings": ["old"], "status": null}',
         '"spellout": {"meanings": ["old"]}',
         '"spellout.status": {"a": 1}, "spellout.meanings": "old", "spellout.mentions.x": 1',
     ],

@@ -1,11 +1,13 @@
 """Meanings never outlive their text, whichever way the text is changed."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.cluster import Cluster
 from tests.support.documents import create, script, stored, write
+from tests.support.service import wait_until
 
 PATCH = {"title": "Review the KPI", "body": "Install the latest SP"}
 SITE = {"body": "Upload it to the SP site and set permissions on the library."}
@@ -83,7 +85,7 @@ def test_the_answer_is_good_for_the_next_write_and_the_next_search(node, index):
     assert Cluster(node).ids(index, {"match": {"spellout.meanings": "pack"}}) == []
     assert len(Cluster(node).ids(index, {"match": {"spellout.meanings": "sharepoint"}})) == 3
     assert results["1"]["get"]["_seq_no"] == results["1"]["_seq_no"]
-    assert results["1"]["get"]["_source"]["body"] == SITE["body"]
+    assert results["1"]["get"]["_source"] == node.call("GET", f"/{index}/_source/1", routing="r")
     for id in "12":
         condition = {"if_seq_no": results[id]["_seq_no"], "if_primary_term": results[id]["_primary_term"]}
         node.call("PUT", f"/{index}/_doc/{id}", PATCH, routing="r", **condition)
@@ -156,3 +158,78 @@ def test_writers_of_the_same_documents_lose_no_edit_and_leave_no_old_meaning(nod
         node, index, PATCH | {"body": f"{SITE['body']} {rounds - 1}", "views": rounds - 1}
     )
     assert [(hits[id]["_source"], hits[id]["_version"]) for id in ids] == [(last, 1 + 2 * rounds)] * len(ids)
+
+
+def test_the_answer_shows_only_the_new_meanings_that_it_was_asked_for(node, index):
+    for wanted, shown in (
+        (["spellout.pairs"], {"spellout": {"pairs": ["SP: SharePoint"]}}),
+        (["body"], SITE),
+    ):
+        node.call("PUT", f"/{index}/_doc/1", {"body": PATCH["body"]})
+        assert in_bulk(node, index, "1", {"doc": SITE, "_source": wanted})["get"]["_source"] == shown
+
+
+def test_an_identical_upsert_of_a_part_of_an_object_is_a_noop(node, index_name):
+    Cluster(node).run("setup", index_name, "--fields", "page.title,page.body")
+    node.call("PUT", f"/{index_name}/_doc/1", {"page": PATCH})
+    change = CHANGES["doc_as_upsert"]({"page": {"title": PATCH["title"]}})
+    assert in_bulk(node, index_name, "1", change)["result"] == "noop"
+
+
+def test_a_pending_document_is_annotated_when_its_text_changes(node, index):
+    node.call("PUT", f"/{index}/_doc/1", SITE)
+    Cluster(node).run("pause", index)
+    in_bulk(node, index, "1", {"doc": PATCH})
+    Cluster(node).run("resume", index)
+    assert source_of(node, index)["spellout"]["status"] == "~spellout_pending"
+    in_bulk(node, index, "1", {"doc": SITE})
+    assert source_of(node, index) == as_written_whole(node, index, PATCH | SITE)
+
+
+def test_a_small_bulk_that_updates_more_than_the_node_can_hold_leaves_no_old_meaning(node, index):
+    node.call("PUT", f"/{index}/_mapping", {"properties": {"blob": {"type": "binary"}}})
+    (stats,) = node.call("GET", "/_nodes/_local/stats/indexing_pressure")["nodes"].values()
+    large = PATCH | {"blob": "A" * 400_000}
+    ids = [str(n) for n in range(stats["indexing_pressure"]["memory"]["limit_in_bytes"] // 350_000)]
+    for start in range(0, len(ids), 10):
+        node.bulk(index, dict.fromkeys(ids[start : start + 10], large), routing="one shard")
+    lines = (line for id in ids for line in ({"update": {"_id": id, "routing": "one shard"}}, {"doc": SITE}))
+    updated = [result for result in write(node, index, *lines, refresh="true") if "error" not in result]
+
+    def count(word):
+        query = {"match": {"spellout.meanings": word}}
+        return node.call("POST", f"/{index}/_count", {"query": query})["count"]
+
+    # Elasticsearch counts what an update expands to, and may itself refuse the last ones.
+    assert len(updated) > len(ids) / 3
+    assert (count("sharepoint"), count("pack")) == (len(updated), len(ids) - len(updated))
+    assert {result["_version"] for result in updated} == {2}
+
+
+@pytest.mark.parametrize("kind", ["partial", "script"])
+def test_a_document_that_never_rests_loses_its_old_meanings_and_gets_the_new(node, index, kind):
+    # The longer a rewrite takes, the surer it is to be overtaken.
+    node.call("PUT", f"/{index}/_mapping", {"properties": {"blob": {"type": "binary"}}})
+    node.call("PUT", f"/{index}/_doc/1", PATCH | {"blob": "A" * 200_000})
+    over = threading.Event()
+
+    def keep_busy(name):
+        count = 0
+        while not over.is_set():
+            action = {"update": {"_id": "1", "retry_on_conflict": 999}}
+            changes = ({"doc": {name: (count := count + 1)}} for _ in range(20))
+            results = write(node, index, *(line for change in changes for line in (action, change)))
+            assert {result["result"] for result in results} == {"updated"}
+        return count
+
+    with ThreadPoolExecutor() as pool:
+        writers = {name: pool.submit(keep_busy, name) for name in "abcd"}
+        try:
+            wait_until(lambda: writers.keys() <= source_of(node, index).keys())
+            in_bulk(node, index, "1", CHANGES[kind](SITE), retry_on_conflict=999)
+            assert "SP: service pack" not in source_of(node, index)["spellout"]["pairs"]
+        finally:
+            over.set()
+    wait_until(lambda: "SP: SharePoint" in source_of(node, index)["spellout"]["pairs"])
+    edits = SITE | {name: writer.result() for name, writer in writers.items()}
+    assert edits.items() <= source_of(node, index).items()

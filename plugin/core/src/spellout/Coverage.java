@@ -40,11 +40,6 @@ record Coverage(TextFields fields, boolean paused) {
         return names.stream().anyMatch(OwnObject::isKey) || fields.paths().stream().anyMatch(path -> reaches(names, path));
     }
 
-    /** Whether it seems to bring all of the text. */
-    boolean isFilledBy(Set<String> names) {
-        return fields.paths().stream().allMatch(path -> reaches(names, path));
-    }
-
     private static boolean reaches(Set<String> names, String path) {
         return names.stream().anyMatch(name -> path.equals(name) || path.startsWith(name + "."));
     }

@@ -30,6 +30,8 @@ final class Dispatcher implements AutoCloseable {
     private static final int CONNECTIONS_PER_QUEUE = 8;
     private static final int TRANSFER_THREADS = 2;
     private static final long DEADLINE_CHECK_MILLIS = 50;
+    /** Short, since only a call shows that the annotator has a new model. */
+    private static final long MODEL_TRUSTED_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final List<Document> PROBE = List.of(Document.PROBE);
 
     private final Host host;
@@ -43,6 +45,9 @@ final class Dispatcher implements AutoCloseable {
     private final ExecutorService transfers;
     private final ScheduledThreadPoolExecutor clock;
     private final AnnotatorClient client;
+    private volatile Sighting lastModel;
+
+    private record Sighting(Object model, long nanos) {}
 
     Dispatcher(NodeSettings settings, Host host) {
         this.host = host;
@@ -82,11 +87,15 @@ final class Dispatcher implements AutoCloseable {
                 continue;
             }
             Document document = fields.read(source);
-            if (!document.isEmpty()) {
+            boolean isCurrent = !document.isEmpty() && isCurrent(source.get(Protocol.FIELD), document);
+            if (!document.isEmpty() && !isCurrent) {
                 jobs.add(new Job(document, source, countDown));
             }
             // Meanings of text that is gone are dropped, and nothing is added to a document without any.
-            source.keySet().stream().filter(OwnObject::isKey).toList().forEach(source::remove);
+            source.keySet().stream()
+                .filter(name -> OwnObject.isKey(name) && !(isCurrent && name.equals(Protocol.FIELD)))
+                .toList()
+                .forEach(source::remove);
         }
         if (jobs.isEmpty()) {
             done.run();
@@ -102,6 +111,18 @@ final class Dispatcher implements AutoCloseable {
     public void close() {
         queues.forEach(queue -> finishUnaided(queue.close()));
         List.of(senders, transfers, clock).forEach(ExecutorService::shutdownNow);
+    }
+
+    /** Whether the annotator would only repeat it. A call between an update's read and its write invites conflicts. */
+    private boolean isCurrent(Object carried, Document document) {
+        Sighting seen = lastModel;
+        return seen != null
+            && System.nanoTime() - seen.nanos() < MODEL_TRUSTED_NANOS
+            && !document.options().containsKey(Protocol.DESCRIBE)
+            && carried instanceof Map<?, ?> object
+            && seen.model().equals(object.get("model"))
+            && Protocol.isResult(carried, document)
+            && OwnObject.describes(carried, document);
     }
 
     private void offer(JobQueue queue, List<Job> jobs) {
@@ -127,6 +148,9 @@ final class Dispatcher implements AutoCloseable {
         long started = System.nanoTime();
         try {
             List<?> results = client.annotate(batch.stream().map(job -> job.document).toList());
+            if (results.get(0) instanceof Map<?, ?> result && result.get("model") != null) {
+                lastModel = new Sighting(result.get("model"), System.nanoTime());
+            }
             breaker.succeeded();
             log.answered();
             queue.release(batch);

@@ -1,5 +1,6 @@
 package spellout;
 
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -7,7 +8,7 @@ import java.util.regex.Pattern;
  * A rewrite that leaves `_version` as it is, so that an application that sets versions itself still
  * finds its next one free. The engines can do that safely, with `if_seq_no` and `external_gte` at once,
  * but their API refuses the pair. So it is asked for by a pipeline's name, which a node without the
- * plugin refuses in turn. It gives no new right: a bulk `update` passes the pipelines too.
+ * plugin refuses in turn. As it passes the pipelines by, it is good only in an index that has our mapping.
  */
 final class KeepVersion {
     private static final String PREFIX = "spellout@keep-version:";
@@ -17,6 +18,14 @@ final class KeepVersion {
 
     static String pipeline(long version) {
         return PREFIX + version;
+    }
+
+    /** Asked once the index is known. Our mapping stays after `teardown` has detached the pipeline, and goes on to rewrite. */
+    static boolean isAllowedBy(Map<String, Object> mapping) {
+        return mapping.get("properties") instanceof Map<?, ?> fields
+            && fields.get(Protocol.FIELD) instanceof Map<?, ?> ours
+            && ours.get("properties") instanceof Map<?, ?> members
+            && members.containsKey("digest");
     }
 
     /** False if the write does not ask for it properly; it then keeps the name, and fails by it. */

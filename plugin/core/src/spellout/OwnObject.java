@@ -1,5 +1,6 @@
 package spellout;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -19,22 +20,35 @@ final class OwnObject {
         return steps[0].equals(Protocol.FIELD) && (steps.length == 1 || KEYS.contains(steps[1]));
     }
 
-    /** Whether the value is a field of the user's that has our name. A part of our object is still ours. */
+    /** Whether the value is a field of the user's that has our name. A part of our object is still ours, as in bookkeeping.py. */
     static boolean isForeign(Object value) {
         if (!(value instanceof Map<?, ?> object)) {
             return value != null;
         }
-        return object.containsKey("status") ? !status(value).startsWith("spellout_") : !KEYS.containsAll(object.keySet());
+        return object.get("status") != null ? !status(value).startsWith("spellout_") : !KEYS.containsAll(object.keySet());
     }
 
     static boolean isPending(Object value) {
         return status(value).equals("spellout_pending");
     }
 
+    /** A pending object that leaves no meaning when it is merged into the carried one. */
+    static Map<String, Object> blank(Object carried, Document document) {
+        Map<String, Object> blank = document.pending();
+        if (carried instanceof Map<?, ?> object && object.containsKey(Protocol.EXPANSIONS)) {
+            blank.put(Protocol.EXPANSIONS, List.of());
+        }
+        return blank;
+    }
+
+    static boolean isBlank(Object value) {
+        return blank(value, Document.PROBE).equals(value);
+    }
+
     /** Whether the value was made from this very text. */
     static boolean describes(Object value, Document document) {
         return value instanceof Map<?, ?> object
-            && object.containsKey("status")
+            && object.get("status") != null
             && object.containsKey(Protocol.EXPANSIONS) == document.options().containsKey(Protocol.EXPAND)
             && object.get("digest") instanceof String digest
             && digest.equals(document.digest());

@@ -74,14 +74,19 @@ final class Protocol {
             throw new ProtocolException("its answer does not have one result for each document");
         }
         for (int i = 0; i < results.size(); i++) {
-            List<Key> keys = new ArrayList<>(RESULT);
-            documents.get(i).options().keySet().stream().map(RESULT_OF_OPTION::get).filter(Objects::nonNull).forEach(keys::add);
-            if (!fits(results.get(i), keys)) {
+            if (!isResult(results.get(i), documents.get(i))) {
                 boolean isOlder = results.get(i) instanceof Map<?, ?> result && "spellout_ok".equals(result.get("status"));
                 throw new ProtocolException(isOlder ? "it is of an earlier release than the plugin" : "its answer has a malformed result");
             }
         }
         return results;
+    }
+
+    /** Whether the value has the form of the annotator's answer for that document. */
+    static boolean isResult(Object value, Document document) {
+        List<Key> keys = new ArrayList<>(RESULT);
+        document.options().keySet().stream().map(RESULT_OF_OPTION::get).filter(Objects::nonNull).forEach(keys::add);
+        return fits(value, keys);
     }
 
     private static Map<String, Object> texts(Document document) {

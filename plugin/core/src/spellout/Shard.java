@@ -1,6 +1,7 @@
 package spellout;
 
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The shard that a bulk has just updated, reached with the rights of whoever sent that bulk. */
@@ -20,8 +21,8 @@ interface Shard {
 
     record Failed(int status, Throwable cause) implements Reply {}
 
-    /** False once its index is deleted. A further request would create it again. */
-    boolean exists();
+    /** As it is now. Null once the index is torn down, or deleted, when a further request would create it again. */
+    Coverage coverage();
 
     /**
      * By updates that change nothing. Unlike a get, they need no right that the writer has not just
@@ -31,4 +32,7 @@ interface Shard {
 
     /** At the same version, unless they have changed since. */
     CompletableFuture<List<Reply>> rewrite(List<Rewrite> rewrites);
+
+    /** Merges each object into ours, whatever the document has become. Like any update, it raises the version. */
+    CompletableFuture<Void> merge(Map<Address, Map<String, Object>> objects);
 }

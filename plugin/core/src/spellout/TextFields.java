@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
@@ -49,6 +50,11 @@ final class TextFields {
     /** Of the text, the section and the thread. */
     List<String> paths() {
         return Stream.concat(paths.stream(), labelPaths.values().stream()).toList();
+    }
+
+    /** Whether a partial document brings all of the text, and the section and thread. */
+    boolean areAllIn(Map<String, Object> fragment) {
+        return paths().stream().allMatch(path -> leaves(fragment, path).stream().anyMatch(Objects::nonNull));
     }
 
     Document read(Map<String, Object> source) {

@@ -70,11 +70,15 @@ final class WriteFilter {
         try {
             Source fragment = update.fragment().source().open();
             Object object = fragment.value(Protocol.FIELD);
+            if (update.upsert() == null && fragment.names().size() == 1 && OwnObject.isBlank(object)) {
+                // A repair's last resort, which must not start another.
+                return false;
+            }
             if (!update.fragment().equals(update.upsert())) {
                 if (fragment.names().stream().anyMatch(name -> OwnObject.isKey(name) && !name.equals(Protocol.FIELD))) {
                     update.fragment().setSource(fragment.withOwn(object));
                 }
-            } else if (object != null && !OwnObject.isForeign(object) && (OwnObject.isPending(object) || !coverage.isFilledBy(fragment.names()))) {
+            } else if (object != null && !OwnObject.isForeign(object) && (OwnObject.isPending(object) || !coverage.fields().areAllIn(fragment.toMap()))) {
                 // The pipeline saw only this much, which is right for a new document and not for a stored one.
                 update.separateFragment(fragment.withOwn(null));
             }

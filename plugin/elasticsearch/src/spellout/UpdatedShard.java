@@ -1,11 +1,12 @@
 package spellout;
 
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.elasticsearch.ExceptionsHelper;
 import org.elasticsearch.action.ActionListener;
 import org.elasticsearch.action.DocWriteResponse;
@@ -15,15 +16,20 @@ import org.elasticsearch.action.index.IndexRequest;
 import org.elasticsearch.action.support.WriteRequest.RefreshPolicy;
 import org.elasticsearch.action.update.UpdateRequest;
 import org.elasticsearch.action.update.UpdateResponse;
+import org.elasticsearch.common.bytes.BytesArray;
 import org.elasticsearch.common.bytes.BytesReference;
+import org.elasticsearch.common.xcontent.support.XContentMapValues;
 import org.elasticsearch.index.get.GetResult;
 import org.elasticsearch.ingest.Processor;
 
 /** @param refresh that of the bulk, whose writer expects to find what it wrote */
-record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, BooleanSupplier indexExists) implements Shard {
+record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, Supplier<Coverage> currentCoverage) implements Shard {
+    /** The primary retries these by itself, as fast as any other writer. */
+    private static final int MERGE_RETRIES = 100;
+
     @Override
-    public boolean exists() {
-        return indexExists.getAsBoolean();
+    public Coverage coverage() {
+        return currentCoverage.get();
     }
 
     @Override
@@ -50,19 +56,43 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, BooleanS
         return send(bulk);
     }
 
+    @Override
+    public CompletableFuture<Void> merge(Map<Address, Map<String, Object>> objects) {
+        BulkRequest bulk = new BulkRequest().setRefreshPolicy(refresh);
+        objects.forEach((address, object) -> bulk.add(new UpdateRequest(address.index(), address.id())
+            .routing(address.routing())
+            .doc(Map.<String, Object>of(Protocol.FIELD, object))
+            .retryOnConflict(MERGE_RETRIES)));
+        return send(bulk).thenApply(replies -> null);
+    }
+
     /** Gives a response the revision that took its place, so that the writer's next `if_seq_no` holds. */
-    static BulkItemResponse amended(BulkItemResponse item, Map<Revision, Revision> successors) {
+    static BulkItemResponse amended(BulkItemResponse item, UpdateRequest request, Map<Revision, Repair.Successor> successors) {
         if (!(item.getResponse() instanceof UpdateResponse old) || !successors.containsKey(revision(old))) {
             return item;
         }
-        Revision now = successors.get(revision(old));
+        Repair.Successor successor = successors.get(revision(old));
+        Revision now = successor.revision();
         var update = new UpdateResponse(old.getShardInfo(), old.getShardId(), now.id(), now.seqNo(), now.primaryTerm(), now.version(), old.getResult());
         update.setForcedRefresh(old.forcedRefresh());
         if (old.getGetResult() != null) {
-            BytesReference source = old.getGetResult().internalSourceRef();
+            BytesReference source = withOwn(old.getGetResult().internalSourceRef(), successor.object(), request);
             update.setGetResult(new GetResult(old.getIndex(), now.id(), now.seqNo(), now.primaryTerm(), now.version(), true, source, Map.of(), Map.of()));
         }
         return BulkItemResponse.success(item.getItemId(), item.getOpType(), update);
+    }
+
+    /** With as much of the object as the request's `_source` asks for. Never throws, since the writer is waiting. */
+    private static BytesReference withOwn(BytesReference source, Object object, UpdateRequest request) {
+        try {
+            byte[] bytes = BytesReference.toBytes(source);
+            var wanted = request.fetchSource();
+            Map<String, Object> ours = object == null ? Map.of() : Map.of(Protocol.FIELD, object);
+            Object shown = XContentMapValues.filter(ours, wanted.includes(), wanted.excludes()).get(Protocol.FIELD);
+            return new BytesArray(Source.of(bytes, ContentFormat.of(bytes)).withOwn(shown));
+        } catch (IOException | RuntimeException unreadable) {
+            return source;
+        }
     }
 
     private CompletableFuture<List<Reply>> send(BulkRequest bulk) {
@@ -78,7 +108,7 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, BooleanS
         if (item.isFailed()) {
             return failed(item.getFailure().getCause());
         }
-        if (item.getResponse() instanceof UpdateResponse read) {
+        if (item.getResponse() instanceof UpdateResponse read && read.getGetResult() != null) {
             byte[] bytes = BytesReference.toBytes(read.getGetResult().internalSourceRef());
             return new Found(revision(read), bytes, ContentFormat.of(bytes));
         }

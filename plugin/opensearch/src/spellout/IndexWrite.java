@@ -28,6 +28,11 @@ record IndexWrite(IndexRequest request) implements Write {
         return request.ifSeqNo() != SequenceNumbers.UNASSIGNED_SEQ_NO;
     }
 
+    /** The engine's API lets no request have both. */
+    boolean keepsVersion() {
+        return isConditional() && request.versionType() == VersionType.EXTERNAL_GTE;
+    }
+
     @Override
     public void keepVersion(long version) {
         request.versionType(VersionType.EXTERNAL_GTE).version(version);

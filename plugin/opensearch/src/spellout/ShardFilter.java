@@ -25,6 +25,7 @@ record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, D
         Index index = request.shardId().getIndex();
         Coverage coverage = coverage(index);
         if (coverage == null) {
+            refuseStrayRewrites(request, metadata(index));
             return listener;
         }
         Map<Integer, UpdateRequest> watched = new HashMap<>();
@@ -35,14 +36,24 @@ record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, D
                 watched.put(item.id(), update);
             }
         }
-        Shard shard = new UpdatedShard(engine, request.getRefreshPolicy(), () -> metadata(index) != null);
+        Shard shard = new UpdatedShard(engine, request.getRefreshPolicy(), () -> coverage(index));
         return watched.isEmpty() ? listener : ActionListener.wrap(response -> {
             BulkItemResponse[] items = response.getResponses();
-            new Repair(shard, coverage, dispatcher, host).run(changed(items, watched), successors -> {
-                Arrays.setAll(items, i -> UpdatedShard.amended(items[i], successors));
+            new Repair(shard, dispatcher, host).run(changed(items, watched), successors -> {
+                Arrays.setAll(items, i -> UpdatedShard.amended(items[i], watched.get(items[i].getItemId()), successors));
                 listener.onResponse(response);
             });
         }, listener::onFailure);
+    }
+
+    private static void refuseStrayRewrites(BulkShardRequest request, IndexMetadata metadata) {
+        List<BulkItemRequest> rewrites = Arrays.stream(request.items())
+            .filter(item -> item.request() instanceof IndexRequest write && new IndexWrite(write).keepsVersion())
+            .toList();
+        if (!rewrites.isEmpty() && metadata != null && (metadata.mapping() == null || !KeepVersion.isAllowedBy(metadata.mapping().sourceAsMap()))) {
+            // Not every version can abort an item, but each refuses a condition that no document meets.
+            rewrites.forEach(item -> ((IndexRequest) item.request()).setIfPrimaryTerm(Long.MAX_VALUE));
+        }
     }
 
     private static List<Shard.Address> changed(BulkItemResponse[] items, Map<Integer, UpdateRequest> watched) {
