@@ -11,7 +11,9 @@ from spellout.engine.connection import connect
 from spellout.errors import EngineError
 from spellout.setup import applying, lock
 from spellout.setup.commands import set_up, tear_down
-from tests.support.cluster import Cluster
+from tests.support.cluster import PATCH_NOTE, Cluster
+from tests.support.documents import stored
+from tests.support.reindexing import Notes
 
 SERVICE_PACK = ["SP: service pack"]
 
@@ -68,6 +70,29 @@ def test_each_request_fails_in_turn(cluster, node, index_name, case):
             assert state(cluster, index_name) == before, failed
     assert sum(request.startswith("PUT") for request in refused) >= 3
     assert cluster.pairs(target.replace("*", "1")) == cluster.pairs(target.replace("*", "2")) == SERVICE_PACK
+
+
+@pytest.mark.parametrize("refused", ["_mapping", "_settings"])
+def test_what_is_written_during_a_failed_setup_is_plain_or_can_be_cleaned(cluster, node, index_name, refused):
+    engine, first, progress = connect(node.url), f"{index_name}-1", Notes()
+    for number in "12":
+        node.call("PUT", f"/{index_name}-{number}")
+
+    def send(method, target, *rest):
+        if (method, target) != ("PUT", f"/{index_name}-2/{refused}"):
+            return engine.send(method, target, *rest)
+        cluster.write(first)
+        return 400, {"error": "refused"}
+
+    def are_plain():
+        return all(hit["_source"] == PATCH_NOTE for hit in stored(node, first).values())
+
+    with pytest.raises(EngineError, match="refused"):
+        set_up(replace(engine, send=send), f"{index_name}-*", expand=True, progress=progress)
+    is_advised = f"`spellout teardown {first}`" in "".join(progress.notes)
+    assert (are_plain(), is_advised) == ((True, False) if refused == "_mapping" else (False, True))
+    cluster.run("teardown", first)
+    assert are_plain()
 
 
 def test_two_at_once_leave_one_pipeline_and_teardown_none(cluster, node, index_name):

@@ -61,6 +61,8 @@ def _take_back(engine: Engine, target: str, begun: Sequence[Change], progress: P
         except EngineError as error:
             if change is not begun[-1]:
                 failures.append(error)
+        if change.after_undo:
+            progress.note(change.after_undo)
     try:
         time.sleep(SECONDS_FOR_WRITES_IN_FLIGHT)
         _sweep(engine, target, Plan(), progress)

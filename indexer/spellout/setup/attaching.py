@@ -28,6 +28,8 @@ def plan_setup(engine: Engine, target: str, indices: Sequence[Index], choices: C
             planner.attach_to_index(index)
     # Pipelines first: they are the likeliest to be refused, and until they are attached they change nothing.
     planner.plan.changes.sort(key=lambda change: not change.path.startswith("/_ingest/"))
+    # Attaching last: what is written from then on is annotated, which no undoing takes back.
+    planner.plan.add(*planner.attachments)
     return planner.plan
 
 
@@ -69,6 +71,7 @@ class _Planner:
     usual: Record
     pipelines: dict[str, Json]
     plan: Plan = field(default_factory=Plan)
+    attachments: list[Change] = field(default_factory=list)
 
     def attach_to_index(self, index: Index) -> None:
         require_supported(index)
@@ -87,7 +90,13 @@ class _Planner:
             summary = f"Map the spellout fields in {index.name}"
             self.plan.add(index.with_record(summary, record, completed(whole, record.fields)))
         if pipeline and pipeline != index.final_pipeline:
-            self.plan.add(index.with_final_pipeline(f"Attach the pipeline to {index.name}", pipeline))
+            attachment = index.with_final_pipeline(f"Attach the pipeline to {index.name}", pipeline)
+            remedy = "reindex" if old else "teardown"
+            leftover = (
+                f"Documents written to {index.name} meanwhile may have been annotated by this setup; "
+                f"unless you run it again, clean them with `spellout {remedy} {index.name}`."
+            )
+            self.attachments.append(replace(attachment, after_undo=leftover))
 
     def create(self, expected: Index, *, has_template: bool) -> None:
         record = self._wanted(None, expected.final_pipeline)

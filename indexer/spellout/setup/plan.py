@@ -12,7 +12,8 @@ from spellout.errors import EngineError
 class Change:
     """One request. `summary` says what it does, as an order: "Attach the pipeline to wiki".
 
-    `undo` puts back what was there, whether or not the request took effect.
+    `undo` puts back what was there, whether or not the request took effect. `after_undo` tells the user
+    of what that cannot put back.
     """
 
     summary: str
@@ -20,6 +21,7 @@ class Change:
     path: str
     body: Json | None = None
     undo: Sequence["Change"] = field(default=(), compare=False)
+    after_undo: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         """In the syntax of Kibana's console."""
