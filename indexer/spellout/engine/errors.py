@@ -1,6 +1,7 @@
 """The ways in which a request to the engine fails, whichever client made it."""
 
 from collections.abc import Mapping
+from json import JSONDecodeError
 from typing import Any
 
 from spellout.errors import EngineError
@@ -21,6 +22,16 @@ class RequestError(EngineError):
 
 class UnreachableError(RequestError):
     """No answer came. A write may have been applied all the same."""
+
+
+class UnreadableError(UnreachableError):
+    """An answer came, and is not JSON. The engines quote a stored document as it is, however odd."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(
+            f"The answer of {url} cannot be read as JSON; check any proxy between, "
+            "and that the stored documents are plain JSON in UTF-8."
+        )
 
 
 class AccessError(RequestError):
@@ -100,6 +111,8 @@ def refusal(url: str, request: str, status: int, body: Any) -> RequestError:
 
 def silence(url: str, error: BaseException) -> UnreachableError:
     """The error for a request that got no answer, told from the client's chain of causes."""
+    if any(isinstance(cause, (UnicodeDecodeError, JSONDecodeError)) for cause in _chain(error)):
+        return UnreadableError(url)
     causes = " ".join(repr(cause) for cause in _chain(error))
     if "CERTIFICATE_VERIFY_FAILED" in causes or "CertificateError" in causes:
         problem = (

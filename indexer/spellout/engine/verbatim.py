@@ -102,7 +102,10 @@ def parse_answer(text: str) -> Any:
     """An engine's answer, in which each _source is Verbatim. It is, unless `filter_path` was asked for."""
     envelope, sources, end = [], [], 0
     while key := _SOURCE_KEY.search(text, end):
-        sources.append(Verbatim.at(text, key.end()))
+        try:
+            sources.append(Verbatim.at(text, key.end()))
+        except RecursionError:
+            raise json.JSONDecodeError("Nested too deeply", text, key.end()) from None
         # Engines write no bare NaN, so it can hold each source's place.
         envelope += [text[end : key.end()], "NaN"]
         end = key.end() + len(sources[-1].text)

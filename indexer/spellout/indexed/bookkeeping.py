@@ -11,6 +11,10 @@ MARK = "~"
 STATUS_OK = f"{MARK}spellout_ok"
 STATUS_PENDING = f"{MARK}spellout_pending"
 STATUS_TRUNCATED = f"{MARK}spellout_truncated"
+_KEYS = frozenset(
+    {"meanings", "acronyms", "pairs", "unresolved", "mentions", "expansions", "implied"}
+    | {"status", "model", "digest"}
+)
 
 
 def marked(value: str) -> str:
@@ -23,7 +27,16 @@ def unmarked(value: str) -> str:
 
 
 def is_own_object(value: object) -> bool:
-    """Whether a document's `spellout` value is one that we wrote, and not a field of the user's."""
+    """Whether a document's `spellout` value is ours, or a part of it, and not a field of the user's.
+
+    The plugin has the same rule, in OwnObject.java.
+    """
+    if isinstance(value, dict) and value and value.get("status") is None:
+        return _KEYS.issuperset(value)
+    return has_own_status(value)
+
+
+def has_own_status(value: object) -> bool:
     status = value.get("status") if isinstance(value, dict) else None
     return isinstance(status, str) and unmarked(status).startswith("spellout_")
 

@@ -46,7 +46,7 @@ def fits_document(hit: Json, record: Record) -> bool:
     stored = hit["_source"].get("spellout")
     return (
         is_own_object(stored)
-        and stored["status"] in (STATUS_OK, STATUS_TRUNCATED)
+        and stored.get("status") in (STATUS_OK, STATUS_TRUNCATED)
         and ("expansions" in stored) == record.expand
         and stored.get("digest") == digest(_document(hit, record))
     )

@@ -7,6 +7,7 @@ any moment, and the next one writes only what is left.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 from spellout.engine.connection import Json
@@ -68,8 +69,9 @@ class Pass:
                     done.fail(source.name, hit["_id"], freshness.FOREIGN_FIELD, job.progress)
             return done
 
+        skip = partial(tally.fail, progress=job.progress)
         batches = chain.from_iterable(
-            job.batches(source, source.limit(query), shard, to_write=not self.dry_run)
+            job.batches(source, source.limit(query), shard, to_write=not self.dry_run, skip=skip)
             for shard, query in selection.items()
         )
         # The engine cannot count a slice, but deals the documents out evenly.

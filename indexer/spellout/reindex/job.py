@@ -18,7 +18,7 @@ from spellout.model.folder import STARTER_ID
 from spellout.progress import SILENT, Progress
 from spellout.reindex.agreement import require_same_model
 from spellout.reindex.freshness import require_same_fields
-from spellout.reindex.reading import IDS_ONLY, fetch, in_batches
+from spellout.reindex.reading import IDS_ONLY, Skip, fetch, in_batches, refuse
 from spellout.reindex.sources import Source, require_same_setup
 
 SECONDS_BETWEEN_CHECKS = 5
@@ -64,7 +64,13 @@ class Job:
         return has_pipeline and require_same_model(self.engine, model_id)
 
     def batches(
-        self, source: Source, query: Json | None, shard: int | None = None, *, to_write: bool = True
+        self,
+        source: Source,
+        query: Json | None,
+        shard: int | None = None,
+        *,
+        to_write: bool = True,
+        skip: Skip = refuse,
     ) -> Iterator[list[Json]]:
         """This job's slice, no faster than its rate. To write, only while setup and model stay the same."""
         size = min(self.batch_size, math.ceil(self.rate or self.batch_size))
@@ -79,7 +85,7 @@ class Job:
             preference=where,
             page_size=size,
         )
-        for batch in in_batches(fetch(self.engine, chain.from_iterable(pages)), size):
+        for batch in in_batches(fetch(self.engine, chain.from_iterable(pages), skip), size):
             if to_write and time.monotonic() - checked > SECONDS_BETWEEN_CHECKS:
                 require_same_setup(self.engine, source.index)
                 self.check_model([source])

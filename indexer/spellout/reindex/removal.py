@@ -94,7 +94,8 @@ class Removal:
                 engine, index.name, self._query, options=IDS_ONLY, preference=up_to_date(engine)
             )
             with self.progress.step(f"Cleaning {index.name}", total) as advance:
-                for done in overlapped(rewrite, in_batches(fetch(engine, chain.from_iterable(pages)))):
+                hits = fetch(engine, chain.from_iterable(pages), partial(tally.fail, progress=self.progress))
+                for done in overlapped(rewrite, in_batches(hits)):
                     tally.add(done)
                     advance(done.read)
         return tally

@@ -6,6 +6,7 @@ A write does advance _seq_no, so one that is conditional on an earlier read of t
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from spellout.engine.backoff import Backoff
 from spellout.engine.bulk import CONFLICT, Action, Outcome, stream_bulk
@@ -46,8 +47,9 @@ class Rewriter:
     def rewrite(self, hits: Sequence[Json], edit: Edit) -> Tally:
         """A document that changes meanwhile is read and edited again. One that is deleted stays so."""
         tally = Tally(read=len(hits))
+        skip = partial(tally.fail, progress=self.progress)
         for attempt, _ in enumerate(AFTER_CONFLICTS.attempts()):
-            rewrites = list(edit(list(fetch(self.engine, hits)) if attempt else hits))
+            rewrites = list(edit(list(fetch(self.engine, hits, skip)) if attempt else hits))
             if not rewrites or not (hits := self._write(rewrites, tally)):
                 return tally
         for hit in hits:

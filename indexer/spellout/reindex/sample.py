@@ -43,7 +43,8 @@ def sample_staleness(
     body = {"query": {"function_score": shuffled}, "size": SAMPLE_SIZE, "track_total_hits": True, **IDS_ONLY}
     found = search(engine, target, body, {"ignore_unavailable": True})["hits"]
     stale = sampled = 0
-    for batch in islice(in_batches(fetch(engine, found["hits"])), MAX_BATCHES):
+    readable = fetch(engine, found["hits"], skip=lambda *_: None)
+    for batch in islice(in_batches(readable), MAX_BATCHES):
         sampled += len(batch)
         for index in {hit["_index"] for hit in batch}:
             hits, record = [hit for hit in batch if hit["_index"] == index], records[index]

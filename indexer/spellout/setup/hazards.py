@@ -9,7 +9,7 @@ from spellout.engine.errors import AccessError
 from spellout.engine.roles import PRIVILEGE, grants_on
 from spellout.engine.scan import scan_pages
 from spellout.errors import EngineError
-from spellout.indexed.bookkeeping import is_own_object
+from spellout.indexed.bookkeeping import has_own_status
 from spellout.progress import Progress
 from spellout.setup.blueprints import blueprint
 from spellout.setup.mapping import mapped_object
@@ -28,7 +28,7 @@ def refuse_unmapped_field(engine: Engine, index: Index, progress: Progress) -> N
     with closing(scan_pages(engine, index.name, options={"_source": ["spellout"]})) as pages:
         hits = islice(chain.from_iterable(pages), DOCUMENTS_INSPECTED)
         for hit in progress.track(hits, f"Inspecting {index.name}"):
-            if (value := hit.get("_source", {}).get("spellout")) is not None and not is_own_object(value):
+            if (value := hit.get("_source", {}).get("spellout")) is not None and not has_own_status(value):
                 raise EngineError(
                     f"{index.name} has a different field named spellout (in the document {hit['_id']!r}), "
                     "which ours would replace; rename that field first."

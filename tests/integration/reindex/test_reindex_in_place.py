@@ -357,3 +357,11 @@ def test_it_heals_what_was_written_while_the_annotator_was_down(node, index_name
 
     assert statuses == {"~spellout_pending"}
     assert pairs(node, index_name) == PAIRS
+
+
+def test_our_object_without_its_status_is_still_ours(node, index_name, cluster, model):
+    sent_back = GOALS | {"spellout": {"pairs": ["KPI: old"], "status": None}}
+    cluster.run("setup", index_name, "--no-plugin")
+    load(node, index_name, {"goals": sent_back})
+    cluster.run("reindex", index_name, "--model", model)
+    assert pairs(node, index_name) == {"goals": KPI}
