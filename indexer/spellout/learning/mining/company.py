@@ -6,7 +6,7 @@ right initials, so the best of them counts only if it is more like the acronym t
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +33,7 @@ _REACH = 4
 _WINDOW_WEIGHT = 1.5
 # Added to each word's share of all contexts, or one meeting with a rare word would outweigh the rest.
 _SMOOTHING = 2e-4
-_ACRONYMS_AT_ONCE = 200
+_ACRONYMS_AT_ONCE, _PHRASES_AT_ONCE = 100, 5000
 
 
 class Companion(NamedTuple):
@@ -53,11 +53,12 @@ def companions(stream: WordStream, language: Language) -> Iterator[Companion]:
     found, spelled = spelling_phrases(stream, language, list(initials))
     kept, phrases = _well_attested(found, stream)
     spelled = spelled[kept][run_starts(phrases.phrase)]
+    del found
     is_stop = stream.is_among(language.stop_words)
     is_free = _free_share(phrases, is_stop[stream.numbers]) >= MIN_FREE_SHARE
     words = _common_words(stream, ~stream.is_among(language.stop_words.union(initials)))
     vectors = _vectors([mentions, phrases, words], stream.terms(language), stream)
-    others = vectors[len(acronyms) :].T.tocsr()
+    vectors, others = vectors[: len(acronyms)], vectors[len(acronyms) :].T.tocsr()
     for at in range(0, len(acronyms), _ACRONYMS_AT_ONCE):
         batch = acronyms[at : at + _ACRONYMS_AT_ONCE]
         for acronym, likeness in zip(batch, (vectors[at : at + len(batch)] @ others).toarray(), strict=True):
@@ -132,22 +133,35 @@ def _free_share(found: Occurrences, is_stop_at: Mask) -> Floats:
 
 def _vectors(kinds: list[Occurrences], terms: Ints, stream: WordStream) -> sparse.csr_array:
     """A unit row for each phrase of each kind: the PMI of its two neighbours, and of its window."""
-    firsts = np.cumsum([0, *(len(run_starts(kind.phrase)) for kind in kinds)])
-    rows = np.concatenate([kind.phrase + first for kind, first in zip(kinds, firsts, strict=False)])
-    reach = np.arange(_REACH)
-    places = [np.hstack([kind.start[:, None] - 1 - reach, kind.end[:, None] + reach]) for kind in kinds]
-    around = terms[stream.numbers[np.vstack(places)]]
+    blocks = [_pmi(_counts(kinds, terms, stream, columns)) for columns in ([0], [_REACH], slice(None))]
+    blocks[-1].data *= _WINDOW_WEIGHT
+    lengths = np.sqrt(sum(block.power(2).sum(axis=1) for block in blocks))
+    for block in blocks:
+        block.data /= np.repeat(lengths, np.diff(block.indptr))
+    return sparse.hstack(blocks, format="csr")
 
-    def block(words: Ints) -> sparse.csr_array:
-        cells = np.repeat(rows, words.shape[1]), words.ravel()
-        counts = sparse.csr_array((np.ones(words.size, np.float32), cells), (firsts[-1], len(terms)))
-        share = counts.data / np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
-        usual = (counts.sum(axis=0) / words.size + _SMOOTHING)[counts.indices]
-        counts.data = np.log1p(counts.data) * np.maximum(0, np.log(share / usual))
-        return counts
 
-    blocks = [block(around[:, [0]]), block(around[:, [_REACH]]), block(around) * _WINDOW_WEIGHT]
-    vectors = sparse.hstack(blocks, format="csr")
-    vectors.eliminate_zeros()
-    vectors.data /= np.repeat(np.sqrt(vectors.power(2).sum(axis=1)), np.diff(vectors.indptr))
-    return vectors
+def _counts(
+    kinds: list[Occurrences], terms: Ints, stream: WordStream, columns: list[int] | slice
+) -> sparse.csr_array:
+    """Each phrase's terms in those columns of its windows. All places at once would take gigabytes."""
+    parts, reach = [], np.arange(_REACH)
+    for kind in kinds:
+        edges = [*run_starts(kind.phrase)[::_PHRASES_AT_ONCE].tolist(), len(kind.phrase)]
+        for own in starmap(slice, pairwise(edges)):
+            places = np.hstack([kind.start[own, None] - 1 - reach, kind.end[own, None] + reach])[:, columns]
+            rows = np.repeat((kind.phrase[own] - kind.phrase[own.start]).astype(np.int32), places.shape[1])
+            cells, shape = (rows, terms[stream.numbers[places]].ravel()), (rows[-1] + 1, len(terms))
+            parts.append(sparse.csr_array((np.ones(len(rows), np.float32), cells), shape))
+    return sparse.vstack(parts, format="csr")
+
+
+def _pmi(counts: sparse.csr_array) -> sparse.csr_array:
+    """Changes `counts`."""
+    usual = (counts.sum(axis=0) / counts.sum(dtype=float) + _SMOOTHING).astype(np.float32)
+    lift = counts.data / np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
+    lift /= usual[counts.indices]
+    np.log1p(counts.data, out=counts.data)
+    counts.data *= np.log(np.maximum(lift, 1, out=lift), out=lift)
+    counts.eliminate_zeros()
+    return counts

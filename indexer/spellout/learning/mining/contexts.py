@@ -115,10 +115,11 @@ class Harvest:
 
     def _page_vectors(self, stream: WordStream, terms: Ints) -> sparse.csr_array:
         """Damped term counts, scaled so that a long page counts no more than a short one."""
-        bounds = [*(page.start for page in stream.pages), len(terms)]
+        # With wider numbers here, SciPy would widen every term.
+        bounds = np.array([*(page.start for page in stream.pages), len(terms)], terms.dtype)
         bounds[0] = 0
         pages = sparse.csr_array(
-            ((self._weights[terms] > 0).astype(np.float32), terms.copy(), bounds),
+            ((self._weights > 0).astype(np.float32)[terms], terms.copy(), bounds),
             (len(stream.pages), self._size),
         )
         pages.eliminate_zeros()

@@ -12,6 +12,7 @@ from spellout.text.words import BREAK
 
 WORDS = range(2, 7)
 LONGEST_SKIPPED_WORD = 3
+_WORDS_AT_ONCE = 500_000
 # Runs of letters or of terms are told apart by a polynomial hash that wraps at 64 bits.
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -36,9 +37,10 @@ def spelling_phrases(
             start, end = positions[first], positions[first + words - 1] + 1
             fits = (wanted[spelled] == letters) & ((end - start > words) == skips) & (end - start < 2 * words)
             phrase = extended_hashes(terms[fits], (end - start)[fits]).view(np.int64)
-            parts.append((phrase, start[fits], end[fits], spelled[fits]))
+            parts.append((phrase, start[fits], end[fits], spelled[fits].astype(np.int32)))
     phrase, start, end, spelled = map(np.concatenate, zip(*parts, strict=True))
-    return Occurrences(phrase, stream.pages_at(start), start, end), spelled
+    del parts
+    return Occurrences(phrase, stream.pages_at(start).astype(np.int32), start, end), spelled
 
 
 def _runs(
@@ -49,18 +51,18 @@ def _runs(
     term = stream.terms(language)
     is_plain = np.array([word.isalpha() and not word[1:].isupper() for word in stream.written])
     may_end = is_plain & ~is_stop & np.array([len(set(word)) > 1 for word in stream.lower])
-    first = np.flatnonzero(may_end[numbers[: -WORDS.stop]])
-    letters = initial[numbers[first]]
-    terms: Ints = term[numbers[first]].astype(np.uint64)
-    for words in WORDS:
-        goes_on = is_plain[numbers[first + words - 1]]
-        first = first[goes_on]
-        last = numbers[first + words - 1]
-        letters, terms = (
-            extended_hashes(letters[goes_on], initial[last]),
-            extended_hashes(terms[goes_on], term[last]),
-        )
-        yield words, first[may_end[last]], letters[may_end[last]], terms[may_end[last]]
+    openings = numbers[: -WORDS.stop]
+    for at in range(0, max(len(openings), 1), _WORDS_AT_ONCE):
+        first = at + np.flatnonzero(may_end[openings[at : at + _WORDS_AT_ONCE]])
+        letters = initial[numbers[first]]
+        terms: Ints = term[numbers[first]].astype(np.uint64)
+        for words in WORDS:
+            goes_on = is_plain[numbers[first + words - 1]]
+            first = first[goes_on]
+            last = numbers[first + words - 1]
+            letters = extended_hashes(letters[goes_on], initial[last])
+            terms = extended_hashes(terms[goes_on], term[last])
+            yield words, first[may_end[last]], letters[may_end[last]], terms[may_end[last]]
 
 
 def _letters(text: str) -> Ints:
