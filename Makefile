@@ -3,6 +3,7 @@
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --constraint constraints.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadgroup
 IS_SUPPORTED := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.11 python3.12 python3.13 python3.14; do \
 	$$name -c '$(IS_SUPPORTED)' 2>/dev/null && echo $$name && break; done)
@@ -28,10 +29,10 @@ demo: $(VENV)/.runtime ## Search a small wiki, or DOCS=folder, without and with 
 	@$(BIN)/spellout demo $(if $(DOCS),"$(DOCS)")
 
 quick: $(VENV)/.development ## Run the tests of text and inference, in about a minute
-	$(BIN)/python -m pytest -q tests/unit/text tests/unit/core
+	$(PYTEST) -q tests/unit/text tests/unit/core
 
 test: $(VENV)/.development chromium mediawiki ## Run all tests, or TESTS=path, on each engine's newest release
-	$(BIN)/python -m pytest $(TESTS)
+	$(PYTEST) $(TESTS)
 
 test-all: ## The same on every engine version that is supported
 	SPELLOUT_TEST_ENGINES=all $(MAKE) test

@@ -5,6 +5,14 @@ from spellout.learning.learn import learn
 from tests.support.wiki import WIKI, write_rows
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """An engine's tests share a process, and so one node. Other tests stay with their file's fixtures."""
+    for item in items:
+        engine = item.callspec.params.get("distribution") if hasattr(item, "callspec") else None
+        item.add_marker(pytest.mark.xdist_group(engine or item.path.stem))
+
+
 @pytest.fixture(scope="session")
 def wiki_model(tmp_path_factory):
     """A model folder learned from the tiny wiki. Copy it before you change it."""
