@@ -29,7 +29,7 @@ demo: $(VENV)/.runtime ## Search a small wiki, or DOCS=folder, without and with 
 	@$(BIN)/spellout demo $(if $(DOCS),"$(DOCS)")
 
 quick: $(VENV)/.development ## Run the tests of text and inference, in about a minute
-	$(PYTEST) -q tests/unit/text tests/unit/core
+	$(PYTEST) -q tests/unit/text $(addprefix tests/unit/core/test_,annotator.py curation.py accuracy_on_examples.py)
 
 test: $(VENV)/.development chromium mediawiki ## Run all tests, or TESTS=path, on each engine's newest release
 	$(PYTEST) $(TESTS)
