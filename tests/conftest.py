@@ -2,6 +2,7 @@ import pytest
 
 from spellout.corpus.file_corpus import FileCorpus
 from spellout.learning.learn import learn
+from tests.support.engines import engine_of
 from tests.support.wiki import WIKI, write_rows
 
 
@@ -9,8 +10,7 @@ from tests.support.wiki import WIKI, write_rows
 def pytest_collection_modifyitems(items):
     """An engine's tests share a process, and so one node. Other tests stay with their file's fixtures."""
     for item in items:
-        engine = item.callspec.params.get("distribution") if hasattr(item, "callspec") else None
-        item.add_marker(pytest.mark.xdist_group(engine or item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(engine_of(item) or item.path.stem))
 
 
 @pytest.fixture(scope="session")

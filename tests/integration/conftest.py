@@ -18,7 +18,7 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     def is_repeat(item):
-        engine = item.callspec.params.get("distribution") if hasattr(item, "callspec") else None
+        engine = engines.engine_of(item)
         older = engine and engine not in engines.NEWEST_OF_EACH_KIND
         return older and item.get_closest_marker("one_of_each_kind")
 

@@ -48,6 +48,11 @@ def chosen_engines():
     return [name for name in ENGINES if name in chosen]
 
 
+def engine_of(item):
+    """The name of the engine that a collected test runs on, if it takes one."""
+    return item.callspec.params.get("distribution") if hasattr(item, "callspec") else None
+
+
 @cache
 def fetch(name):
     kind, version = name.split("-")
