@@ -45,7 +45,8 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object, not a table.")] = False,
     min_confidence: Annotated[
-        float | None, typer.Option(metavar="P", help="Abstain below this confidence. Default: 0.6.")
+        float | None,
+        typer.Option(metavar="P", help="Report at this threshold. Default: the recommended one."),
     ] = None,
     url: options.Url = None,
     fields: options.Fields = None,

@@ -9,6 +9,10 @@ from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 WANTED_PRECISION = 0.9
+RULE = (
+    f"The rule: take the lowest threshold, from {DEFAULT_MIN_CONFIDENCE:g} up, at which the whole 95% "
+    f"interval of precision is {WANTED_PRECISION:.0%} or more."
+)
 
 _HELD_OUT_BLIND_SPOTS = (
     "Every case is an acronym that an author defined. Readers mostly meet others, such as HTTP and your "
@@ -27,16 +31,20 @@ _BLIND_SPOTS = (
 
 @dataclass(frozen=True, slots=True)
 class Threshold:
-    """What `--min-confidence` would give on `cases`."""
+    """What `--min-confidence` would give. `cases` are those that have a meaning to find.
+
+    `non_acronyms` counts the answers given to other tokens, which are wrong and cover nothing.
+    """
 
     min_confidence: float
     cases: int
     answered: int
     right: int
+    non_acronyms: int = 0
 
     @property
     def coverage(self) -> float:
-        return self.answered / self.cases if self.cases else 0
+        return (self.answered - self.non_acronyms) / self.cases if self.cases else 0
 
     @property
     def precision(self) -> float | None:
@@ -95,5 +103,6 @@ def _at(threshold: Threshold) -> str:
     low, high = threshold.bounds
     return (
         f"with --min-confidence {threshold.min_confidence:g}, where it answered {threshold.coverage:.0%} of "
-        f"{threshold.cases:,} cases and {threshold.precision:.0%} of those rightly ({low:.0%} to {high:.0%})"
+        f"{threshold.cases:,} acronyms, and {threshold.precision:.0%} of its answers were right "
+        f"({low:.0%} to {high:.0%})"
     )

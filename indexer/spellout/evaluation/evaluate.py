@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from spellout.errors import InputError
 from spellout.evaluation import baselines
 from spellout.evaluation.ablations import ablations
-from spellout.evaluation.advice import THRESHOLDS, Threshold
+from spellout.evaluation.advice import THRESHOLDS, Threshold, recommend
 from spellout.evaluation.asking import Asked, ask, guessed
 from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
@@ -32,9 +32,18 @@ def evaluate(
     acronym: str | None = None,
     progress: Progress = SILENT,
 ) -> Results:
-    """`acronym` is the one whose contexts are to be plotted. No model folder is read or written."""
-    threshold = DEFAULT_MIN_CONFIDENCE if min_confidence is None else min_confidence
+    """At `min_confidence`, or else at the recommended one. No model folder is read or written.
+
+    `acronym` is the one whose contexts are to be plotted.
+    """
     fitted = fit(corpus, settings or Settings(), progress)
+    tried = sorted({*THRESHOLDS} if min_confidence is None else {*THRESHOLDS, min_confidence})
+    thresholds = [
+        _threshold(least, ask(Pipeline(fitted.model, (), least), corpus.probes))
+        for least in progress.track(tried, "Trying each threshold")
+    ]
+    recommended = recommend(thresholds).min_confidence or DEFAULT_MIN_CONFIDENCE
+    threshold = recommended if min_confidence is None else min_confidence
     lexicon, pipeline = fitted.model.lexicon, Pipeline(fitted.model, (), threshold)
     asked = ask(pipeline, corpus.probes, progress)
     cases = [each.case for each in asked]
@@ -48,6 +57,7 @@ def evaluate(
         unknown=sum(_is_unknown(each, lexicon) for each in asked),
         min_confidence=threshold,
         mistakes=_surest_mistakes(asked),
+        thresholds=thresholds,
     )
     if len(cases) < FEW_CASES:
         results.notes.append(f"The figures are rough: they rest on fewer than {FEW_CASES} cases.")
@@ -61,9 +71,6 @@ def evaluate(
     with progress.step("Resolving without abstaining"):
         unfiltered = guessed(ask(Pipeline(fitted.model, (), 0), corpus.probes))
     results.curves[SPELLOUT], results.calibration = cutoffs(unfiltered), calibration(unfiltered)
-    for least in progress.track(sorted({*THRESHOLDS, threshold}), "Trying each threshold"):
-        scores = score(guessed(ask(Pipeline(fitted.model, (), least), corpus.probes)))
-        results.thresholds.append(Threshold(least, len(cases), scores.answered, scores.right))
 
     if fitted.training is not None:
         for ablation in progress.track(ablations(fitted.training, pipeline, asked), "Training ablations"):
@@ -79,6 +86,12 @@ def evaluate(
     record("synonyms", baselines.every_defined(lexicon, asked))
     record("most defined", baselines.most_defined(lexicon, asked))
     return results
+
+
+def _threshold(least: float, asked: Sequence[Asked]) -> Threshold:
+    scores = score(guessed(asked))
+    non_acronyms = sum(bool(each.guess.meanings) for each in asked if not each.case.meanings)
+    return Threshold(least, scores.wanted, scores.answered, scores.right, non_acronyms)
 
 
 def _nearest_contexts(

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spellout.atomic import replacing
 from spellout.errors import InputError
+from spellout.evaluation.advice import RULE
 from spellout.evaluation.results import METHODS, SPELLOUT, Results, rate
 from spellout.evaluation.scores import interval
 from spellout.extras import install_command
@@ -55,6 +56,7 @@ def write_report(results: Results, source: str, path: Path) -> None:
             max(scores.f1 or 0 for scores in column) for column in zip(*results.rows.values(), strict=True)
         ],
         source=source,
+        rule=RULE,
         methods=METHODS,
         legend=legend,
         plots=_plots(results, legend) if can_plot() else {},

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from spellout.arrays import Floats
-from spellout.evaluation.advice import Recommendation, Threshold, blind_spots, recommend
+from spellout.evaluation.advice import RULE, Recommendation, Threshold, blind_spots, recommend
 from spellout.evaluation.scores import Bin, Cutoff, Scores
 
 FORMAT = 1
@@ -96,6 +96,7 @@ def as_text(results: Results) -> str:
         return f"{name:<14}" + "".join(f"{cell:>11}" for cell in cells)
 
     lines = [
+        f"At --min-confidence {results.min_confidence:g}:",
         f"{'':<14}{f'All cases ({results.cases:,})':>33}{f'Ambiguous ({results.ambiguous_cases:,})':>33}",
         line("Method", *("precision", "recall", "F1") * 2),
     ]
@@ -106,7 +107,7 @@ def as_text(results: Results) -> str:
         figures = (f"{each.answered:,}", f"{each.right:,}", rate(each.coverage), rate(each.precision))
         lines.append(line(f"{each.min_confidence:g}", *figures, "   {:.2f} to {:.2f}".format(*each.bounds)))
     lines += ["", "What this cannot see:", *(f"- {spot}" for spot in results.blind_spots)]
-    return "\n".join([*lines, "", results.recommendation.sentence])
+    return "\n".join([*lines, "", RULE, results.recommendation.sentence])
 
 
 def as_json(results: Results) -> dict[str, Any]:

@@ -22,6 +22,6 @@ def test_the_verdict_follows_the_interval(counts, verdict, least):
 
 def test_the_sentence_has_the_flag_and_the_sample():
     assert recommend([Threshold(0.7, 1000, 800, 776)]).sentence == (
-        "Switch it on with --min-confidence 0.7, where it answered 80% of 1,000 cases "
-        "and 97% of those rightly (96% to 98%)."
+        "Switch it on with --min-confidence 0.7, where it answered 80% of 1,000 acronyms, "
+        "and 97% of its answers were right (96% to 98%)."
     )

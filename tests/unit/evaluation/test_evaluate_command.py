@@ -40,7 +40,8 @@ def test_with_no_labels_it_scores_every_method_and_writes_only_the_report(run, c
     assert f1["spellout"] > max(f1["most defined"], f1["synonyms"]) + 0.1
     at = {each["min_confidence"]: each for each in found["thresholds"]}
     own = found["methods"]["spellout"]["all"]
-    assert (at[0.6]["answered"], at[0.6]["precision"]) == (own["answered"], own["precision"])
+    shown = at[found["min_confidence"]]
+    assert (shown["answered"], shown["precision"]) == (own["answered"], own["precision"])
     assert at[0.5]["coverage"] > at[0.95]["coverage"]
     assert found["recommendation"]["sentence"] in REPORT.read_text(encoding="utf-8")
     assert set(tmp_path.iterdir()) - before == {tmp_path / REPORT}
@@ -52,12 +53,26 @@ def test_a_thin_corpus_with_labels_gets_what_can_be_had_and_notes_on_the_rest(ru
     case = {"text": "The SLA promises a response.", "start": 4, "end": 7, "acronym": "SLA"}
     labels = [case | {"meanings": [meaning]} for meaning in ("service level agreement", "sea lane area")]
     printed = run("wiki.jsonl", "--labelled", write_rows(Path("labels.jsonl"), labels))
-    assert printed.out.splitlines()[2].split()[:4] == ["spellout", "0.500", "0.500", "0.500"]
+    assert printed.out.splitlines()[3].split()[:4] == ["spellout", "0.500", "0.500", "0.500"]
     assert "fair sample" in printed.out
     assert printed.out.splitlines()[-1].startswith("Try it on a copy")
     for note in ("figures are rough", "Li et al.'s methods are left out", "gensim"):
         assert note in printed.err
     assert "sea lane area" in REPORT.read_text(encoding="utf-8")
+
+
+def test_the_headline_is_the_recommendation_and_only_acronyms_can_go_unanswered(run, monkeypatch):
+    monkeypatch.setattr(evaluate, "find_spec", lambda name: None)
+    monkeypatch.setattr(evaluate, "THRESHOLDS", (0.5, 0.7))
+    acronym = {"text": "The SLA promises a response.", "start": 4, "end": 7, "acronym": "SLA"}
+    shouted = {"text": "The NOTE is on the door.", "start": 4, "end": 8, "acronym": "NOTE", "meanings": []}
+    labels = write_rows(Path("labels.jsonl"), [acronym | {"meanings": ["service level agreement"]}, shouted])
+    found = json.loads(run("wiki.jsonl", "--labelled", labels, "--json").out)
+    assert found["min_confidence"] == found["recommendation"]["min_confidence"] == 0.7
+    assert [each["coverage"] for each in found["thresholds"]] == [1, 1]
+    report = REPORT.read_text(encoding="utf-8")
+    assert "--min-confidence 0.7</code>, as recommended" in report
+    assert "whole 95% interval of precision is 90% or more" in report
 
 
 @pytest.mark.parametrize(
