@@ -53,7 +53,7 @@ def index(work: Workload, times: int) -> Iterator[Row]:
                 loading.append(node.spellout("index", INDEX, corpus.path))
             node.require_annotated(INDEX)
             with progress.step("Learning from the index"):
-                learning.append(node.spellout("learn", "--index", INDEX, "--model", model))
+                learning.append(node.spellout("learn", "--index", INDEX, "--all-readable", "--model", model))
             with progress.step("Reindexing"):
                 rewriting.append(node.spellout("reindex", INDEX, "--model", model, output=tally))
             if not tally.read_text().startswith(f"Read {corpus.count:,} documents"):

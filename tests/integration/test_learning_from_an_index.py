@@ -1,6 +1,10 @@
 """`learn --index`: who may read what, and that the index's own terms teach nothing."""
 
 import json
+import os
+import pty
+import subprocess
+import sys
 
 import pytest
 
@@ -9,9 +13,9 @@ from spellout.corpus.base import Pair
 from spellout.corpus.file_corpus import count_in
 from spellout.corpus.index_corpus import IndexCorpus
 from spellout.engine.connection import connect
-from spellout.model.evidence import Withheld
-from spellout.model.folder import read_evidence
+from spellout.model.folder import Readable, read_evidence, read_readable
 from spellout.progress import SILENT
+from spellout.setup import installed_fields
 from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.documents import create, load
 from tests.support.wiki import WIKI, write_rows
@@ -38,13 +42,12 @@ def meanings_of_zmp(folder):
     return [candidate.meaning for candidate in Annotator.load(folder).explain("See the ZMP.")[0].candidates]
 
 
-def test_a_lone_secret_waits_for_the_curator_until_all_may_read_it(node, index_name, learn, folder):
+def test_it_must_be_told_once_who_may_read_what(node, index_name, learn, folder):
     load(node, index_name, PAGES | {"secret": SECRET})
 
-    assert "only one document" in learn().stderr
-    assert meanings_of_zmp(folder) == []
-    assert Withheld("ZMP", "Zemblan Merger Plan", "secret") in read_evidence(folder).withheld
-    assert not read_evidence(folder).quotes
+    refusal = learn().error
+    assert "--query" in refusal and "--all-readable" in refusal
+    assert not folder.exists()
 
     learn("--all-readable")
     assert "keeping --all-readable" in learn().stderr
@@ -61,28 +64,39 @@ def test_a_query_is_kept_and_no_word_comes_from_other_documents(node, index_name
 
     assert meanings_of_zmp(folder) == []
     assert not any(b"zemblan" in file.read_bytes().lower() for file in folder.rglob("*") if file.is_file())
-    assert "give --query or --all-readable" in learn(index=f"{index_name}*").error
+    assert "give --all-readable" in learn(index=f"{index_name}*").error
     assert "one of the two" in learn("--query", OPEN_TO_ALL, "--all-readable").error
 
 
-@pytest.mark.parametrize(
-    ("mappings", "filter", "sign"),
-    [
-        ({"properties": {"allowedGroups": {"type": "keyword"}}}, None, "the field allowedGroups"),
-        ({"properties": {"open": {"type": "boolean"}}}, {"term": {"open": True}}, "has a filter"),
-    ],
-    ids=["access list", "filtered alias"],
-)
-def test_signs_of_restrictions_stop_it(node, index_name, learn, folder, mappings, filter, sign):
-    create(node, index_name, mappings, {f"{index_name}-alias": {"filter": filter} if filter else {}})
+@pytest.mark.parametrize(("answer", "is_learned"), [(b"y\n", True), (b"\n", False)])
+def test_it_asks_on_a_terminal(node, index_name, folder, answer, is_learned):
     load(node, index_name, PAGES)
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer)
+    command = [
+        "spellout",
+        "learn",
+        "--index",
+        index_name,
+        "--url",
+        node.url,
+        "--model",
+        folder,
+        "--no-public",
+    ]
+    subprocess.run([sys.executable, "-m", *command], stdin=terminal, stderr=terminal, check=False)
 
-    for index in (index_name, f"{index_name}-alias"):
-        refusal = learn(index=index).error
-        assert sign in refusal
-        assert "--query" in refusal and "--all-readable" in refusal
-    assert not folder.exists()
-    assert learn("--all-readable").error is None
+    assert b"read every document in it?" in os.read(keyboard, 4096)
+    assert read_readable(folder) == (Readable(index_name, None) if is_learned else None)
+    os.close(keyboard)
+    os.close(terminal)
+
+
+def test_setup_takes_the_fields_of_the_model(node, index_name, learn, folder):
+    load(node, index_name, {id: {"title": row["title"], "content": row["body"]} for id, row in PAGES.items()})
+    learn("--all-readable", "--fields", "title,content")
+    Cluster(node).run("setup", index_name, "--no-plugin", "--model", folder)
+    assert installed_fields(connect(node.url), index_name) == ("title", "content")
 
 
 def test_an_index_teaches_what_its_files_teach(node, index_name, learn, folder, tmp_path):

@@ -122,7 +122,7 @@ def test_each_command_works_with_its_documented_privileges(
     run(INDEX, "index", alias, write_rows(tmp_path / "rows.jsonl", WIKI[1:]), *model)
     assert "wrote 1." in run(REINDEX, "reindex", alias, *model)
     assert f"{len(WIKI)} ok" in run(STATUS, "status", alias)
-    assert "Learned" in run(LEARN, "learn", "--index", alias, "--model", tmp_path / "model")
+    assert "Learned" in run(LEARN, "learn", "--index", alias, "--all-readable", "--model", tmp_path / "model")
     if not flags:
         assert "Pause" in run(PAUSE, "pause", alias)
         assert "Resume" in run(PAUSE, "resume", alias)

@@ -74,7 +74,7 @@ def test_each_command_works_with_its_documented_role(cluster, secured, log_in, w
     run(INDEX, "index", alias, write_rows(tmp_path / "rows.jsonl", WIKI[1:]), *model)
     assert "wrote 1." in run(REINDEX, "reindex", alias, *model)
     assert f"{len(WIKI)} ok" in run(STATUS, "status", alias)
-    assert "Learned" in run(LEARN, "learn", "--index", alias, "--model", tmp_path / "model")
+    assert "Learned" in run(LEARN, "learn", "--index", alias, "--all-readable", "--model", tmp_path / "model")
     if "--no-plugin" not in flags:
         assert "Pause" in run(PAUSE, "pause", alias)
         assert "Resume" in run(PAUSE, "resume", alias)
@@ -144,12 +144,3 @@ def test_setup_that_may_not_read_the_roles_says_so(cluster, log_in):
     log_in(TEARDOWN)
     assert "restapi.roles_enabled" in cluster.attempt("setup", "wiki-unchecked").error
     cluster.run("setup", "wiki-unchecked", "--skip-role-check")
-
-
-def test_learning_stops_at_a_role_that_limits_documents(cluster, secured, log_in, tmp_path):
-    secured.bulk("wiki-limited", {row["id"]: row for row in WIKI}, refresh="true")
-    add_user(secured, "support", *SEARCH, dls='{"term": {"title": "patching"}}')
-    log_in(SETUP)
-    refusal = cluster.attempt("learn", "--index", "wiki-limited", "--model", tmp_path).error
-    secured.call("DELETE", f"{API}/roles/support")
-    assert "the role support sees only some documents" in refusal

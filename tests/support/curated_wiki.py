@@ -1,7 +1,7 @@
 """The tiny wiki, with pages that give a curator something to do."""
 
 from spellout.corpus.file_corpus import FileCorpus
-from spellout.learning.learn import Settings, learn
+from spellout.learning.learn import learn
 from tests.support.wiki import WIKI, write_rows
 
 MARKUP = '<img src=x onerror="document.title=1"> & <b>co</b>'
@@ -23,7 +23,7 @@ _BODIES = [
 PAGES = [*WIKI, *({"id": f"note-{n}", "title": f"Note {n}", "body": body} for n, body in enumerate(_BODIES))]
 
 
-def learn_pages(folder, *, readable_by_all=True):
+def learn_pages(folder):
     corpus = FileCorpus([write_rows(folder / "pages.jsonl", PAGES)])
-    learn(corpus, folder / "model", Settings(readable_by_all=readable_by_all))
+    learn(corpus, folder / "model")
     return folder / "model"

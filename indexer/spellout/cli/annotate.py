@@ -42,7 +42,7 @@ def annotate(
 
     unreadable = Unreadable()
     annotator = Annotator.load(options.model_to_read(model), min_confidence=min_confidence)
-    names = options.field_names(fields) or DEFAULT_FIELDS
+    names = options.field_names(fields) or annotator.fields or DEFAULT_FIELDS
     documents = read_documents(
         docs, names, annotator.section_field, annotator.thread_field, on_unreadable=unreadable
     )

@@ -2,10 +2,11 @@
 
 import json
 import shlex
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import typer
 
@@ -18,6 +19,7 @@ from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS
 
 if TYPE_CHECKING:
+    from spellout.corpus.index_corpus import IndexCorpus
     from spellout.model.folder import Readable
 
 app = typer.Typer()
@@ -47,14 +49,15 @@ def learn(
     """Learn what the acronyms in documents mean, with no labels.
 
     The model in the folder is replaced only on success, and kept for `spellout rollback`. The folder
-    remembers --query, --all-readable, --section-field and --thread-field until they are given again.
+    remembers --query, --all-readable, --fields, --section-field and --thread-field until they are given
+    again. The first `learn --index` needs --query or --all-readable.
     """
     from spellout.learning.learn import learn
 
     progress, unreadable = ConsoleProgress(), Unreadable()
     folder = model or options.DEFAULT_MODEL
     readable = _readable(folder, index, query, all_readable, progress) if index else None
-    section_field, thread_field = _grouping_fields(folder, section_field, thread_field)
+    fields, section_field, thread_field = _fields(folder, fields, section_field, thread_field)
     corpus = learning.corpus_for(
         docs=docs,
         index=index,
@@ -67,12 +70,8 @@ def learn(
         unreadable=unreadable,
         progress=progress,
     )
-    if index and (not readable or readable.query):
-        from spellout.cli.connecting import engine_for
-        from spellout.corpus.restrictions import require_no_hidden_field, require_unrestricted
-
-        require = require_no_hidden_field if readable else require_unrestricted
-        require(engine_for(url), index, options.field_names(fields) or DEFAULT_FIELDS)
+    if readable and readable.query:
+        cast("IndexCorpus", corpus).require_no_hidden_field()
     settings = learning.settings_for(
         glossary=glossary,
         public=public,
@@ -84,7 +83,7 @@ def learn(
     )
     settings = replace(
         settings,
-        readable_by_all=bool(readable or not index),
+        fields=options.field_names(fields) or DEFAULT_FIELDS,
         section_field=section_field,
         thread_field=thread_field,
     )
@@ -98,38 +97,42 @@ def learn(
 
 def _readable(
     folder: Path, index: str, query: str | None, all_readable: bool, progress: Progress
-) -> "Readable | None":
-    """What everyone may read, as the user says now or said before. None if nobody has said."""
+) -> "Readable":
+    """What everyone may read, as the user says now or said before. Nothing else can tell."""
     from spellout.model.folder import Readable, read_readable
 
     if all_readable and query is not None:
         raise InputError("--all-readable takes every document and --query only some; give one of the two.")
     if all_readable or query is not None:
         return Readable(index, learning.parsed_query(query))
-    if (earlier := read_readable(folder)) is None:
-        return None
-    choice = f"--query {shlex.quote(json.dumps(earlier.query))}" if earlier.query else "--all-readable"
-    if earlier.index == index:
+    if (earlier := read_readable(folder)) and earlier.index == index:
+        choice = f"--query {shlex.quote(json.dumps(earlier.query))}" if earlier.query else "--all-readable"
         progress.note(f"Note: keeping {choice}, as last time.")
         return earlier
-    if earlier.query:
-        raise InputError(
-            f"{folder} last learned from {earlier.index} with {choice}; "
-            f"give --query or --all-readable for {index} too."
-        )
-    return None
+    risk = f"A meaning learned from one document of {index} is shown to the readers of all the others"
+    if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():
+        question = f"{risk}.\nMay everyone who searches {index} read every document in it?"
+        if typer.confirm(question, err=True):
+            return Readable(index, None)
+    raise InputError(
+        f"{risk}; give --all-readable if everyone may read every document, or else choose those that "
+        """everyone may read, like --query '{"term": {"visibility": "public"}}'."""
+    )
 
 
-def _grouping_fields(folder: Path, section: str | None, thread: str | None) -> tuple[str | None, str | None]:
-    """Those given, or else the current model's. An empty name means none."""
+def _fields(
+    folder: Path, text: str | None, section: str | None, thread: str | None
+) -> tuple[str | None, str | None, str | None]:
+    """Those given, or else the current model's. An empty section or thread field means none."""
     from spellout.model.folder import has_model, load
 
-    if has_model(folder) and None in (section, thread):
+    if has_model(folder) and None in (text, section, thread):
         with suppress(SpelloutError):  # Learning again is the remedy for a damaged model.
             _, earlier = load(folder)
+            text = ",".join(earlier.fields) if text is None and earlier.fields else text
             section = earlier.section_field if section is None else section
             thread = earlier.thread_field if thread is None else thread
-    return section or None, thread or None
+    return text, section or None, thread or None
 
 
 @app.command()

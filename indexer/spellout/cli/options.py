@@ -30,7 +30,11 @@ Url = Annotated[
 ]
 Fields = Annotated[
     str | None,
-    typer.Option("--fields", metavar="NAMES", help="Text fields, separated by commas. Default: title,body."),
+    typer.Option(
+        "--fields",
+        metavar="NAMES",
+        help="Text fields, separated by commas. Default: the model's, else title,body.",
+    ),
 ]
 Index = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")]
 Docs = Annotated[list[Path], typer.Argument(metavar="DOCS", help="Files or folders; - is standard input.")]

@@ -11,6 +11,7 @@ from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
 
 if TYPE_CHECKING:
+    from spellout.inference.annotator import Annotator
     from spellout.setup.plan import Change
 
 app = typer.Typer()
@@ -55,13 +56,15 @@ def setup(
     from spellout.setup.commands import set_up
 
     names, progress = options.field_names(fields), ConsoleProgress()
+    learned = _learned(options.model_to_read(model))
     changes = set_up(
         engine_for(url),
         index,
         names,
         plugin=not no_plugin,
         expand=expand,
-        grouping=_grouping(options.model_to_read(model)),
+        grouping=(learned.section_field, learned.thread_field) if learned else None,
+        learned_fields=learned.fields if learned else None,
         check_roles=not skip_role_check,
         dry_run=dry_run,
         progress=progress,
@@ -101,14 +104,13 @@ def resume(index: options.Index, url: options.Url = None) -> None:
         ConsoleProgress().note(f"Run `{command}` to annotate what was written during the pause.")
 
 
-def _grouping(folder: Path | None) -> tuple[str | None, str | None] | None:
+def _learned(folder: Path | None) -> "Annotator | None":
     """A folder that is yet to be learned says nothing."""
     if not (folder and folder.is_dir() and any(folder.iterdir())):
         return None
     from spellout.inference.annotator import Annotator
 
-    annotator = Annotator.load(folder)
-    return annotator.section_field, annotator.thread_field
+    return Annotator.load(folder)
 
 
 def report(changes: Sequence["Change"], nothing_to_do: str, *, dry_run: bool = False) -> None:

@@ -13,10 +13,11 @@ from elasticsearch.dsl.query import Bool, MatchPhrase, Query
 from spellout.corpus.base import ContextRequest, Pair, PairCount
 from spellout.corpus.file_corpus import count_in
 from spellout.corpus.source import document_from_source
-from spellout.engine.connection import Engine, Json
-from spellout.engine.errors import RequestError
+from spellout.engine.connection import Engine, Json, path
+from spellout.engine.errors import AccessError, RequestError
 from spellout.engine.field_kinds import describe_fields
 from spellout.engine.overlap import overlapped
+from spellout.engine.roles import grants_on
 from spellout.engine.scan import count, scan_pages, search
 from spellout.errors import InputError
 from spellout.progress import Progress
@@ -66,6 +67,23 @@ class IndexCorpus:
         self._limit = _Verbatim(body=self._query or {"match_all": {}})
         self._size = count(engine, index, self._query)
         self.counts_by_reading = self._size <= scan_limit or not self._has_faithful_phrases()
+
+    def require_no_hidden_field(self) -> None:
+        """A query chooses documents, but cannot keep back a field that some readers are denied."""
+        # On OpenSearch, _alias would take a privilege of its own.
+        wanted = {"filter_path": "*.aliases,*.settings.index.uuid"}
+        indices = self._engine.request("GET", path(self._index), params=wanted)
+        aliases = (alias for index in indices.values() for alias in index.get("aliases", ()))
+        try:
+            grants = grants_on(self._engine, {*self._index.split(","), *indices, *aliases})
+        except AccessError:
+            return  # Learning needs no right to read roles.
+        for grant in grants:
+            if hidden := [field for field in self._fields if grant.hides(field)]:
+                raise InputError(
+                    f"{grant.holder} may not read {hidden[0]}, and learned meanings are shown to all; "
+                    "leave that field out of --fields."
+                )
 
     def size(self) -> int:
         return self._size

@@ -5,20 +5,28 @@ import io
 import itertools
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import IO, Any, NoReturn
 
 from spellout.corpus.opening import Row, decode, read_whole
 from spellout.engine.verbatim import Verbatim, items
 from spellout.errors import InputError
 
+# The largest request that an engine takes by default.
+MAX_LINE_BYTES = 100 * 2**20
 _SPACE = " \t\r\n"
 _ARRAY_START = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*([{\]]|\Z)")
 _OBJECT_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*["}]')
 
 
-def json_lines(lines: Iterable[bytes], name: str) -> Iterator[Row]:
-    for number, line in enumerate(lines, 1):
+def json_lines(stream: IO[bytes], name: str, head: bytes = b"") -> Iterator[Row]:
+    """`head` is what was read of the stream before."""
+    for number, line in enumerate(itertools.chain(io.BytesIO(head), _lines(stream)), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise InputError(
+                f"{name}, line {number}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB for a line "
+                "of JSON; write one document a line, and split any that is so large."
+            )
         # Not only on line 1: files that were joined keep their byte order marks.
         line = line.removeprefix(codecs.BOM_UTF8)
         if line and not line.isspace():
@@ -31,7 +39,7 @@ def json_lines_file(stream: IO[bytes], name: str) -> Iterator[Row]:
     head = first_line(stream)
     if _ARRAY_START.match(head):
         return json_rows(head, stream, name)
-    return json_lines(itertools.chain(io.BytesIO(head), stream), name)
+    return json_lines(stream, name, head)
 
 
 def json_file(stream: IO[bytes], name: str) -> Iterator[Row]:
@@ -42,7 +50,7 @@ def json_file(stream: IO[bytes], name: str) -> Iterator[Row]:
 def first_line(stream: IO[bytes]) -> bytes:
     """The first line that is not blank, with the blank ones before it."""
     head = bytearray()
-    for line in stream:
+    for line in _lines(stream):
         head += line
         if _opening(line):
             break
@@ -62,7 +70,12 @@ def json_rows(head: bytes, rest: IO[bytes], name: str) -> Iterator[Row]:
         for number, (item, written) in enumerate(rows, 1):
             yield f"item {number}", _as_object(item, written, f"{name}, item {number}")
     else:
-        yield from json_lines(itertools.chain(io.BytesIO(head), rest), name)
+        yield from json_lines(rest, name, head)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """A line that is too long comes cut short, one byte past the limit."""
+    return iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b"")
 
 
 def _opening(head: bytes) -> bytes:

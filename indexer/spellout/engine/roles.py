@@ -1,4 +1,4 @@
-"""Who may read which documents and fields of an index, as either engine's security tells it."""
+"""Who may read which fields of an index, as either engine's security tells it."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -20,7 +20,6 @@ class Rule:
     """One entry of a role. A field is seen if a pattern of `shown` matches it, and none of `hidden`."""
 
     indices: Sequence[str]
-    limits_documents: bool
     shown: Sequence[str]
     hidden: Sequence[str]
 
@@ -34,10 +33,6 @@ class Grant:
 
     holder: str
     rules: Sequence[Rule]
-
-    @property
-    def limits_documents(self) -> bool:
-        return any(rule.limits_documents for rule in self.rules)
 
     def hides(self, field: str) -> bool:
         """By any of its rules, as which of them counts depends on the name that a reader searches."""
@@ -62,7 +57,7 @@ def grants_on(engine: Engine, names: Collection[str]) -> list[Grant]:
     grants = []
     for holder, rules in roles:
         own = [rule for rule in rules if any(_reaches(rule.indices, name) for name in names)]
-        if any(rule.limits_documents or rule.hidden or "*" not in rule.shown for rule in own):
+        if any(rule.hidden or "*" not in rule.shown for rule in own):
             grants.append(Grant(holder, own))
     return grants
 
@@ -71,7 +66,7 @@ def _elasticsearch_roles(engine: Engine) -> Iterator[tuple[str, list[Rule]]]:
     def rules(role: Json) -> Iterator[Rule]:
         for entry in role.get("indices", ()):
             fields = entry.get("field_security", {"grant": ["*"]})
-            yield Rule(entry["names"], "query" in entry, fields.get("grant", ()), fields.get("except", ()))
+            yield Rule(entry["names"], fields.get("grant", ()), fields.get("except", ()))
 
     for name, role in engine.request("GET", "/_security/role").items():
         # Elastic's own roles limit fields only in its own indices, whatever their patterns reach.
@@ -89,7 +84,7 @@ def _opensearch_roles(engine: Engine) -> Iterator[tuple[str, list[Rule]]]:
         hidden = [field[1:] for field in fields if field.startswith("~")]
         shown = [field for field in fields if not field.startswith("~")] or ["*"]
         masked = [field.partition("::")[0] for field in entry.get("masked_fields") or ()]
-        return Rule(entry.get("index_patterns", ()), bool(entry.get("dls")), shown, hidden + masked)
+        return Rule(entry.get("index_patterns", ()), shown, hidden + masked)
 
     for name, role in engine.request("GET", "/_plugins/_security/api/roles").items():
         yield f"the role {name}", [rule(entry) for entry in role.get("index_permissions", ())]

@@ -53,6 +53,11 @@ class Annotator:
         return self._model_id
 
     @property
+    def fields(self) -> tuple[str, ...] | None:
+        """The text fields that the model was learned from, if it knows them."""
+        return self.pipeline.model.fields
+
+    @property
     def section_field(self) -> str | None:
         """The field of a source that names its section, if the model was learned with one."""
         return self.pipeline.model.section_field

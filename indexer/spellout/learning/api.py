@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -52,7 +52,10 @@ def learn(
         language=language,
         context=ContextChoice(context, encoder=fspath(encoder)),
     )
-    return learning.learn(_corpus(documents, fields, settings), Path(folder), settings)
+    corpus = _corpus(documents, fields, settings)
+    if isinstance(corpus, FileCorpus):
+        settings = replace(settings, fields=tuple(fields))
+    return learning.learn(corpus, Path(folder), settings)
 
 
 def _corpus(

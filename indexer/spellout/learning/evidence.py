@@ -49,7 +49,7 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
         # The last mention is less often in a heading than the first.
         for acronym, mention in {mention.acronym: mention for mention in mentions}.items():
             acronyms[acronym].documents += 1
-            if mined.readable_by_all and mention.source != "document":
+            if mention.source != "document":
                 _quote(passage, mention, quoted[acronym, mention.meaning])
     times = mined.stream.times_written
     for acronym, usage in acronyms.items():
@@ -57,14 +57,13 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
             usage.as_word = times[acronym.lower()] + times[acronym.capitalize()]
     for (acronym, _), sentences in sorted(quoted.items(), key=lambda item: item[0][1] is not None):
         acronyms[acronym].sentences += sentences.values()
-    if mined.readable_by_all:
-        for acronym, sentence in _spelled_out(mined, model.lexicon):
-            if acronym in acronyms:
-                acronyms[acronym].sentences.append(sentence)
-        for acronym, phrase, pages in mined.passed_over:
-            if acronym in acronyms and len(phrases := acronyms[acronym].phrases) < PHRASES_PER_ACRONYM:
-                phrases.append(Phrase(phrase, pages))
-    return Evidence(mined.readable_by_all, dict(sorted(acronyms.items())), mined.withheld)
+    for acronym, sentence in _spelled_out(mined, model.lexicon):
+        if acronym in acronyms:
+            acronyms[acronym].sentences.append(sentence)
+    for acronym, phrase, pages in mined.passed_over:
+        if acronym in acronyms and len(phrases := acronyms[acronym].phrases) < PHRASES_PER_ACRONYM:
+            phrases.append(Phrase(phrase, pages))
+    return Evidence(True, dict(sorted(acronyms.items())), [])
 
 
 def _quote(passage: Passage, mention: Mention, by_holder: dict[int, Sentence]) -> None:

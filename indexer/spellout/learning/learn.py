@@ -28,9 +28,7 @@ from spellout.text.language import likeliest_language, load_language
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Unless the documents are `readable_by_all`, what only one holds is kept back, and none is quoted."""
-
-    readable_by_all: bool = True
+    fields: tuple[str, ...] | None = None
     section_field: str | None = None
     thread_field: str | None = None
     glossary: Sequence[Decision] = ()
@@ -80,11 +78,6 @@ def learn(
     evidence = gather_evidence(fitted.mined, model, progress)
     with progress.step("Saving"):
         model_id = model_folder.save(model, folder, evidence, readable)
-    if evidence.withheld:
-        progress.note(
-            f"Note: {len(evidence.withheld):,} of the meanings stand in only one document each, and serve "
-            "it alone until a curator approves them; give --all-readable or --query to learn them too."
-        )
     lexicon = model.lexicon
     attested = compress(lexicon.senses, lexicon.facts.is_attested)
     learned = [sense.acronym for sense in attested if sense.source == "corpus"]
@@ -106,6 +99,7 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
     training = cross_fit(mined, collect_examples(mined), progress)
     with progress.step("Training"):
         model = Model(mined.lexicon(), train_scorers(training, Scorers()) if training else Scorers())
+    model.fields = settings.fields
     model.section_field, model.thread_field = settings.section_field, settings.thread_field
     if context:
         model.context_model = context.learn(mined, training, model)
@@ -127,15 +121,7 @@ def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple
             f"give --language {likeliest}, so that its stop words and inflection are known."
         )
     public = list(_public_meanings(settings, sample))
-    return sample.documents_read, mine(
-        corpus,
-        sample,
-        language,
-        public,
-        settings.glossary,
-        progress,
-        readable_by_all=settings.readable_by_all,
-    )
+    return sample.documents_read, mine(corpus, sample, language, public, settings.glossary, progress)
 
 
 def _note_unused_fields(settings: Settings, sample: Sample, progress: Progress) -> None:

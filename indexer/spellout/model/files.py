@@ -1,5 +1,6 @@
 """One model as files: JSON for text, and NumPy arrays. No pickle."""
 
+import io
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ def write_model(model: Model, folder: Path) -> None:
             "sections": lexicon.sections.numbers,
         },
         "judge": model.scorers,
-        "fields": {"section_field": model.section_field, "thread_field": model.thread_field},
+        "fields": {name: getattr(model, name) for name in ("fields", "section_field", "thread_field")},
     }
     arrays = {"term_weights": lexicon.vocabulary.weights, **lexicon.facts._asdict()}
     if lexicon.sections.numbers:
@@ -49,7 +50,9 @@ def write_model(model: Model, folder: Path) -> None:
     for name, table in lexicon.contexts._asdict().items():
         arrays |= {f"{name}_terms": table.terms, f"{name}_weights": table.weights}
     for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+        # Given a file, NumPy reports a full disk as so many bytes "requested and written".
+        np.save(content := io.BytesIO(), array, allow_pickle=False)
+        (folder / f"{name}.npy").write_bytes(content.getbuffer())
 
 
 def read_model(folder: Path) -> Model:
@@ -80,6 +83,7 @@ def read_model(folder: Path) -> Model:
     if words.get("sections"):
         lexicon.sections = Sections(words["sections"], array("section_keys"), array("section_evidence"))
     fields = document("fields") if (folder / "fields.json").exists() else {}
+    fields["fields"] = tuple(fields.get("fields") or ()) or None
     model = Model(lexicon, _scorers(document("judge")), **fields)
     if (folder / "second_opinion.json").exists():
         second = document("second_opinion")

@@ -13,8 +13,8 @@ import re
 import shlex
 import shutil
 import stat
-from collections.abc import Hashable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ from spellout.model.files import read_model, write_model
 from spellout.model.model import Model
 from spellout.model.starter import starter_model
 
-FORMAT = 2
+FORMAT = 3
 STARTER_ID = "starter"
 _POINTER = "model.json"
 _VERSIONS = "versions"
@@ -78,7 +78,7 @@ def save(
     _create_closed(folder)
     versions = folder / _VERSIONS
     versions.mkdir(exist_ok=True)
-    with _locked(folder):
+    with _locked(folder), _naming(folder):
         before = _read_pointer(folder) if has_model(folder) else None
         draft = versions / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
@@ -143,7 +143,7 @@ def roll_back(folder: Path) -> str:
                 f"{folder} holds no earlier model; `spellout learn` keeps one each time it learns another."
             )
         _read_version(folder, pointer.previous)
-        _write_pointer(folder, _Pointer(FORMAT, pointer.previous, pointer.current, pointer.readable))
+        _write_pointer(folder, _Pointer(pointer.format, pointer.previous, pointer.current, pointer.readable))
     return pointer.previous
 
 
@@ -184,6 +184,16 @@ def _write_evidence(evidence: Evidence, path: Path) -> None:
     with replacing(path) as draft:
         draft.touch(stat.S_IRUSR | stat.S_IWUSR | stat.S_IRGRP)
         draft.write_bytes(evidence.to_bytes())
+
+
+@contextmanager
+def _naming(folder: Path) -> Iterator[None]:
+    """A failed write names no file, and the user must know which disk is full."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(folder.absolute())
+        raise
 
 
 def _locked(folder: Path) -> AbstractContextManager[object]:

@@ -14,3 +14,5 @@ class Model:
     context_model: ContextModel | None = None
     section_field: str | None = None
     thread_field: str | None = None
+    # The text fields that it was learned from. None before format 3, and where it was given Documents.
+    fields: tuple[str, ...] | None = None

@@ -149,5 +149,11 @@ def _results(annotator: Annotator, questions: Sequence[_Question]) -> list[dict[
         )
         for expand in {question.expand for question in questions}
     }
-    description = {"learned_with": {"section": annotator.section_field, "thread": annotator.thread_field}}
+    description = {
+        "learned_with": {
+            "fields": annotator.fields,
+            "section": annotator.section_field,
+            "thread": annotator.thread_field,
+        }
+    }
     return [next(answers[q.expand]) | (description if q.describe else {}) for q in questions]

@@ -34,14 +34,15 @@ def set_up(
     plugin: bool = True,
     expand: bool | None = None,
     grouping: tuple[str | None, str | None] | None = None,
+    learned_fields: Sequence[str] | None = None,
     check_roles: bool = True,
     dry_run: bool = False,
     progress: Progress = SILENT,
 ) -> list[Change]:
     """Creates the index if it is missing. If it fails, it takes back what it changed.
 
-    `grouping` names the model's section and thread fields; with the plugin, an annotator that answers knows
-    better. What is None stays as an earlier setup left it.
+    `grouping` names the model's section and thread fields, and `learned_fields` its text fields, which a
+    first setup takes; with the plugin, an annotator that answers knows better. What is None stays as it was.
     """
     _check_names(target, fields or ())
     if expand and not plugin:
@@ -50,14 +51,19 @@ def set_up(
         otherwise = "use --no-plugin" + (" without --expand, which needs it" if expand else "")
         survey_nodes(engine).require_working_pipeline(otherwise)
         if (served := served_model(engine)).id:
-            grouping = served.section_field, served.thread_field
+            grouping, learned_fields = (
+                (served.section_field, served.thread_field),
+                served.fields or learned_fields,
+            )
         else:
             progress.note(f"{served.complaint} until this release's `spellout serve` answers it.")
+    indices = _find_if_there(engine, target) or []
+    if not any(index.record for index in indices):
+        fields = fields or learned_fields
     given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
     choices: Choices = {name: value for name, value in given.items() if value is not None} | dict(
         zip(("section_field", "thread_field"), grouping or (), strict=False)
     )
-    indices = _find_if_there(engine, target) or []
     wanted = replace(usual_record([index.record for index in indices]), **choices)
     _inspect(engine, target, indices, wanted, progress)
     if check_roles:

@@ -1,5 +1,6 @@
 """What the annotator that the nodes call has loaded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine
@@ -17,6 +18,7 @@ class ServedModel:
     section_field: str | None = None
     thread_field: str | None = None
     fault: str | None = None
+    fields: Sequence[str] | None = None
 
     @property
     def complaint(self) -> str:
@@ -37,4 +39,9 @@ def served_model(engine: Engine) -> ServedModel:
     if not fields.get("model"):
         return ServedModel(None, fault=fields.get("fault") or "see the node's log")
     learned_with = fields["learned_with"]
-    return ServedModel(unmarked(fields["model"]), learned_with["section"], learned_with["thread"])
+    return ServedModel(
+        unmarked(fields["model"]),
+        learned_with["section"],
+        learned_with["thread"],
+        fields=learned_with.get("fields"),
+    )

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from spellout.model.decisions import DECISIONS_FILE, Decision, read_decisions, record_decisions
 from tests.support.browser import TOKEN, confirm, enter_token, meaning_row, press, visit
-from tests.support.curated_wiki import learn_pages
 from tests.support.service import Service
 
 
@@ -112,32 +111,3 @@ def test_with_no_token_for_curators_the_page_says_how_to_set_one(blank, wiki_mod
         expect(blank.get_by_role("dialog")).to_contain_text("export SPELLOUT_CURATOR_TOKEN=")
         assert service.http.post("/page/decide", json={}).status_code == 403
         assert service.http.post("/page/queue", json={}, headers={"Host": "wiki.example"}).status_code == 403
-
-
-def test_a_held_back_meaning_reaches_readers_only_once_it_is_approved(blank, tmp_path):
-    with Service(learn_pages(tmp_path, readable_by_all=False), curator_token=TOKEN) as service:
-
-        def readers_see_it():
-            messages = {
-                "status": [{}],
-                "search": [{"query": query} for query in ("", "ZMP", "zanzibar", "Zanzibar Merger Plan")],
-                "queue": [{"kind": kind} for kind in ("open", "waiting", "decided")]
-                + [{"acronyms": ["ZMP"]}],
-                "explain": [{"text": "The ZMP is for the board."}],
-            }
-            calls = ((name, message) for name, own in messages.items() for message in own)
-            answers = [service.http.post(f"/page/{name}", json=message) for name, message in calls]
-            return any("merger" in answer.raise_for_status().text.lower() for answer in answers)
-
-        assert not readers_see_it()
-        blank.goto(f"{service.url}/#/acronym/ZMP")
-        press(blank, "Sign in")
-        enter_token(blank)
-        press(blank, "Reject ZMP: Zanzibar Merger Plan")
-        expect(blank.locator(".effect")).to_contain_text("--query or --all-readable")
-        confirm(blank, "Reject")
-        assert not readers_see_it()
-        assert service.http.post("/page/history", json={}).status_code == 401
-        press(blank, "Approve ZMP: Zanzibar Merger Plan")
-        confirm(blank, "Approve")
-        assert readers_see_it()

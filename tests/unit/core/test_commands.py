@@ -1,5 +1,6 @@
 """`learn`, `rollback`, `annotate` and `explain`, through the entry point but in this process."""
 
+import io
 import json
 import re
 import sys
@@ -9,6 +10,9 @@ import pytest
 
 from spellout import Annotator
 from spellout.cli.main import main
+from spellout.corpus import json_rows
+from spellout.errors import InputError
+from spellout.model import folder
 from tests.support.wiki import WIKI, write_rows
 
 PATCHING = "Install the latest SP and reboot."
@@ -53,6 +57,35 @@ def test_ten_documents_give_a_working_model_and_a_note_that_it_is_thin(run):
     assert "from 10 documents" in learned.stdout
     assert "this model is thin" in learned.stderr
     assert run("annotate", "new.jsonl").meanings == ["service pack", "SharePoint"]
+
+
+def test_the_fields_of_the_model_are_the_default(run, tmp_path):
+    write_rows(tmp_path / "pages.jsonl", [{"id": row["id"], "content": row["body"]} for row in WIKI])
+    write_rows(tmp_path / "page.jsonl", [{"content": PATCHING, "body": SITES}])
+    run("learn", "pages.jsonl", "--fields", "content")
+    assert run("learn", "pages.jsonl").status == 0
+    assert run("annotate", "page.jsonl").meanings == ["service pack"]
+
+
+@pytest.mark.parametrize("file", ["senses.json", "term_weights.npy"])
+def test_a_full_disk_is_named(run, tmp_path, monkeypatch, file):
+    write_model = folder.write_model
+
+    def write_to_a_full_disk(model, draft):
+        (draft / file).symlink_to("/dev/full")
+        write_model(model, draft)
+
+    monkeypatch.setattr(folder, "write_model", write_to_a_full_disk)
+    assert f"The disk is full ({tmp_path / 'spellout-model'})" in run("learn", "wiki.jsonl").status
+
+
+@pytest.mark.parametrize("before", [b"", b'{"body": "An SLA."}\n'])
+def test_a_line_past_the_limit_is_refused_unread(monkeypatch, before):
+    monkeypatch.setattr(json_rows, "MAX_LINE_BYTES", 2**20)
+    stream = io.BytesIO(before + b'{"body": "' + b"x" * 2**23 + b'"}')
+    with pytest.raises(InputError, match=f"line {1 + bool(before)}: longer than the limit of 1 MiB"):
+        list(json_rows.json_lines_file(stream, "huge.jsonl"))
+    assert stream.tell() < 2**21
 
 
 def test_the_shape_of_a_line(run, wiki_model, monkeypatch):

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from spellout.arrays import Floats, Ints, Mask, rank_in_run
 from spellout.learning.mining.popularity import Tally
-from spellout.learning.mining.secrets import has_several_holders
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.variants import Group
 from spellout.model.extending import DAMPING, NAME_WORTH
@@ -42,11 +41,8 @@ class Harvest:
         tally: Tally,
         vocabulary: Vocabulary,
         outside: Sequence[Mapping[str, float]],
-        *,
-        readable_by_all: bool,
     ) -> None:
         """`outside` has, for each group, weighted words from public knowledge or unsampled documents."""
-        self._holders, self._readable_by_all = stream.holders, readable_by_all
         self._weights = vocabulary.weights
         self._size = len(vocabulary.terms)
         terms = vocabulary.numbers(stream.lower.tolist())[stream.numbers]
@@ -77,13 +73,10 @@ class Harvest:
     def _contexts(self, groups: Ints, pages: Mask) -> Contexts:
         sites = _scaled(self._site_weights[groups], pages[self.sites.page])
         outside = self._outside[groups]
-        holders = self._holders[self.sites.page]
-        window = self._sum(sites, self._windows, holders) + outside * OUTSIDE_WINDOWS
-        topic = self._sum(_scaled(self._pages[groups], pages), self._topics, self._holders)
-        topic += outside * OUTSIDE_PAGES
+        window = sites @ self._windows + outside * OUTSIDE_WINDOWS
+        topic = _scaled(self._pages[groups], pages) @ self._topics + outside * OUTSIDE_PAGES
         site_count = sites.sum(axis=1)[:, None] + 1
-        sides = (self._sum(sites, side, holders) for side in (self._left, self._right))
-        left, right = (_heaviest(side, NEIGHBOR_TERMS) for side in sides)
+        left, right = (_heaviest(sites @ side, NEIGHBOR_TERMS) for side in (self._left, self._right))
         name = _heaviest(self._names[groups], NAME_TERMS)
         return Contexts(
             window=self._profile(window, groups, WINDOW_TERMS),
@@ -92,13 +85,6 @@ class Harvest:
             right=TermTable(right.terms, right.weights / site_count),
             name=TermTable(name.terms, name.weights / np.maximum(name.weights.sum(axis=1, keepdims=True), 1)),
         )
-
-    def _sum(self, weights: sparse.csr_array, bags: sparse.csr_array, holders: Ints) -> sparse.csr_array:
-        """Each row's weighted sum of bags. A common word can be a secret beside one meaning."""
-        total = weights @ bags
-        if self._readable_by_all:
-            return total
-        return sparse.csr_array(total.multiply(has_several_holders(weights, holders, bags)))
 
     def _profile(self, counts: sparse.csr_array, groups: Ints, width: int) -> TermTable:
         """TF-IDF vectors of length 1. The acronym itself is left out: every question holds it."""

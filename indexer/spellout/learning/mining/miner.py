@@ -17,7 +17,6 @@ from spellout.learning.mining.likeness import WindowLikeness
 from spellout.learning.mining.popularity import Popularity
 from spellout.learning.mining.public_trust import weigh_public
 from spellout.learning.mining.sample import Sample
-from spellout.learning.mining.secrets import shared_acronyms, unshared, withheld_meanings
 from spellout.learning.mining.sections import count_sections
 from spellout.learning.mining.stream import Occurrences, WordStream
 from spellout.learning.mining.translations import define_translations
@@ -25,7 +24,6 @@ from spellout.learning.mining.typos import respell_definitions
 from spellout.learning.mining.variants import Group, merge_slips, merge_variants
 from spellout.learning.mining.vocabulary import build_vocabulary, ordinary_words
 from spellout.model.decisions import Decision
-from spellout.model.evidence import Withheld
 from spellout.model.lexicon import Lexicon, Sense
 from spellout.model.public import PublicMeaning
 from spellout.model.vocabulary import Vocabulary
@@ -48,16 +46,11 @@ class Mined:
     harvest: Harvest
     vocabulary: Vocabulary
     ordinary_words: frozenset[str]
-    readable_by_all: bool
-    withheld: list[Withheld]
     # Each (acronym, phrase, pages with both) that was not admitted, the likeliest first.
     passed_over: list[tuple[str, str, int]]
 
     def __post_init__(self) -> None:
         self.usage = Counter(acronym for page in self.stream.pages for acronym in page.mentions)
-        if not self.readable_by_all:
-            known = shared_acronyms(self.stream).union(group.acronym for group in self.groups)
-            self.usage = Counter({acronym: n for acronym, n in self.usage.items() if acronym in known})
         self.senses = [
             Sense(g.acronym, g.name(), "corpus", g.common_variants(), g.spellings) for g in self.groups
         ]
@@ -92,10 +85,7 @@ def mine(
     public: Iterable[PublicMeaning],
     glossary: Iterable[Decision] = (),
     progress: Progress = SILENT,
-    *,
-    readable_by_all: bool,
 ) -> Mined:
-    """Unless the documents are `readable_by_all`, nothing is learned that only one of them holds."""
     public = list(public)
     define_translations(sample.passages, language, {meaning.acronym for meaning in public})
     define_pieces(sample.passages)
@@ -103,33 +93,26 @@ def mine(
     respell_definitions(stream, language)
     proposals = propose(stream, language, weigh_public(public, stream, language), glossary, progress)
     with progress.step("Counting and merging variants"):
-        groups, withheld, passed_over = _admit_and_merge(proposals, stream, language, readable_by_all)
+        groups, passed_over = _admit_and_merge(proposals, stream, language)
         found = _find(groups, stream)
         popularity = Popularity(groups, stream, found, language)
     outside = [_given_context(group) for group in groups]
     if not (sample.is_complete and corpus.counts_by_reading):
         _count_beyond_sample(corpus, sample, groups, popularity, progress)
-        # An engine cannot tell the words of one thread from those of several.
-        if readable_by_all:
-            _ask_for_context(corpus, groups, stream, popularity, outside, progress)
+        _ask_for_context(corpus, groups, stream, popularity, outside, progress)
     with progress.step("Harvesting contexts"):
         attested = {group.acronym for group in compress(groups, popularity.facts().is_attested)}
         popularity.forms = borne_out(popularity.forms, attested, stream, language)
-        if not readable_by_all:
-            stream.blank_unshared_words()
         required = {word for group in groups for word in name_words(group.name())}.union(*outside)
         vocabulary = build_vocabulary(stream, language, required)
-        tally = popularity.tally
-        harvest = Harvest(groups, stream, found, tally, vocabulary, outside, readable_by_all=readable_by_all)
+        harvest = Harvest(groups, stream, found, popularity.tally, vocabulary, outside)
     words = ordinary_words(stream, language)
-    return Mined(
-        stream, groups, found, popularity, harvest, vocabulary, words, readable_by_all, withheld, passed_over
-    )
+    return Mined(stream, groups, found, popularity, harvest, vocabulary, words, passed_over)
 
 
 def _admit_and_merge(
-    proposals: list[Proposal], stream: WordStream, language: Language, readable_by_all: bool
-) -> tuple[list[Group], list[Withheld], list[tuple[str, str, int]]]:
+    proposals: list[Proposal], stream: WordStream, language: Language
+) -> tuple[list[Group], list[tuple[str, str, int]]]:
     """Chance phrases go before variants merge, or they would end up as spellings of real meanings."""
     singles = [Group(proposal.acronym, [proposal]) for proposal in proposals]
     found = _find(singles, stream)
@@ -144,13 +127,12 @@ def _admit_and_merge(
         (proposals[n].acronym, proposals[n].usual_form, int(facts.with_both[n]))
         for n in others[np.argsort(-fit, kind="stable")]
     ]
-    secret = {} if readable_by_all else unshared(proposals, popularity.tally, stream)
-    groups = merge_variants((proposals[n] for n in admitted.tolist() if n not in secret), language)
+    groups = merge_variants((proposals[n] for n in admitted.tolist()), language)
     numbers = {(p.acronym, p.spelling): number for number, p in enumerate(proposals)}
     leaders = [numbers[group.acronym, group.proposals[0].spelling] for group in groups]
     likeness = WindowLikeness(stream, found, language)
     groups = merge_slips(groups, lambda first, second: likeness.between(leaders[first], leaders[second]))
-    return groups, withheld_meanings(((proposals[n], id) for n, id in secret.items()), groups), passed_over
+    return groups, passed_over
 
 
 def _count_beyond_sample(

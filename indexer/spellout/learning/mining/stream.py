@@ -93,18 +93,6 @@ class WordStream:
     def times_written(self) -> Counter[str]:
         return Counter(dict(zip(self.written, np.bincount(self.numbers).tolist(), strict=True)))
 
-    def blank_unshared_words(self) -> None:
-        """Empties each word that has only one holder, so that nothing built from here on can keep it."""
-        _, word_of = np.unique(self.lower, return_inverse=True)
-        first_holder = np.full(len(word_of), -1)
-        is_shared = np.zeros(len(word_of), np.bool_)
-        for page, holder in zip(self.pages, self.holders.tolist(), strict=True):
-            words = word_of[self.numbers[page.start : page.end]]
-            first_holder[words[first_holder[words] < 0]] = holder
-            is_shared[words[first_holder[words] != holder]] = True
-        unshared = ~is_shared[word_of] & (self.lower != BREAK)
-        self.written[unshared] = self.lower[unshared] = ""
-
     def words(self, start: int, end: int) -> list[str]:
         words: list[str] = self.lower[self.numbers[start:end]].tolist()
         return words
