@@ -8,7 +8,9 @@ from spellout.text.spellings import meaning_key
 from tests.support.tokens import find_acronyms
 
 FILES = sorted(STARTER_FOLDER.glob("*.tsv"))
-ROWS = [row for path in FILES for row in read_rows(path)]
+LANGUAGES = {path.stem: path for path in sorted(STARTER_FOLDER.glob("languages/*.tsv"))}
+ROWS = {"en": [row for path in FILES for row in read_rows(path)]}
+ROWS |= {code: [*read_rows(path)] for code, path in LANGUAGES.items()}
 
 
 def test_there_are_at_least_3000_meanings_and_many_rivals():
@@ -17,35 +19,37 @@ def test_there_are_at_least_3000_meanings_and_many_rivals():
     assert sum(count > 1 for count in acronyms.values()) >= 300
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [*FILES, *LANGUAGES.values()], ids=lambda path: path.stem)
 def test_a_file_says_who_wrote_it_and_has_well_formed_rows(path):
     assert "model-written" in path.read_text(encoding="utf-8").partition("\n")[0].lower()
     for row in read_rows(path):
         _, spellings, popularity, words = row
         assert all(part and part == part.strip() for part in [*row, *spellings.split("|")]), row
         assert 0 < float(popularity) <= 1, row
-        assert words == words.lower() and len(set(words.split())) >= 5, row
+        assert words == words.lower() and len(set(words.split())) >= (5 if path in FILES else 3), row
 
 
 def test_every_acronym_is_one_that_text_can_yield():
     def yielded(acronym):
         return [span.acronym for span in find_acronyms(f"about the {acronym} here")]
 
-    assert [acronym for acronym, *_ in ROWS if yielded(acronym) != [acronym]] == []
+    assert [acronym for acronym, *_ in ROWS["en"] if yielded(acronym) != [acronym]] == []
 
 
-def test_no_two_rows_share_a_spelling():
+@pytest.mark.parametrize("language", ROWS)
+def test_no_two_rows_share_a_spelling(language):
     pairs = Counter(
         (acronym, key)
-        for acronym, spellings, *_ in ROWS
+        for acronym, spellings, *_ in ROWS[language]
         for key in set(map(meaning_key, spellings.split("|")))
     )
     assert [pair for pair, count in pairs.items() if count > 1] == []
 
 
-def test_no_acronym_has_shares_that_sum_past_one():
+@pytest.mark.parametrize("language", ROWS)
+def test_no_acronym_has_shares_that_sum_past_one(language):
     totals = defaultdict(float)
-    for acronym, _, popularity, _ in ROWS:
+    for acronym, _, popularity, _ in ROWS[language]:
         totals[acronym] += float(popularity)
     assert {acronym: total for acronym, total in totals.items() if total > 1.0001} == {}
 
@@ -65,10 +69,26 @@ def test_the_usual_meaning_is_the_most_popular(acronym, meaning):
     assert meaning_key(favourite.meaning) == meaning_key(meaning)
 
 
-def test_shares_that_sum_past_one_are_scaled_across_files(tmp_path, monkeypatch):
-    (tmp_path / "a.tsv").write_text("# comment\nSP\tservice pack|servicepack\t0.9\tupdate patch\n")
-    (tmp_path / "b.tsv").write_text("SP\tSharePoint\t0.6\tsite\n\nPM\tproject manager\t0.4\tplan\n")
+def popularities(acronym, languages):
+    return {m.meaning: m.popularity for m in starter_meanings(languages) if m.acronym == acronym}
+
+
+def test_a_language_takes_its_share_of_an_acronym_and_leaves_english_the_rest(tmp_path, monkeypatch):
+    (tmp_path / "languages").mkdir()
+    (tmp_path / "a.tsv").write_text("# comment\nCA\tcertificate authority|certifier\t0.8\ttls key\n")
+    (tmp_path / "languages/fr.tsv").write_text("CA\tchiffre\t0.5\tventes\n\nTVA\ttaxe\t0.9\tprix\n")
     monkeypatch.setattr(starter, "STARTER_FOLDER", tmp_path)
-    meanings = starter_meanings()
-    assert [meaning.popularity for meaning in meanings] == pytest.approx([0.6, 0.4, 0.4])
-    assert (meanings[0].variants, meanings[0].context) == (("servicepack",), {"update": 1, "patch": 1})
+    [english] = starter_meanings({"en": 0.5, "ja": 0.5})
+    assert (english.popularity, english.variants, english.context) == (
+        0.8,
+        ("certifier",),
+        {"tls": 1, "key": 1},
+    )
+    assert popularities("CA", {"fr": 1}) == pytest.approx({"chiffre": 0.5, "certificate authority": 0.4})
+    assert popularities("CA", {"fr": 0.5}) == pytest.approx({"chiffre": 0.25, "certificate authority": 0.6})
+    assert popularities("TVA", {"fr": 0.1}) == pytest.approx({"taxe": 0.9})
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_another_language_has_hundreds_of_meanings(language):
+    assert len(starter_meanings({language: 1})) >= len(starter_meanings()) + 300
