@@ -8,8 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.main import app
-from spellout.local.plugin import compile_jar
-from spellout.resources import bundled
+from spellout.local.plugin import compile_jar, plugin_sources
 from tests.support import engines
 
 
@@ -48,7 +47,7 @@ def run_with_core(distribution, tmp_path_factory):
     """Runs one of the tests' Java programs beside the plugin's core, and gives the words that it prints."""
     programs = [Path(engines.__file__).with_name(f"{name}.java") for name in ("FillQueue", "CheckUrls")]
     jar = tmp_path_factory.mktemp("core") / "core.jar"
-    jar.write_bytes(compile_jar(distribution, [*(bundled("plugin") / "core").rglob("*.java"), *programs]))
+    jar.write_bytes(compile_jar(distribution, [*plugin_sources(distribution), *programs]))
     java = [distribution.jdk / "bin/java", "-cp", jar]
     return lambda name, *more: subprocess.check_output([*java, f"spellout.{name}", *more], text=True).split()
 

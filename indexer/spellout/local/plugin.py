@@ -1,10 +1,13 @@
 """The plugin zip, compiled against one server's own jars."""
 
 import io
+import re
 import stat
 import subprocess
 import tempfile
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,6 +17,7 @@ from spellout.local.distribution import Distribution
 from spellout.resources import bundled
 
 JAVA_RELEASE = "17"
+_IMPORT = re.compile(r"^(import (?:static )?)org\.elasticsearch([a-z0-9_.]*)\.([A-Z]\w*)", re.MULTILINE)
 
 
 def plugin_file_name(server: Distribution) -> str:
@@ -22,19 +26,47 @@ def plugin_file_name(server: Distribution) -> str:
 
 def build_plugin(server: Distribution, output: Path) -> None:
     """Writes a zip that the server's plugin tool installs. The same inputs give the same bytes."""
-    core, adapter = bundled("plugin") / "core", bundled("plugin") / server.kind
-    members = {path.name: path.read_bytes() for path in adapter.iterdir() if path.is_file()}
-    members["spellout.jar"] = compile_jar(server, [*core.rglob("*.java"), *adapter.rglob("*.java")])
+    own = bundled("plugin") / server.kind
+    members = {path.name: path.read_bytes() for path in own.iterdir() if path.is_file()}
+    members["spellout.jar"] = compile_jar(server, plugin_sources(server))
     members["plugin-descriptor.properties"] = _descriptor(server)
     with replacing(output) as draft:
         draft.write_bytes(_zipped(members))
 
 
+def plugin_sources(server: Distribution) -> list[Path]:
+    return [path for folder in ("src", server.kind) for path in (bundled("plugin") / folder).rglob("*.java")]
+
+
 def compile_jar(server: Distribution, sources: list[Path]) -> bytes:
-    with tempfile.TemporaryDirectory() as classes:
-        _compile(server, sources, Path(classes))
-        compiled = Path(classes).rglob("*.class")
+    with tempfile.TemporaryDirectory() as scratch:
+        classes = Path(scratch, "classes")
+        if server.kind == "opensearch":
+            sources = _for_opensearch(server, sources, Path(scratch))
+        _compile(server, sources, classes)
+        compiled = classes.rglob("*.class")
         return _zipped({path.relative_to(classes).as_posix(): path.read_bytes() for path in compiled})
+
+
+def _for_opensearch(server: Distribution, sources: Iterable[Path], folder: Path) -> list[Path]:
+    """Copies in which each class of Elasticsearch is imported from the package where this server has it.
+
+    OpenSearch has kept the classes' names, but moves them to other packages from release to release.
+    """
+    packages: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for jar in sorted(server.home.glob("lib/opensearch*.jar")):
+        with zipfile.ZipFile(jar) as archive:
+            for *package, file in (name.split("/") for name in archive.namelist()):
+                packages[file].append(package)
+
+    def moved(found: re.Match[str]) -> str:
+        keyword, steps, name = found[1], found[2].split(".")[1:], found[3]
+        candidates = packages[f"{name}.class"] or [["org", "opensearch", *steps]]
+        return keyword + ".".join([*min(candidates, key=lambda each: len({*each} ^ {*steps})), name])
+
+    for source in sources:
+        (folder / source.name).write_text(_IMPORT.sub(moved, source.read_text("utf-8")), "utf-8")
+    return [*folder.glob("*.java")]
 
 
 def _compile(server: Distribution, sources: list[Path], classes: Path) -> None:

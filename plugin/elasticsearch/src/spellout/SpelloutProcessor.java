@@ -7,20 +7,19 @@ import org.elasticsearch.ingest.AbstractProcessor;
 import org.elasticsearch.ingest.IngestDocument;
 
 /** Elasticsearch hands over one document at a time without waiting, so a bulk gathers in the queue. */
-final class SpelloutProcessor extends AbstractProcessor implements Coverage.OwnProcessor {
+final class SpelloutProcessor extends AbstractProcessor {
     static final String TYPE = "spellout";
 
     private final TextFields fields;
     private final Dispatcher dispatcher;
 
-    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher) {
+    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher, Host host) {
         super(tag, description);
         this.fields = fields;
         this.dispatcher = dispatcher;
     }
 
-    @Override
-    public TextFields fields() {
+    TextFields fields() {
         return fields;
     }
 

@@ -15,22 +15,21 @@ import org.opensearch.ingest.IngestDocumentWrapper;
 import org.opensearch.ingest.IngestService;
 
 /** OpenSearch hands over a whole bulk at once, and single writes one by one. */
-final class SpelloutProcessor extends AbstractProcessor implements Coverage.OwnProcessor {
+final class SpelloutProcessor extends AbstractProcessor {
     static final String TYPE = "spellout";
 
     private final TextFields fields;
     private final Dispatcher dispatcher;
     private final ThreadContext threadContext;
 
-    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher, ThreadContext threadContext) {
+    SpelloutProcessor(String tag, String description, TextFields fields, Dispatcher dispatcher, Host host) {
         super(tag, description);
         this.fields = fields;
         this.dispatcher = dispatcher;
-        this.threadContext = threadContext;
+        threadContext = host.engine().threadContext;
     }
 
-    @Override
-    public TextFields fields() {
+    TextFields fields() {
         return fields;
     }
 

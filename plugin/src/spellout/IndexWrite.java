@@ -10,7 +10,7 @@ record IndexWrite(IndexRequest request) implements Write {
     @Override
     public Snapshot source() {
         BytesReference bytes = request.source();
-        return () -> Source.of(BytesReference.toBytes(bytes), new ContentFormat(request.getContentType()));
+        return () -> Source.of(BytesReference.toBytes(bytes), new Format(request.getContentType().xContent()));
     }
 
     @Override

@@ -48,7 +48,7 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, Supplier
             bulk.add(new IndexRequest(rewrite.address().index())
                 .id(rewrite.address().id())
                 .routing(rewrite.address().routing())
-                .source(rewrite.bytes(), ((ContentFormat) rewrite.format()).type())
+                .source(rewrite.bytes(), Engine.typeOf(rewrite.bytes()))
                 .setIfSeqNo(rewrite.of().seqNo())
                 .setIfPrimaryTerm(rewrite.of().primaryTerm())
                 .setPipeline(KeepVersion.pipeline(rewrite.of().version())));
@@ -79,7 +79,7 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, Supplier
             BytesReference source = withOwn(old.getGetResult().internalSourceRef(), successor.object(), request);
             update.setGetResult(new GetResult(old.getIndex(), now.id(), now.seqNo(), now.primaryTerm(), now.version(), true, source, Map.of(), Map.of()));
         }
-        return BulkItemResponse.success(item.getItemId(), item.getOpType(), update);
+        return Engine.answered(item, update);
     }
 
     /** With as much of the object as the request's `_source` asks for. Never throws, since the writer is waiting. */
@@ -89,7 +89,7 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, Supplier
             var wanted = request.fetchSource();
             Map<String, Object> ours = object == null ? Map.of() : Map.of(Protocol.FIELD, object);
             Object shown = XContentMapValues.filter(ours, wanted.includes(), wanted.excludes()).get(Protocol.FIELD);
-            return new BytesArray(Source.of(bytes, ContentFormat.of(bytes)).withOwn(shown));
+            return new BytesArray(Source.of(bytes, new Format(Engine.typeOf(bytes).xContent())).withOwn(shown));
         } catch (IOException | RuntimeException unreadable) {
             return source;
         }
@@ -110,7 +110,7 @@ record UpdatedShard(Processor.Parameters engine, RefreshPolicy refresh, Supplier
         }
         if (item.getResponse() instanceof UpdateResponse read && read.getGetResult() != null) {
             byte[] bytes = BytesReference.toBytes(read.getGetResult().internalSourceRef());
-            return new Found(revision(read), bytes, ContentFormat.of(bytes));
+            return new Found(revision(read), bytes, new Format(Engine.typeOf(bytes).xContent()));
         }
         return new Written(revision(item.getResponse()));
     }

@@ -49,7 +49,7 @@ final class OwnObject {
     static boolean describes(Object value, Document document) {
         return value instanceof Map<?, ?> object
             && object.get("status") != null
-            && object.containsKey(Protocol.EXPANSIONS) == document.options().containsKey(Protocol.EXPAND)
+            && !object.containsKey(Protocol.EXPANSIONS)
             && object.get("digest") instanceof String digest
             && digest.equals(document.digest());
     }

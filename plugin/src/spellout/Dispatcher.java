@@ -57,7 +57,7 @@ final class Dispatcher implements AutoCloseable {
         transfers = Executors.newFixedThreadPool(TRANSFER_THREADS, threads("transfer"));
         clock = new ScheduledThreadPoolExecutor(1, threads("clock"));
         clock.setRemoveOnCancelPolicy(true);
-        client = new AnnotatorClient(settings, host.json(), transfers, clock);
+        client = new AnnotatorClient(settings, transfers, clock);
         clock.scheduleWithFixedDelay(this::enforceDeadlines, 0, DEADLINE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
         for (int i = 0; i < CONNECTIONS_PER_QUEUE; i++) {
             queues.forEach(queue -> senders.execute(() -> sendUntilClosed(queue)));
@@ -222,7 +222,7 @@ final class Dispatcher implements AutoCloseable {
 
     private ThreadFactory threads(String role) {
         return body -> {
-            Thread thread = new Thread(host.privileged(body), "spellout-" + role);
+            Thread thread = new Thread(Host.privileged(body), "spellout-" + role);
             thread.setDaemon(true);
             return thread;
         };

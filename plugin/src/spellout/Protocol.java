@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 
 /**
@@ -18,12 +17,12 @@ final class Protocol {
     static final int MAX_MESSAGE_BYTES = 32 << 20;
     /** The one field of a document that the processor writes. */
     static final String FIELD = "spellout";
+    /** A key of objects that 0.2.0 stored. */
     static final String EXPANSIONS = "expansions";
 
     // A document's options.
     static final String SECTION = "section";
     static final String THREAD = "thread";
-    static final String EXPAND = "expand";
     /** Asks for the model's section and thread fields, or else for the FAULT. Commands do, in a simulated write. */
     static final String DESCRIBE = "describe";
     static final String FAULT = "fault";
@@ -47,10 +46,7 @@ final class Protocol {
         new Key("model", Protocol::isTerm),
         new Key("digest", Protocol::isTerm));
 
-    /** The mapping does not look into these. */
-    private static final Map<String, Key> RESULT_OF_OPTION = Map.of(
-        EXPAND, new Key(EXPANSIONS, listOf(Map.class::isInstance)),
-        DESCRIBE, new Key("learned_with", Map.class::isInstance));
+    private static final Key LEARNED_WITH = new Key("learned_with", Map.class::isInstance);
 
     private record Key(String name, Predicate<Object> accepts) {}
 
@@ -85,7 +81,9 @@ final class Protocol {
     /** Whether the value has the form of the annotator's answer for that document. */
     static boolean isResult(Object value, Document document) {
         List<Key> keys = new ArrayList<>(RESULT);
-        document.options().keySet().stream().map(RESULT_OF_OPTION::get).filter(Objects::nonNull).forEach(keys::add);
+        if (document.options().containsKey(DESCRIBE)) {
+            keys.add(LEARNED_WITH);
+        }
         return fits(value, keys);
     }
 

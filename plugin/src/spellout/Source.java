@@ -19,7 +19,7 @@ abstract class Source {
     }
 
     static Source of(byte[] bytes, Format format) throws IOException {
-        List<JsonMembers.Member> members = format.name().equals("json") ? JsonMembers.of(bytes, format) : null;
+        List<JsonMembers.Member> members = format.equals(Format.JSON) ? JsonMembers.of(bytes, format) : null;
         return members == null ? new ParsedSource(bytes, format) : new JsonSource(bytes, format, members);
     }
 

@@ -28,14 +28,12 @@ final class AnnotatorClient {
     private static final int MAX_QUOTED_LENGTH = 300;
 
     private final NodeSettings settings;
-    private final Format json;
     private final ScheduledExecutorService clock;
     private final HttpClient http;
     private volatile String token = "";
 
-    AnnotatorClient(NodeSettings settings, Format json, Executor transfers, ScheduledExecutorService clock) {
+    AnnotatorClient(NodeSettings settings, Executor transfers, ScheduledExecutorService clock) {
         this.settings = settings;
-        this.json = json;
         this.clock = clock;
         HttpClient.Builder builder = HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -56,7 +54,7 @@ final class AnnotatorClient {
 
     /** One checked result for each document. Blocks for the timeout at most, name lookup aside. */
     List<?> annotate(List<Document> documents) throws IOException, InterruptedException {
-        byte[] request = json.write(Protocol.request(documents));
+        byte[] request = Format.JSON.write(Protocol.request(documents));
         if (request.length > Protocol.MAX_MESSAGE_BYTES) {
             // No fault of the annotator's, so no reason to back off.
             return documents.stream().map(Document::pending).toList();
@@ -112,7 +110,7 @@ final class AnnotatorClient {
     /** Empty unless the bytes are a JSON object. The parser's message is dropped: it may quote a document. */
     private Map<String, Object> parse(byte[] bytes) {
         try {
-            return json.read(bytes);
+            return Format.JSON.read(bytes);
         } catch (IOException | RuntimeException | StackOverflowError e) {
             return Map.of();
         }

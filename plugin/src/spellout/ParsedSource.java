@@ -45,7 +45,7 @@ final class ParsedSource extends Source {
         Map<String, Object> edited = new LinkedHashMap<>(members);
         edited.keySet().removeAll(names);
         edited.putAll(added);
-        byte[] extended = onlyAdds && format.name().equals("yaml") ? withLines(added) : null;
+        byte[] extended = onlyAdds && format.equals(Format.YAML) ? withLines(added) : null;
         return extended != null && holds(extended, edited) ? extended : format.write(edited);
     }
 

@@ -37,14 +37,30 @@ final class TextFields {
                 labelPaths.put(label, path(label + "_field", name, refusal));
             }
         }
-        for (String flag : List.of(Protocol.EXPAND, Protocol.DESCRIBE)) {
-            Object value = options.remove(flag);
-            if (Boolean.TRUE.equals(value)) {
-                flags.put(flag, true);
-            } else if (value != null && !Boolean.FALSE.equals(value)) {
-                throw refusal.apply(flag, "holds [" + value + "]; give true or false.");
-            }
+        Object describe = options.remove(Protocol.DESCRIBE);
+        if (Boolean.TRUE.equals(describe)) {
+            flags.put(Protocol.DESCRIBE, true);
+        } else if (describe != null && !Boolean.FALSE.equals(describe)) {
+            throw refusal.apply(Protocol.DESCRIBE, "holds [" + describe + "]; give true or false.");
         }
+        // Pipelines that 0.2.0 stored have it.
+        options.remove("expand");
+    }
+
+    /** Those of setup's record, or null if the value is no record. */
+    static TextFields inRecord(Object record) {
+        try {
+            Map<String, Object> options = new LinkedHashMap<>();
+            ((Map<?, ?>) record).forEach((key, value) -> options.put(key.toString(), value));
+            return new TextFields(options, (option, reason) -> new IllegalArgumentException(reason));
+        } catch (RuntimeException noRecord) {
+            return null;
+        }
+    }
+
+    /** Of the text alone. */
+    List<String> textPaths() {
+        return List.copyOf(paths);
     }
 
     /** Of the text, the section and the thread. */

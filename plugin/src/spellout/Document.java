@@ -48,9 +48,6 @@ record Document(Map<String, List<String>> fields, Map<String, Object> options) {
         for (String list : List.of("meanings", "acronyms", "pairs", "unresolved", "mentions")) {
             result.put(list, new ArrayList<>());
         }
-        if (options.containsKey(Protocol.EXPAND)) {
-            result.put(Protocol.EXPANSIONS, new ArrayList<>());
-        }
         result.put("status", "~spellout_pending");
         result.put("model", null);
         result.put("digest", null);

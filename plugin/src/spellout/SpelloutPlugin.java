@@ -1,6 +1,7 @@
 package spellout;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.elasticsearch.action.support.ActionFilter;
@@ -19,7 +20,7 @@ import org.elasticsearch.plugins.MapperPlugin;
 import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.plugins.ReloadablePlugin;
 
-/** Registers the node settings, the processor, the write filter and the mapping hook with Elasticsearch. */
+/** Registers the node settings, the processor, the write filter and the mapping hook. */
 public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
     private static final Setting<Boolean> ALLOW_HTTP = Setting.boolSetting(NodeSettings.ALLOW_HTTP, false, Property.NodeScope);
@@ -33,8 +34,9 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     private final Settings settings;
     private final Path configFolder;
+    private Host host;
     private Dispatcher dispatcher;
-    private ActionFilter filter;
+    private final List<ActionFilter> filters = new ArrayList<>();
 
     public SpelloutPlugin(Settings settings, Path configFolder) {
         this.settings = settings;
@@ -48,33 +50,33 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     @Override
     public Map<String, Processor.Factory> getProcessors(Processor.Parameters parameters) {
-        Host host = new ElasticsearchHost(parameters);
+        host = new Host(parameters);
         dispatcher = new Dispatcher(
             NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
             host);
         WriteFilter writes = new WriteFilter();
-        filter = new SpelloutFilter(parameters, writes, new ShardFilter(parameters, host, writes, dispatcher, new Indices()));
+        filters.add(new SpelloutFilter(parameters, writes, new ShardFilter(parameters, host, writes, dispatcher)));
         reload(settings);
         return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
     }
 
-    /** Later releases pass a project id too. With varargs, one method reference fits both interfaces. */
+    /** Later releases of Elasticsearch pass a project id too. With varargs, one method reference fits both interfaces. */
     private Processor createProcessor(
         Map<String, Processor.Factory> factories, String tag, String description, Map<String, Object> options, Object... project
     ) {
         TextFields fields = new TextFields(
             options, (option, reason) -> ConfigurationUtils.newConfigurationException(SpelloutProcessor.TYPE, tag, option, reason));
-        return new SpelloutProcessor(tag, description, fields, dispatcher);
+        return new SpelloutProcessor(tag, description, fields, dispatcher, host);
     }
 
     @Override
     public List<ActionFilter> getActionFilters() {
-        return List.of(filter);
+        return filters;
     }
 
     @Override
     public Map<String, MetadataFieldMapper.TypeParser> getMetadataMappers() {
-        return ExpandingMapper.PARSERS;
+        return MappingHook.PARSERS;
     }
 
     @Override

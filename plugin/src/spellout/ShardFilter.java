@@ -4,19 +4,17 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.opensearch.action.DocWriteResponse.Result;
-import org.opensearch.action.bulk.BulkItemRequest;
-import org.opensearch.action.bulk.BulkItemResponse;
-import org.opensearch.action.bulk.BulkShardRequest;
-import org.opensearch.action.bulk.BulkShardResponse;
-import org.opensearch.action.index.IndexRequest;
-import org.opensearch.action.update.UpdateRequest;
-import org.opensearch.cluster.metadata.IndexMetadata;
-import org.opensearch.core.action.ActionListener;
-import org.opensearch.core.index.Index;
-import org.opensearch.index.IndexSettings;
-import org.opensearch.ingest.Pipeline;
-import org.opensearch.ingest.Processor;
+import org.elasticsearch.action.ActionListener;
+import org.elasticsearch.action.DocWriteResponse.Result;
+import org.elasticsearch.action.bulk.BulkItemRequest;
+import org.elasticsearch.action.bulk.BulkItemResponse;
+import org.elasticsearch.action.bulk.BulkShardRequest;
+import org.elasticsearch.action.bulk.BulkShardResponse;
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.action.update.UpdateRequest;
+import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.index.Index;
+import org.elasticsearch.ingest.Processor;
 
 /** The filter's second half: one shard's part of a bulk, after the pipelines and on the node that ran them. */
 record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, Dispatcher dispatcher) {
@@ -68,12 +66,10 @@ record ShardFilter(Processor.Parameters engine, Host host, WriteFilter writes, D
     }
 
     private Coverage coverage(Index index) {
-        IndexMetadata metadata = metadata(index);
-        Pipeline last = metadata == null ? null : engine.ingestService.getPipeline(IndexSettings.FINAL_PIPELINE.get(metadata.getSettings()));
-        return last == null ? null : Coverage.of(last.flattenAllProcessors(), last.getDescription(), host.json());
+        return host.coverage(metadata(index));
     }
 
     private IndexMetadata metadata(Index index) {
-        return engine.ingestService.getClusterService().state().metadata().index(index);
+        return Engine.index(host.state(), index.getName());
     }
 }

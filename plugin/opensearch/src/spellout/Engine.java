@@ -1,0 +1,36 @@
+package spellout;
+
+import java.util.SortedMap;
+import org.opensearch.action.DocWriteResponse;
+import org.opensearch.action.bulk.BulkItemResponse;
+import org.opensearch.cluster.ClusterState;
+import org.opensearch.cluster.metadata.IndexAbstraction;
+import org.opensearch.cluster.metadata.IndexMetadata;
+import org.opensearch.core.xcontent.MediaType;
+import org.opensearch.core.xcontent.MediaTypeRegistry;
+
+/** What OpenSearch spells differently from Elasticsearch, whose Engine has the comments. */
+final class Engine {
+    private Engine() {}
+
+    static SortedMap<String, IndexAbstraction> names(ClusterState state) {
+        return state.metadata().getIndicesLookup();
+    }
+
+    static IndexMetadata index(ClusterState state, String name) {
+        return state.metadata().index(name);
+    }
+
+    static IndexMetadata writeIndex(ClusterState state, String name) {
+        IndexAbstraction named = names(state).get(name);
+        return named == null ? null : named.getWriteIndex();
+    }
+
+    static MediaType typeOf(byte[] bytes) {
+        return MediaTypeRegistry.mediaTypeFromBytes(bytes, 0, bytes.length);
+    }
+
+    static BulkItemResponse answered(BulkItemResponse item, DocWriteResponse response) {
+        return new BulkItemResponse(item.getItemId(), item.getOpType(), response);
+    }
+}
