@@ -119,17 +119,16 @@ def test_an_expanded_index_teaches_what_a_plain_one_does(node, index_name, learn
     cluster.run("setup", expanded, "--expand")
     for index in (index_name, expanded):
         load(node, index, PAGES | {"undefined": PATCH_NOTE})
-    phrase = {"match_phrase": {"body": "service pack"}}
-    assert len(cluster.ids(expanded, phrase)) > len(cluster.ids(index_name, phrase))
+    query = json.dumps({"match_phrase": {"body": "service pack"}})
 
     def model_of(index, *options):
-        assert learn("--all-readable", *options, index=index).error is None
+        assert learn(*options, index=index).error is None
         return Annotator.load(folder).model_id
 
-    for options in ([], ["--sample-mb", "0.002"]):
+    for options in (["--all-readable"], ["--query", query]):
         assert model_of(expanded, *options) == model_of(index_name, *options)
 
-    # Past the scan limit the engine would count, and take our answers for the authors' words.
+    # Past the scan limit the engine counts, and must count only the authors' words.
     bounded = IndexCorpus(connect(node.url), expanded, ("title", "body"), scan_limit=len(PAGES) - 1)
     pairs = [Pair("SP", ("service pack",))]
     assert bounded.count(pairs, SILENT) == count_in(bounded.scan(), pairs, SILENT)

@@ -1,4 +1,4 @@
-"""The optional parts of the protocol: separate values, section, thread and expansion."""
+"""The optional parts of the protocol: separate values, section and thread."""
 
 import json
 
@@ -16,7 +16,7 @@ from tests.support.cluster import Cluster
 from tests.support.documents import load
 
 TEXT = "Install the latest SP and reboot."
-OPTIONS = {"fields": ["body"], "expand": True, "section_field": "at.space", "thread_field": "ticket"}
+OPTIONS = {"fields": ["body"], "section_field": "at.space", "thread_field": "ticket"}
 
 
 @pytest.fixture(scope="module")
@@ -38,21 +38,20 @@ def simulate(node, options, sources):
 def assert_as_in_process(node, annotator, sources):
     documents = [document_from_source("", source, ["body"], "at.space", "ticket") for source in sources]
     results = [each["doc"]["_source"]["spellout"] for each in simulate(node, OPTIONS, sources).json()["docs"]]
-    assert results == index_fields(annotator, documents, expand=True)
+    assert results == index_fields(annotator, documents)
 
 
 def test_options_apply_to_their_own_document(annotator_service):
-    options = [{}, {"expand": True}, {"section": 7}, {"section": "7"}, {"thread": 7.0}]
+    options = [{}, {"unknown": True}, {"section": 7}, {"section": "7"}, {"thread": 7.0}]
     answer = ask(annotator_service, [{"body": TEXT}] * 5, options=options).json()
-    plain, expanded, by_number, by_name, in_thread = answer["results"]
+    plain, with_unknown, by_number, by_name, in_thread = answer["results"]
     assert plain == ask(annotator_service, [{"body": [TEXT]}]).json()["results"][0]
-    assert expanded.pop("expansions")[0]["forms"] == [["service pack", "SP"]]
-    assert expanded == plain
+    assert with_unknown == plain
     assert by_number == by_name
     assert len({each["digest"] for each in (plain, by_number, in_thread)}) == 3
 
 
-@pytest.mark.parametrize("options", [{}, [], [7], [{"expand": 1}], [{"section": ["a"]}], [{"sektion": "a"}]])
+@pytest.mark.parametrize("options", [{}, [], [7], [{"describe": 1}], [{"section": ["a"]}]])
 def test_malformed_options_are_refused(annotator_service, options):
     response = ask(annotator_service, [{"body": TEXT}], options=options)
     assert (response.status_code, "options" in response.json()["error"]) == (400, True)
@@ -60,7 +59,7 @@ def test_malformed_options_are_refused(annotator_service, options):
 
 def test_a_lone_surrogate_may_stand_anywhere(annotator_service):
     text = "The zeta\ud83d Quality Board (ZQB) met. " + TEXT
-    response = ask(annotator_service, [{"b\udc00": text}], options=[{"section": "\ud800", "expand": True}])
+    response = ask(annotator_service, [{"b\udc00": text}], options=[{"section": "\ud800"}])
     assert {mention["field"] for mention in response.json()["results"][0]["mentions"]} == {"b\ufffd"}
 
 
@@ -90,7 +89,7 @@ def test_values_past_the_limit_are_cut_as_the_library_cuts_them(node, annotator)
     assert_as_in_process(node, annotator, [{"body": [first, TEXT * 3, TEXT]} for first in firsts])
 
 
-@pytest.mark.parametrize("option", [{"expand": "yes"}, {"section_field": 3}, {"thread_field": "spellout.x"}])
+@pytest.mark.parametrize("option", [{"section_field": 3}, {"thread_field": "spellout.x"}])
 def test_a_pipeline_refuses_a_bad_option(node, option):
     response = simulate(node, {"fields": ["body"], **option}, [{"body": TEXT}])
     assert (response.status_code, f"[{next(iter(option))}] holds" in response.text) == (400, True)

@@ -12,8 +12,8 @@ STATUS_OK = f"{MARK}spellout_ok"
 STATUS_PENDING = f"{MARK}spellout_pending"
 STATUS_TRUNCATED = f"{MARK}spellout_truncated"
 _KEYS = frozenset(
-    {"meanings", "acronyms", "pairs", "unresolved", "mentions", "expansions", "implied"}
-    | {"status", "model", "digest"}
+    {"meanings", "acronyms", "pairs", "unresolved", "mentions", "status", "model", "digest"}
+    | {"expansions", "implied"}  # in documents that spellout 0.2 expanded
 )
 
 

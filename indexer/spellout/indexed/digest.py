@@ -1,4 +1,4 @@
-"""Hashes that tie an annotation to the text that it saw. The plugin computes the same ones."""
+"""The hash that ties an annotation to the text that it saw. The plugin computes the same one."""
 
 import hashlib
 
@@ -13,8 +13,5 @@ def digest(document: Document) -> str:
     parts = [(name, text[:MAX_SEEN]) for name, text in sorted(document.fields.items())]
     labels = (("\0section", document.section), ("\0thread", document.thread))
     parts += [(name, text) for name, text in labels if text]
-    return text_digest("".join(f"{name}\0{len(text)}\0{text}" for name, text in parts))
-
-
-def text_digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    joined = "".join(f"{name}\0{len(text)}\0{text}" for name, text in parts)
+    return hashlib.sha256(joined.encode()).hexdigest()[:12]

@@ -11,9 +11,7 @@ import numpy as np
 from spellout.arrays import run_starts
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, marked
 from spellout.indexed.digest import digest
-from spellout.indexed.expansions import expansions
-from spellout.indexed.forms import Forms
-from spellout.indexed.thesaurus import Thesaurus
+from spellout.indexed.thesaurus import Term, Thesaurus, unfolded
 from spellout.inference.annotator import Annotator
 from spellout.inference.mentions import Mentions
 from spellout.inference.pipeline import Batch
@@ -28,15 +26,13 @@ MAX_REPEATS = 3
 _thesauri: WeakKeyDictionary[Annotator, Thesaurus] = WeakKeyDictionary()
 
 
-def index_fields(
-    annotator: Annotator, documents: Sequence[Document], *, expand: bool = False
-) -> list[dict[str, Any]]:
-    """Every key is always there, so that a partial update leaves nothing stale; `expansions` if `expand`."""
+def index_fields(annotator: Annotator, documents: Sequence[Document]) -> list[dict[str, Any]]:
+    """Every key is always there, so that a partial update leaves nothing stale."""
     if annotator not in _thesauri:
         _thesauri[annotator] = Thesaurus(annotator.pipeline)
     thesaurus, model = _thesauri[annotator], marked(annotator.model_id)
     batches = annotator.pipeline.stream(documents)
-    return [fields for batch in batches for fields in _fields(thesaurus, batch, model, expand)]
+    return [fields for batch in batches for fields in _fields(thesaurus, batch, model)]
 
 
 def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) -> bool:
@@ -52,24 +48,29 @@ def same_annotation(stored: Mapping[str, Any] | None, fresh: Mapping[str, Any]) 
         return False
 
 
-def _fields(thesaurus: Thesaurus, batch: Batch, model: str, expand: bool) -> Iterator[dict[str, Any]]:
-    mentions, forms = batch.mentions, Forms(thesaurus, batch, expand=expand)
+def _fields(thesaurus: Thesaurus, batch: Batch, model: str) -> Iterator[dict[str, Any]]:
+    mentions, answers = batch.mentions, batch.answers
+    terms = [*map(Term, mentions.questions.acronym, (each or "" for each in answers.meaning), answers.sense)]
+    inner = thesaurus.inner_acronyms(filter(None, answers.meaning))
     uses, rows_of_uses = _uses(mentions)
-    spelled = thesaurus.acronyms[forms.spelled_out.sense].tolist()
-    rows_of_spelled = mentions.by_document(forms.spelled_out.document)
-    entries = expansions(forms) if expand else []
+    spelled, owners = thesaurus.spelled_out(mentions)
+    rows_of_spelled = mentions.by_document(owners)
     for number, document in enumerate(mentions.documents):
         acronyms, unresolved, meanings = set(spelled[rows_of_spelled[number]]), set(), set[str]()
         resolved: list[dict[str, Any]] = []
         counts: dict[str, int] = {}
-        for name, question, starts in uses[rows_of_uses[number]]:
+        own_uses = uses[rows_of_uses[number]]
+        in_document = {terms[question].acronym: terms[question].meaning for _, question, _ in own_uses}
+        for name, question, starts in own_uses:
             acronyms.add(acronym := mentions.questions.acronym[question])
-            if (term := forms.terms[question]) is None:
+            if not (term := terms[question]).meaning:
                 unresolved.add(acronym)
                 continue
-            meanings.update(forms.meanings(term, number))
+            meanings.update(
+                thesaurus.meanings(term, unfolded(term, inner.get(term.meaning, ()), in_document))
+            )
             counts[term.meaning] = counts.get(term.meaning, 0) + len(starts)
-            confidence = round(batch.answers.confidence[question], 2)
+            confidence = round(answers.confidence[question], 2)
             pair = f"{acronym}: {term.meaning}"
             resolved.append(
                 {"pair": pair, "field": name, "confidence": confidence, "starts": starts[:MAX_STARTS]}
@@ -79,8 +80,8 @@ def _fields(thesaurus: Thesaurus, batch: Batch, model: str, expand: bool) -> Ite
         pairs = sorted({mention["pair"] for mention in resolved})
         for mention in resolved:
             mention["pair"] = bisect_left(pairs, mention["pair"])
-        fields = {
-            "meanings": sorted([*sorted(meanings), *([] if expand else _repeats(counts))][:MAX_VALUES]),
+        yield {
+            "meanings": sorted([*sorted(meanings), *_repeats(counts)][:MAX_VALUES]),
             "acronyms": sorted(acronyms)[:MAX_VALUES],
             "pairs": pairs,
             "unresolved": sorted(unresolved)[:MAX_VALUES],
@@ -89,9 +90,6 @@ def _fields(thesaurus: Thesaurus, batch: Batch, model: str, expand: bool) -> Ite
             "model": model,
             "digest": digest(document),
         }
-        if expand:
-            fields["expansions"] = entries[number]
-        yield fields
 
 
 def _uses(mentions: Mentions) -> tuple[list[tuple[str, int, list[int]]], list[slice]]:

@@ -1,25 +1,31 @@
 """The pipeline as users call it: from a model folder, with plain records in and out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from spellout.errors import InputError
 from spellout.inference.explaining import explain
 from spellout.inference.identity import model_id
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Batch, Pipeline
+from spellout.inference.search_table import build_table
 from spellout.inference.spelling_out import spelled_out
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision, read_decisions
-from spellout.records import Annotation, Definition, Document, Explanation, Mention, checked
+from spellout.records import DEFAULT_FIELDS, Annotation, Definition, Document, Explanation, Mention, checked
+from spellout.rewriting.query import rewrite
+from spellout.rewriting.table import Table
 
 
 class Annotator:
     """Resolves acronyms with one model and glossary. It never changes, and threads may share it.
 
-    Make one with `load`. The constructor, `pipeline` and `with_decisions` are for spellout's own use.
+    Make one with `load`. The constructor, `pipeline`, `search_table` and `with_decisions` are for
+    spellout's own use.
     """
 
     def __init__(self, version: str, pipeline: Pipeline) -> None:
@@ -84,6 +90,23 @@ class Annotator:
         for batch in self.pipeline.stream(map(checked, documents)):
             for document, annotation in zip(batch.mentions.documents, annotations(batch), strict=True):
                 yield replace(document, fields=spelled_out(document, annotation), value_lengths={})
+
+    def rewrite(self, query: Mapping[str, Any], *, fields: Sequence[str] | None = None) -> dict[str, Any]:
+        """The query as the search filter would send it on, so that it finds by meaning without the plugin.
+
+        Only clauses on `fields` change. These are text fields, by default the ones that the model was learned
+        from; name sub-fields and `copy_to` targets too. Never rewrite a query that deletes or updates.
+        """
+        if not isinstance(query, Mapping):
+            raise InputError('The query must be a dictionary, such as {"match": {"body": "service pack"}}.')
+        if isinstance(fields, str):
+            raise InputError('The fields must be a list of names, such as ["title", "body"].')
+        names = [field.partition("^")[0] for field in (DEFAULT_FIELDS if fields is None else fields)]
+        return rewrite(self.search_table, dict(query), names)
+
+    @cached_property
+    def search_table(self) -> Table:
+        return build_table(self.pipeline.inventory, self._model_id)
 
     def explain(self, text: str, *, section: str | None = None) -> list[Explanation]:
         """The answers of `annotate`, each with its reason and all its candidates."""

@@ -47,7 +47,8 @@ def fits_document(hit: Json, record: Record) -> bool:
     return (
         is_own_object(stored)
         and stored.get("status") in (STATUS_OK, STATUS_TRUNCATED)
-        and ("expansions" in stored) == record.expand
+        # spellout 0.2 put these among the terms of the user's fields, and only a rewrite takes them out.
+        and "expansions" not in stored
         and stored.get("digest") == digest(_document(hit, record))
     )
 
@@ -60,7 +61,7 @@ def annotated(annotator: Annotator, record: Record, hits: Sequence[Json]) -> Ite
         if _needs_object(hit, document) and not has_foreign_field(hit):
             wanting.append(hit)
             documents.append(document)
-    return zip(wanting, index_fields(annotator, documents, expand=record.expand), strict=True)
+    return zip(wanting, index_fields(annotator, documents), strict=True)
 
 
 def outdated(

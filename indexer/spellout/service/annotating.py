@@ -32,12 +32,12 @@ LONG_BYTES = 50_000
 LONG_THREADS = 4
 
 _LABEL = (str, int, float, type(None))
-_OPTIONS = {"section": _LABEL, "thread": _LABEL, "expand": (bool,), "describe": (bool,)}
+# Others are ignored, since a node and its annotator are not upgraded at the same moment.
+_OPTIONS = {"section": _LABEL, "thread": _LABEL, "describe": (bool,)}
 
 
 class _Question(NamedTuple):
     document: Document
-    expand: bool
     describe: bool
 
 
@@ -125,16 +125,18 @@ def _question(place: int, fields: object, options: object) -> _Question:
             400,
             f"documents[{place}] is not an object of strings; send each field as text or a list of texts.",
         )
-    if not isinstance(options, dict) or any(type(v) not in _OPTIONS.get(k, ()) for k, v in options.items()):
+    if not isinstance(options, dict) or any(
+        type(options[k]) not in _OPTIONS[k] for k in options.keys() & _OPTIONS
+    ):
         raise HTTPException(
             400,
             f"options[{place}] is malformed; give section and thread as strings or numbers, "
-            "and expand and describe as true or false.",
+            "and describe as true or false.",
         )
     values = {name: [text] if isinstance(text, str) else text for name, text in fields.items()}
     section, thread = (label([options.get(name)]) for name in ("section", "thread"))
     document = document_from_values(str(place), values, section, thread)
-    return _Question(document, options.get("expand", False), options.get("describe", False))
+    return _Question(document, options.get("describe", False))
 
 
 def _is_text(value: object) -> bool:
@@ -142,13 +144,7 @@ def _is_text(value: object) -> bool:
 
 
 def _results(annotator: Annotator, questions: Sequence[_Question]) -> list[dict[str, Any]]:
-    """A node's request mixes the documents of all its pipelines."""
-    answers = {
-        expand: iter(
-            index_fields(annotator, [q.document for q in questions if q.expand == expand], expand=expand)
-        )
-        for expand in {question.expand for question in questions}
-    }
+    answers = index_fields(annotator, [question.document for question in questions])
     description = {
         "learned_with": {
             "fields": annotator.fields,
@@ -156,4 +152,4 @@ def _results(annotator: Annotator, questions: Sequence[_Question]) -> list[dict[
             "thread": annotator.thread_field,
         }
     }
-    return [next(answers[q.expand]) | (description if q.describe else {}) for q in questions]
+    return [each | description if q.describe else each for each, q in zip(answers, questions, strict=True)]

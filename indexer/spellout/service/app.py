@@ -19,6 +19,7 @@ from spellout.service.annotating import PROTOCOL, Annotating
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import CALLER_LEFT, Metrics
 from spellout.service.page import Page
+from spellout.service.table import ServedTable
 from spellout.service.wire import Json
 
 
@@ -51,6 +52,7 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
     return Starlette(
         routes=[
             Route("/v1/annotate", Annotating(live, access, metrics).respond, methods=["POST"]),
+            Route("/v1/table", ServedTable(live, access).respond),
             Route("/health", health),
             Route("/metrics", scrape),
             *Page(live, access).routes(),

@@ -104,14 +104,13 @@ def test_another_min_confidence_makes_documents_stale(node, index_name, model, c
     assert pairs(node, index_name) == PAIRS | {"loaded": PAIRS["patching"]}
 
 
-def test_a_change_of_expand_makes_documents_stale(node, index_name, job):
+def test_a_change_of_expand_leaves_the_documents_as_they_are(node, index_name, job):
     unannotated_index(node, index_name, plugin=True)
     reindex(job(), index_name)
 
     for expand in (True, False):
         set_up(connect(node.url), index_name, expand=expand)
-        assert [reindex(job(), index_name).written for _ in range(2)] == [len(PAGES), 0]
-        assert ("expansions" in stored(node, index_name)["goals"]["_source"]["spellout"]) == expand
+        assert reindex(job(), index_name).written == 0
 
 
 def test_sections_and_threads_are_passed_on_and_must_be_the_models(node, index_name, job, cluster, tmp_path):

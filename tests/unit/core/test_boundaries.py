@@ -49,8 +49,6 @@ def test_naming_a_tag_hides_no_text(annotator, tag):
 def test_an_acronym_in_an_abbreviations_title_is_no_mention(annotator):
     text = '<p>Use <abbr title="HTTP Strict Transport Security">HSTS</abbr> here</p>'
     assert meanings(annotator, text) == [("HSTS", "HTTP Strict Transport Security")]
-    [entry] = index_fields(annotator, [Document("", {"body": text})], expand=True)[0]["expansions"]
-    assert all(entry["places"][1::3])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+from hashlib import sha256
 from itertools import islice, product
 
 import pytest
@@ -79,6 +80,11 @@ def test_the_digest_follows_the_text_that_was_seen():
     full = "x" * MAX_FIELD_CHARACTERS
     assert len({of(a="xy"), of(b="xy"), of(a="x", b="y"), of(a="xy", b=""), of(a="x\ud800"), of(a="x?")}) == 6
     assert of(a=full) != of(a=full + "yy") == of(a=full + "yz")
+
+
+def test_the_digest_of_a_document_without_section_and_thread_is_that_of_format_1():
+    expected = sha256("body\x002\x00SPtitle\x001\x00é".encode()).hexdigest()[:12]
+    assert digest(Document("", {"title": "é", "body": "SP"})) == expected
 
 
 def test_only_a_change_of_substance_needs_a_rewrite(annotator):
