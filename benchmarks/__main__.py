@@ -10,6 +10,7 @@ BENCHMARKS: dict[str, Benchmark] = {
     "workers": offline.workers,
     "start-up": offline.start_up,
     "serve": latency.serve,
+    "questions": latency.questions,
     "size": indexing.size,
     "pipeline": indexing.pipeline,
     "expand": indexing.expand,

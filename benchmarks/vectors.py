@@ -1,28 +1,34 @@
-"""Whether spelling acronyms out helps a sentence encoder to find documents.
+"""Whether spelling acronyms out helps a sentence encoder to find documents, alone and fused with BM25.
 
-    python -m benchmarks.vectors QUERIES DOCS... --model DIR [--sample N]
+    python -m benchmarks.vectors QUERIES DOCS... --model DIR [--kind NAME] [--sample N] [--documents N]
 
-QUERIES is JSON Lines with `text` and `relevant`. A seeded sample of them is asked of the documents that are
-relevant to any in the sample. A document scores as its best passage.
+QUERIES is JSON Lines with `text`, `relevant`, and optionally `kind` and `exclude`. A seeded sample of them is
+asked of their relevant documents, among others drawn at random. A document scores as its best chunk. The
+BM25 ranking is the same in every row, so that only the spelling out differs.
 """
 
 import argparse
+import json
 import random
-from functools import cache
+import shelve
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
 
-from examples.vector_search import Encoder, passages, text_of
+from examples.hybrid_retriever import DEPTH, MiniLM, fused, split
 from spellout import Annotator, Document
 from spellout.cli.console import ConsoleProgress
 from spellout.corpus.files import read_documents
-from spellout.evaluation.queries import read_queries
-from spellout.evaluation.search_comparison import TOP, ndcg
+from spellout.evaluation.search_comparison import ndcg
 
 # A few very long documents would take all the time.
-MAX_CHARACTERS = 6000
+MAX_CHARACTERS = 12_000
 RESAMPLES = 10_000
+K1, B = 1.2, 0.75
+
+Embed = Callable[[Sequence[str]], np.ndarray]
 
 
 def main() -> None:
@@ -30,37 +36,99 @@ def main() -> None:
     parser.add_argument("queries", type=Path)
     parser.add_argument("docs", type=Path, nargs="+")
     parser.add_argument("--model", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--sample", type=int, default=150, metavar="N")
+    parser.add_argument("--kind", nargs="+", metavar="NAME", help="only queries of these kinds")
+    parser.add_argument("--sample", type=int, default=300, metavar="N")
+    parser.add_argument("--documents", type=int, default=300, metavar="N", help="the least to search among")
+    parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "spellout-vectors")
     arguments = parser.parse_args()
 
-    documents = {d.id: d.fields for d in read_documents(arguments.docs) if len(text_of(d)) <= MAX_CHARACTERS}
-    usable = [
-        q for q in read_queries(arguments.queries) if q.relevant and q.relevant.keys() <= documents.keys()
-    ]
+    queries, pages = sampled(arguments)
+    # Eight-bit weights are three times as fast.
+    encoder = MiniLM("onnx/model_quantized.onnx")
+    arguments.cache.parent.mkdir(exist_ok=True)
+    with shelve.open(arguments.cache) as vectors:
+
+        def embed(texts: Sequence[str]) -> np.ndarray:
+            new = [text for text in dict.fromkeys(texts) if text not in vectors]
+            for text in ConsoleProgress().track(new, "Encoding", len(new)):
+                vectors[text] = np.array(encoder.embed_query(text), np.float32)
+            return np.array([vectors[text] for text in texts])
+
+        compare(queries, pages, Annotator.load(arguments.model), embed)
+
+
+def sampled(arguments: argparse.Namespace) -> tuple[list[dict], list[Document]]:
+    pages = {
+        d.id: d for d in read_documents(arguments.docs) if len(d.fields.get("body", "")) <= MAX_CHARACTERS
+    }
+    rows = map(json.loads, arguments.queries.read_text(encoding="utf-8").splitlines())
+    wanted = (row for row in rows if not arguments.kind or row.get("kind") in arguments.kind)
+    usable = [row for row in wanted if row["relevant"] and set(row["relevant"]) <= pages.keys()]
     queries = random.Random(0).sample(usable, min(arguments.sample, len(usable)))
-    ids = sorted({id for query in queries for id in query.relevant})
-    written = [
-        p for id in ids for p in passages(id, documents[id].get("title", ""), documents[id].get("body", ""))
-    ]
-    spelled_out = list(Annotator.load(arguments.model).spell_out_documents(written))
-    vector = cache(Encoder().vector)
+    relevant = sorted({id for query in queries for id in query["relevant"]})
+    ids = list(dict.fromkeys([*relevant, *random.Random(0).sample(sorted(pages), len(pages))]))
+    return queries, [pages[id] for id in ids[: max(arguments.documents, len(relevant))]]
 
-    def scores(corpus: list[Document]) -> np.ndarray:
-        tracked = ConsoleProgress().track(corpus, "Encoding", len(corpus))
-        vectors = np.array([vector(text_of(passage)) for passage in tracked])
-        orders = (np.argsort(-vectors @ vector(query.text)) for query in queries)
-        rankings = (list(dict.fromkeys(corpus[number].id for number in order))[:TOP] for order in orders)
-        return np.array(
-            [ndcg(ranking, query.relevant) for ranking, query in zip(rankings, queries, strict=True)]
-        )
 
-    before, after = scores(written), scores(spelled_out)
-    means = np.random.default_rng(0).choice(after - before, (RESAMPLES, len(queries))).mean(axis=1)
-    low, high = np.percentile(means, [2.5, 97.5])
-    changed = sum(one != other for one, other in zip(written, spelled_out, strict=True))
-    print(f"{len(queries)} queries, {len(ids)} documents, {len(written)} passages, {changed} of them changed")
-    print(f"nDCG@{TOP}: {before.mean():.3f} as written, {after.mean():.3f} spelled out")
-    print(f"95% interval of the difference: {low:+.3f} to {high:+.3f}")
+def compare(queries: list[dict], pages: list[Document], annotator: Annotator, embed: Embed) -> None:
+    owners, written, spelled = [], [], []
+    for page in pages:
+        title, body = page.fields.get("title", ""), page.fields.get("body", "")
+        written += (chunks := split(body))
+        spelled += annotator.spell_out_chunks(body, split, title=title)
+        owners += [page.id] * len(chunks)
+    typed = [query["text"] for query in queries]
+    resolved = [annotator.resolve(text).text for text in typed]
+    is_changed = np.array(typed) != np.array(resolved)
+    by_keyword = rankings(bm25(typed, pages), [page.id for page in pages], queries)
+
+    def scores(questions: list[str], chunks: list[str]) -> np.ndarray:
+        """A row for the vectors alone, and one for the fusion."""
+        by_vector = rankings(embed(questions) @ embed(chunks).T, owners, queries)
+        grades = [dict.fromkeys(query["relevant"], 1) for query in queries]
+        both = by_vector, map(fused, by_keyword, by_vector)
+        return np.array([[*map(ndcg, ranked, grades)] for ranked in both])
+
+    print(
+        f"{len(queries)} queries ({is_changed.sum()} changed), {len(pages)} documents, {len(written)} chunks"
+    )
+    print("| Spelled out | Vectors | Fused with BM25 | Vectors, changed queries | Fused, changed queries |")
+    before = scores(typed, written)
+    for name, after in {
+        "Nothing": before,
+        "Question": scores(resolved, written),
+        "Chunks": scores(typed, spelled),
+        "Both": scores(resolved, spelled),
+    }.items():
+        columns = zip([*after, *after[:, is_changed]], [*before, *before[:, is_changed]], strict=True)
+        print(f"| {name} | {' | '.join(cell(*column) for column in columns)} |")
+
+
+def bm25(questions: list[str], pages: list[Document]) -> np.ndarray:
+    """A row for each question. Words are not stemmed."""
+    vectorizer = CountVectorizer()
+    counts = vectorizer.fit_transform("\n".join(page.fields.values()) for page in pages).toarray()
+    holders, lengths = (counts > 0).sum(axis=0), counts.sum(axis=1, keepdims=True)
+    rarity = np.log(1 + (len(pages) - holders + 0.5) / (holders + 0.5))
+    weights = rarity * counts / (counts + K1 * (1 - B + B * lengths / lengths.mean()))
+    scores = vectorizer.transform(questions) @ weights.T
+    return np.where(scores > 0, scores, -np.inf)
+
+
+def rankings(scores: np.ndarray, owners: list[str], queries: list[dict]) -> list[list[str]]:
+    found = []
+    for row, query in zip(scores, queries, strict=True):
+        ids = dict.fromkeys(owners[n] for n in np.argsort(-row, kind="stable") if row[n] > -np.inf)
+        found.append([id for id in ids if id not in query.get("exclude", ())][:DEPTH])
+    return found
+
+
+def cell(after: np.ndarray, before: np.ndarray) -> str:
+    """nDCG@10, with the 95% bootstrap interval of its change."""
+    if not (after - before).any():
+        return f"{after.mean():.3f}" if len(after) else ""
+    means = np.random.default_rng(0).choice(after - before, (RESAMPLES, len(after))).mean(axis=1)
+    return "{:.3f} ({:+.3f} to {:+.3f})".format(after.mean(), *np.percentile(means, [2.5, 97.5]))
 
 
 if __name__ == "__main__":

@@ -8,7 +8,18 @@ if TYPE_CHECKING:
     from spellout.inference.annotator import Annotator
     from spellout.learning.api import learn
     from spellout.learning.learn import Summary
-    from spellout.records import Annotation, Candidate, Definition, Document, Explanation, Mention
+    from spellout.records import (
+        Annotation,
+        Candidate,
+        Citation,
+        Definition,
+        Document,
+        Explanation,
+        Mention,
+        Reading,
+        Resolution,
+        ResolvedAcronym,
+    )
     from spellout.search.highlighting import highlight
     from spellout.search.query import search_query
 
@@ -16,6 +27,7 @@ __all__ = [
     "Annotation",
     "Annotator",
     "Candidate",
+    "Citation",
     "Definition",
     "Document",
     "EngineError",
@@ -24,6 +36,9 @@ __all__ = [
     "InstallError",
     "Mention",
     "ModelError",
+    "Reading",
+    "Resolution",
+    "ResolvedAcronym",
     "SpelloutError",
     "Summary",
     "highlight",
@@ -32,6 +47,7 @@ __all__ = [
 ]
 
 # A name is imported at its first use: learning takes seconds to import, and every command imports this file.
+# The first module that lists a name has it, so the records come last.
 _NAMES_BY_MODULE = {
     "inference.annotator": ("Annotator",),
     "search.highlighting": ("highlight",),
@@ -39,7 +55,7 @@ _NAMES_BY_MODULE = {
     "errors": ("EngineError", "InputError", "InstallError", "ModelError", "SpelloutError"),
     "learning.api": ("learn",),
     "learning.learn": ("Summary",),
-    "records": ("Annotation", "Candidate", "Definition", "Document", "Explanation", "Mention"),
+    "records": tuple(__all__),
 }
 
 # Hidden from type checkers, which would otherwise accept any misspelled name.

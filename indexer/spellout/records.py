@@ -13,7 +13,7 @@ MAX_FIELD_CHARACTERS = 1_000_000
 # Between the values of an array, in a field's text.
 VALUE_SEPARATOR = "\n\n"
 
-Source = Literal["document", "glossary", "corpus", "public"]
+Source = Literal["document", "glossary", "corpus", "public", "proposed"]
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -122,3 +122,46 @@ class Explanation:
     reason: str
     spans: list[tuple[int, int]]
     candidates: list[Candidate]
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    """Where a document defines a meaning."""
+
+    document_id: str
+    title: str
+    sentence: str
+
+
+@dataclass(slots=True)
+class Reading:
+    """One thing that an acronym in a question may mean. `description` and `url` are a curator's."""
+
+    meaning: str
+    probability: float
+    source: Source
+    description: str = ""
+    url: str = ""
+    proposed_by: str | None = None
+    defined_in: Citation | None = None
+
+
+@dataclass(slots=True)
+class ResolvedAcronym:
+    """An acronym in a question. If `is_written_out`, the offsets are those of its meaning."""
+
+    acronym: str
+    start: int
+    end: int
+    meaning: str | None
+    confidence: float
+    candidates: list[Reading]
+    is_written_out: bool = False
+
+
+@dataclass(slots=True)
+class Resolution:
+    """A question with its acronyms spelled out. Offsets count code points in the question as it was asked."""
+
+    text: str
+    acronyms: list[ResolvedAcronym]

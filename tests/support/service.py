@@ -26,10 +26,21 @@ def wait_until(condition, seconds=60):
 class Service:
     """Use as a context manager. It keeps its port across `kill` and `start`; `http` sends the token."""
 
-    def __init__(self, model, *arguments, token=None, curator_token=None, port=0, verify=True, cwd=None):
+    def __init__(
+        self,
+        model,
+        *arguments,
+        token=None,
+        curator_token=None,
+        read_token=None,
+        port=0,
+        verify=True,
+        cwd=None,
+    ):
         self.model = model
         self.token = token
         self.curator_token = curator_token
+        self.read_token = read_token
         self.port = port
         self._arguments = [*(["--model", model] if model else []), *arguments]
         self._verify = verify
@@ -61,6 +72,7 @@ class Service:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("SPELLOUT_")}
         environment |= {"SPELLOUT_TOKEN": self.token or "", "TMPDIR": self._scratch.name}
         environment["SPELLOUT_CURATOR_TOKEN"] = self.curator_token or ""
+        environment["SPELLOUT_READ_TOKEN"] = self.read_token or ""
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "spellout", "serve", "--port", str(self.port), *self._arguments],

@@ -19,6 +19,7 @@ from spellout.cli import (
     index,
     learn,
     local,
+    mcp,
     plugin,
     public,
     reindex,
@@ -32,7 +33,7 @@ from spellout.errors import SpelloutError
 
 COMMANDS_BY_TASK = {
     "Get started, in this order": ("learn", "serve", "setup", "reindex"),
-    "Try it": ("demo", "search", "explain", "annotate", "evaluate", "local"),
+    "Try it": ("demo", "search", "explain", "annotate", "evaluate", "mcp", "local"),
     "Improve the meanings": ("glossary", "public", "rollback"),
     "Operate": ("status", "index", "plugin", "pause", "resume", "teardown", "dashboards"),
 }
@@ -63,6 +64,7 @@ app = typer.Typer(
 )
 for commands in (demo, learn, annotate, serve, setup, teardown, status, index, search, reindex, evaluate):
     app.add_typer(commands.app)
+app.add_typer(mcp.app)
 app.add_typer(glossary.app, name="glossary")
 app.add_typer(public.app, name="public")
 app.add_typer(dashboards.app, name="dashboards")

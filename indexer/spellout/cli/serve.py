@@ -40,7 +40,7 @@ def serve(
 
     It follows the model folder: a new model, a rollback or a glossary edit takes effect without a restart.
     SPELLOUT_TOKEN is the secret with which nodes annotate. SPELLOUT_CURATOR_TOKEN is another, with which
-    people change the glossary on the page.
+    people change the glossary on the page. SPELLOUT_READ_TOKEN is a third, with which applications ask.
     """
     from spellout.service import server
 

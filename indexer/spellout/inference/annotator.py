@@ -1,35 +1,47 @@
 """The pipeline as users call it: from a model folder, with plain records in and out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from spellout.errors import InputError
 from spellout.inference.explaining import explain
 from spellout.inference.identity import model_id
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Batch, Pipeline
 from spellout.inference.search_table import build_table
-from spellout.inference.spelling_out import spelled_out
+from spellout.inference.spelling_out import spelled_out, spelled_out_chunks
 from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision, read_decisions
-from spellout.records import DEFAULT_FIELDS, Annotation, Definition, Document, Explanation, Mention, checked
+from spellout.records import (
+    DEFAULT_FIELDS,
+    Annotation,
+    Definition,
+    Document,
+    Explanation,
+    Mention,
+    Resolution,
+    checked,
+)
 from spellout.rewriting.query import rewrite
 from spellout.rewriting.table import Table
+
+if TYPE_CHECKING:
+    from spellout.inference.resolving import Resolver
 
 
 class Annotator:
     """Resolves acronyms with one model and glossary. It never changes, and threads may share it.
 
-    Make one with `load`. The constructor, `pipeline`, `search_table` and `with_decisions` are for
-    spellout's own use.
+    Make one with `load`. The constructor, `pipeline`, `search_table`, `resolver` and `with_decisions`
+    are for spellout's own use.
     """
 
-    def __init__(self, version: str, pipeline: Pipeline) -> None:
-        self._version, self.pipeline = version, pipeline
+    def __init__(self, version: str, pipeline: Pipeline, folder: Path | None = None) -> None:
+        self._version, self.pipeline, self._folder = version, pipeline, folder
         self._model_id = model_id(version, pipeline.decisions, pipeline.min_confidence)
 
     @classmethod
@@ -45,12 +57,14 @@ class Annotator:
             raise InputError(f"The least confidence cannot be {threshold}; give a number from 0 to 1.")
         path = None if folder is None else Path(folder)
         version, model = model_folder.load(path)
-        return cls(version, Pipeline(model, read_decisions(path) if path else [], threshold))
+        return cls(version, Pipeline(model, read_decisions(path) if path else [], threshold), path)
 
     def with_decisions(self, decisions: Sequence[Decision]) -> "Annotator":
         """The same model under another glossary, without reading its folder again."""
         return Annotator(
-            self._version, Pipeline(self.pipeline.model, decisions, self.pipeline.min_confidence)
+            self._version,
+            Pipeline(self.pipeline.model, decisions, self.pipeline.min_confidence),
+            self._folder,
         )
 
     @property
@@ -90,6 +104,24 @@ class Annotator:
         for batch in self.pipeline.stream(map(checked, documents)):
             for document, annotation in zip(batch.mentions.documents, annotations(batch), strict=True):
                 yield replace(document, fields=spelled_out(document, annotation), value_lengths={})
+
+    def spell_out_chunks(
+        self, text: str, split: Callable[[str], Iterable[str]], *, title: str = "", section: str | None = None
+    ) -> list[str]:
+        """The chunks that `split` makes of a text, each spelled out as the whole document means it."""
+        annotation = next(self.annotate_documents([Document("", {"title": title, "body": text}, section)]))
+        return list(spelled_out_chunks(text, split(text), annotation))
+
+    def resolve(self, text: str, *, section: str | None = None, cite: bool = False) -> Resolution:
+        """A question spelled out, with each acronym's candidates. `cite` quotes where each was defined."""
+        question = checked(Document("", {"body": text}, section))
+        return self.resolver.resolve(question.fields["body"], question.section, cite=cite)
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        from spellout.inference.resolving import Resolver
+
+        return Resolver(self.pipeline, self.search_table, self._folder)
 
     def rewrite(self, query: Mapping[str, Any], *, fields: Sequence[str] | None = None) -> dict[str, Any]:
         """The query as the search filter would send it on, so that it finds by meaning without the plugin.

@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import signal
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -19,8 +20,13 @@ from spellout.service.annotating import PROTOCOL, Annotating
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import CALLER_LEFT, Metrics
 from spellout.service.page import Page
+from spellout.service.questions import Questions
 from spellout.service.table import ServedTable
 from spellout.service.wire import Json
+
+# A question gives up the interpreter's lock dozens of times, and while threads annotate a bulk load it waits
+# this long to get it back each time. Python's own 5 ms would be most of its latency.
+SWITCH_SECONDS = 0.0002
 
 
 def create_app(live: LiveModel, access: Access) -> Starlette:
@@ -45,6 +51,7 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         _stop_with_supervisor()
+        sys.setswitchinterval(SWITCH_SECONDS)
         following = asyncio.create_task(live.follow())
         yield
         following.cancel()
@@ -53,6 +60,7 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
         routes=[
             Route("/v1/annotate", Annotating(live, access, metrics).respond, methods=["POST"]),
             Route("/v1/table", ServedTable(live, access).respond),
+            *Questions(live, access).routes(),
             Route("/health", health),
             Route("/metrics", scrape),
             *Page(live, access).routes(),

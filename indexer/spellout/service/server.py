@@ -18,7 +18,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from spellout.errors import InputError, InstallError
-from spellout.service.access import CURATOR_TOKEN, NODE_TOKEN, Access
+from spellout.service.access import Access
 from spellout.service.app import create_app
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import SHARED_FOLDER_VARIABLE
@@ -61,8 +61,8 @@ def serve(
     # uvicorn drains and then raises the signal again; that is a clean stop, not a death.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     family, address = _resolve(host)
-    token, curator_token = (os.environ.get(name, "").strip() or None for name in (NODE_TOKEN, CURATOR_TOKEN))
-    access = Access(token, ipaddress.ip_address(address).is_loopback, curator_token, open_reading)
+    is_loopback = ipaddress.ip_address(address).is_loopback
+    access = Access.from_environment(loopback=is_loopback, open_reading=open_reading)
     if tls:
         _check_tls(tls)
     elif not (access.loopback or allow_http):

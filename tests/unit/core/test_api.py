@@ -5,6 +5,7 @@ import inspect
 import re
 import subprocess
 import sys
+from functools import cached_property
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,10 @@ RECORDS = {
     "Definition": "acronym meaning",
     "Explanation": "acronym meaning confidence source reason spans candidates",
     "Candidate": "meaning source score features shared_words",
+    "Resolution": "text acronyms",
+    "ResolvedAcronym": "acronym start end meaning confidence candidates is_written_out",
+    "Reading": "meaning probability source description url proposed_by defined_in",
+    "Citation": "document_id title sentence",
     "Summary": "model_id documents acronyms meanings is_thin",
 }
 ERRORS = ["SpelloutError", "InputError", "ModelError", "EngineError", "InstallError"]
@@ -52,13 +57,16 @@ def test_the_fields_of_each_record(name, fields):
 
 def test_the_signatures():
     members = {name: getattr(Annotator, name) for name in dir(Annotator) if not name.startswith("_")}
-    for name in ("model_id", "section_field", "thread_field"):
-        assert isinstance(members.pop(name), property)
+    for name in ("model_id", "fields", "section_field", "thread_field", "search_table", "resolver"):
+        assert isinstance(members.pop(name), property | cached_property)
     assert {name: call_of(member) for name, member in members.items()} == {
         "load": "(folder=None, *, min_confidence=None)",
         "annotate": "(self, text)",
         "annotate_documents": "(self, documents)",
         "explain": "(self, text, *, section=None)",
+        "resolve": "(self, text, *, section=None, cite=False)",
+        "rewrite": "(self, query, *, fields=None)",
+        "spell_out_chunks": "(self, text, split, *, title='', section=None)",
         "spell_out": "(self, text)",
         "spell_out_documents": "(self, documents)",
         "with_decisions": "(self, decisions)",
