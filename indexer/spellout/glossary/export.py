@@ -33,4 +33,4 @@ def with_decisions(entries: Iterable[Entry], decisions: Sequence[Decision]) -> l
 
 
 def _is_undecided(entry: Entry) -> bool:
-    return entry["state"] in ("learned", "guessed", "public")
+    return entry["state"] in ("learned", "guessed", "public", "proposed")

@@ -22,7 +22,7 @@ STATES: dict[str, State] = {
     "excluded": "rejected",
 }
 # Our exports also list what the model believes. Importing one must not turn that into approvals.
-UNDECIDED_STATES = ("learned", "guessed", "public")
+UNDECIDED_STATES = ("learned", "guessed", "public", "proposed")
 
 # A meaning with this many more words than its acronym has letters, and other initials, is a description.
 MAX_SPARE_WORDS = 4

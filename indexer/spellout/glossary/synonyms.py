@@ -41,7 +41,7 @@ def synonyms(
     always = {(each.acronym, each.meaning) for each in decisions if each.always and not each.section}
     rivals = defaultdict(list)
     for entry in entries:
-        if entry.state in ("approved", "learned", "public") and not entry.section:
+        if entry.state in ("approved", "learned", "public", "proposed") and not entry.section:
             rivals[entry.acronym.casefold()].append(entry)
     found = Synonyms()
     for folded, candidates in rivals.items():
@@ -54,7 +54,7 @@ def synonyms(
             reason = f'"{leader.meaning}" has no words of its own'
         elif share < min_share:
             reason = f'its leading meaning, "{leader.meaning}", has a share of {share:.3g}'
-        elif leader.certainty < MIN_CERTAINTY:
+        elif leader.certainty < MIN_CERTAINTY or leader.state == "proposed":
             reason = f'"{leader.meaning}" has too little evidence, and is not approved'
         else:
             found.rules.append(", ".join(re.sub(r"([\\,=#])", r"\\\1", term) for term in terms))
@@ -71,7 +71,7 @@ def _leader(
     uses = {entry.acronym: entry.documents for entry in candidates}
     if not any(uses.values()):
         uses = dict.fromkeys(uses, 1)
-    own = [entry for entry in candidates if entry.state != "public"]
+    own = [entry for entry in candidates if entry.state not in ("public", "proposed")]
     # A curator's word counts for more than an estimate.
     if len(own) == 1 and own[0].state == "approved":
         return own[0], 1

@@ -133,7 +133,8 @@ class Inventory:
         for acronym in {decision.acronym for decision, _ in approved}:
             for rival in senses_of[acronym]:
                 if states[rival] <= APPROVED:
-                    states[rival] = ABSENT if acronym in always else LEARNED
+                    is_outranked = acronym in always or self.lexicon.senses[rival].source == "proposed"
+                    states[rival] = ABSENT if is_outranked else LEARNED
         states[[sense for d, sense in approved if d.always or d.acronym not in always]] = APPROVED
         return states
 
