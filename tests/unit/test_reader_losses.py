@@ -1,5 +1,8 @@
 """Text that a reader sees in a file reaches the document, or the file is refused by name."""
 
+import base64
+import zipfile
+
 import docx
 import openpyxl
 import pypdf
@@ -86,6 +89,67 @@ def test_rows_and_cells_inside_content_controls_and_footnotes(tmp_path):
     assert body(path) == "| ZB | zinc bolt |\n| ZN | zinc nut |\n\nZW: zinc washer"
 
 
+def rewritten(path, *replacements):
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in parts.items():
+            for old, new in replacements:
+                content = content.replace(old, new)
+            archive.writestr(name, content)
+    return path
+
+
+def test_a_word_file_in_strict_form(tmp_path):
+    path = write_docx(tmp_path / "a.docx", paragraph("Main."), "Note.")
+    names = (b"wordprocessingml/%smain", b"officeDocument/%srelationships")
+    strict = [
+        (b"schemas.openxmlformats.org/" + n % b"2006/", b"purl.oclc.org/ooxml/" + n % b"") for n in names
+    ]
+    assert body(rewritten(path, *strict)) == "Main.\n\nNote."
+
+
+@pytest.mark.parametrize("kind", [b"image", b"endnotes"])
+def test_a_word_file_with_a_link_to_nothing(tmp_path, kind):
+    link = b'<Relationship Id="x" Type="http://example.com/%s" Target="../NULL"/></Relationships>' % kind
+    path = write_docx(tmp_path / "a.docx", paragraph("Main."))
+    assert body(rewritten(path, (b"</Relationships>", link))) == "Main."
+
+
+def test_what_word_strikes_out_or_deletes_is_not_read(tmp_path):
+    run = "<w:r><w:rPr>{}</w:rPr><w:t>{}</w:t><w:tab/></w:r>".format
+    runs = run("<w:strike/>", "a") + run('<w:dstrike w:val="true"/>', "b") + f"<w:del>{run('', 'c')}</w:del>"
+    runs += run('<w:strike w:val="0"/>', "d") + run("", "e")
+    assert body(write_docx(tmp_path / "a.docx", f"<w:p>{runs}</w:p>")).split("\t")[:2] == ["d", "e"]
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("gb2312", "gbk", "朱镕基"),
+        ("windows-874", "cp874", "ท่าเรือ"),
+        ("iso-8859-8-i", "iso8859-8", "נמל"),
+        ("ks_c_5601-1987", "cp949", "똠방"),
+        ("ISO-8859-1", "cp1252", "l’œuvre"),
+        ("us-ascii", "cp1252", "it’s"),
+        ("shift_jis", "cp932", "①番"),
+        ("cp850", "cp850", "Öl"),
+    ],
+)
+def test_mail_is_decoded_as_browsers_do(tmp_path, label, codec, text):
+    encoded = base64.b64encode(text.encode(codec)).decode()
+    headers = f"Subject: Re: =?{label}?B?{encoded}?=\nContent-Type: text/plain; charset={label}\n\n"
+    (tmp_path / "a.eml").write_bytes(headers.encode() + text.encode(codec))
+    [document] = read_documents([tmp_path / "a.eml"])
+    assert document.fields == {"title": f"Re: {text}", "body": text}
+
+
+@pytest.mark.parametrize(("delsp", "lines"), [("no", "> a \n> bc\nd \ne"), ("yes", "> a b \n> c\nd  \ne")])
+def test_flowed_mail_is_unwrapped(tmp_path, delsp, lines):
+    (tmp_path / "a.eml").write_text(f"Content-Type: text/plain; format=flowed; delsp={delsp}\n\n{lines}")
+    assert body(tmp_path / "a.eml") == "> a bc\nd e"
+
+
 def test_a_pdf_table_keeps_its_cells(tmp_path):
     rows = [["Parts"], ["zinc bolt", "ZB", "aisle four"], ["brass nut", "BN", "aisle nine"]]
     assert body(write_pdf(tmp_path / "a.pdf", rows)) == "\n".join(map("\t".join, rows))
@@ -111,7 +175,6 @@ def test_excels_carriage_returns_hide_no_acronym(tmp_path):
     ("message", "fault"),
     [
         (b"Content-Type: text/plain; charset=utf-8\n\nThe \xd6BB", "the body is not in utf-8"),
-        (b"Content-Type: text/plain; charset=us-ascii\n\nThe \xc3\x96BB", "the body is not in us-ascii"),
         (b"Subject: =?utf-8?q?=D6BB?=\n\nText", "the subject line is not"),
         (b"Subject: \xd6BB\n\nText", "the subject line is not"),
     ],

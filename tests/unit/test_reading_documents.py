@@ -151,9 +151,9 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 
 
 def test_a_missing_library_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "docx", None)
+    monkeypatch.setitem(sys.modules, "pypdf", None)
     with pytest.raises(InputError, match=r"pip install .*openpyxl"):
-        read(write("a.docx", ""))
+        read(write("a.pdf", ""))
 
 
 def test_sources_keep_the_whole_row_without_empty_cells_or_engine_metadata():

@@ -1,6 +1,7 @@
 """Documents from files, folders and standard input, as a stream in a stable order."""
 
 import hashlib
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -15,10 +16,11 @@ from spellout.corpus.formats import FORMATS, PAGE_FORMATS, UNREAD_FORMATS, file_
 from spellout.corpus.opening import Row, cannot_open, format_of, opened
 from spellout.corpus.source import Source, document_from_source
 from spellout.corpus.tables import listing
-from spellout.corpus.unread_text import UnreadText
 from spellout.engine.verbatim import Verbatim
 from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS, Document
+
+_log = logging.getLogger(__name__)
 
 STANDARD_INPUT = Path("-")
 MAX_ID_BYTES = 512  # The engines' limit.
@@ -87,7 +89,7 @@ def _sources(
             raise error
         on_unreadable(error)
 
-    watch = UnreadText(fields).watch
+    watch = _UnreadText(fields).watch
     for path in dict.fromkeys(paths):
         if _is_pipe(path):
             yield from watch(_pipe_sources(path, fields), _name(path))
@@ -203,3 +205,32 @@ def _content_id(row: dict[str, Any]) -> str:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
+
+
+class _UnreadText:
+    """Warns, once for each name, of a file whose titles are read while its text, under that name, is not."""
+
+    def __init__(self, fields: Sequence[str]) -> None:
+        self._fields = fields
+        self._reported: set[str] = set()
+
+    def watch(self, sources: Iterator[Source], name: str) -> Iterator[Source]:
+        absent, unread = list(self._fields), ""
+        for id, row in sources:
+            if absent:
+                read = document_from_source(id, row, self._fields).fields
+                absent = [field for field in absent if field not in read]
+                length = sum(map(len, read.values()))
+                longer = (
+                    key
+                    for key, text in row.items()
+                    if isinstance(text, str) and len(text) > length and " " in text
+                )
+                unread = unread or next(longer, "")
+            yield id, row
+        if absent and unread and unread not in self._reported:
+            self._reported.add(unread)
+            _log.warning(
+                f"Warning: {name} has no {' or '.join(absent)}, and the text in {unread!r} was not read; "
+                "name the text fields with --fields."
+            )

@@ -15,6 +15,11 @@ FORMATS = ROW_FORMATS + PAGE_FORMATS
 # Plainly documents, unlike images or code: passing over them in silence would leave a gap that nobody sees.
 UNREAD_FORMATS = (".doc", ".odt", ".rtf", ".xls", ".ods", ".ppt", ".pptx", ".odp", ".msg")
 
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER_TITLE = re.compile(r"^title:(.*)", re.MULTILINE)
+_OPENING_HEADING = re.compile(r"\s*(?:#{1,6}[ \t](.*)|(\S.*)\n=+[ \t]*$)", re.MULTILINE)
+_TITLE_WINDOW = 4000
+
 
 def file_rows(stream: IO[bytes], path: Path, fields: Sequence[str]) -> Iterator[Row]:
     """Readers are imported when they are needed, which keeps commands quick to start."""
@@ -61,11 +66,21 @@ def _title_and_body(stream: IO[bytes], name: str, ending: str) -> tuple[str, str
         from spellout.corpus.office import docx_text, pdf_text
 
         return (docx_text if ending == ".docx" else pdf_text)(stream, name)
-    from spellout.corpus.markup import markdown_title
     from spellout.text.readable.html import page_text
 
     # One character for one, so offsets hold. Definitions on lines of their own need a line feed.
     text = re.sub(r"\r(?!\n)", "\n", read_text(stream, name))
     if ending in (".html", ".htm"):
         return page_text(text)
-    return "" if ending == ".txt" else markdown_title(text), text
+    return "" if ending == ".txt" else _markdown_title(text), text
+
+
+def _markdown_title(text: str) -> str:
+    """From the front matter or a heading that opens the page; "" if there is neither."""
+    top = "\n".join(text[:_TITLE_WINDOW].splitlines())
+    if front := _FRONT_MATTER.match(top):
+        if named := _FRONT_MATTER_TITLE.search(front[1]):
+            return named[1].strip().strip("\"'")
+        top = top[front.end() :]
+    heading = _OPENING_HEADING.match(top)
+    return (heading[1] or heading[2] or "").strip() if heading else ""

@@ -8,12 +8,15 @@ from email.errors import MessageError
 from email.message import EmailMessage
 from typing import IO, Any, cast
 
+import webencodings
+
 from spellout.corpus.opening import Row, decode, read_whole
 from spellout.errors import InputError
 from spellout.text.readable.html import page_text
 
 # Not every program escapes a sentence that starts with "From", so a separator must have a time or be bare.
 _SEPARATOR = re.compile(rb"From (?:\s*$|.{0,300}? \w{3} +\d\d? +\d\d?:\d\d)")
+_ENCODED_WORD = re.compile(r"(?<==\?)[^\s?*]+(?=[^\s?]*\?[BbQq]\?)")
 
 
 def eml_row(stream: IO[bytes], name: str) -> dict[str, Any]:
@@ -61,11 +64,18 @@ def _message_row(content: bytes, place: str) -> dict[str, Any]:
 
 
 def _header(message: EmailMessage, name: str, place: str) -> str:
-    header = message[name] or ""
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")
+    header = message.policy.header_fetch_parse(name, _ENCODED_WORD.sub(lambda label: _codec(label[0]), raw))
     # The library puts replacement marks for the bytes that it cannot decode, and has no strict mode.
     if "\ufffd" in header:
         raise _wrong_charset(f"{place}: the {name} line is not in UTF-8 or a character set of its own")
     return str(header)
+
+
+def _codec(charset: str) -> str:
+    """Mail programs write more than they name, as web pages do: "iso-8859-1" means Windows-1252."""
+    as_browsers_read = webencodings.lookup(charset)
+    return str(as_browsers_read.codec_info.name) if as_browsers_read else charset
 
 
 def _wrong_charset(fault: str) -> InputError:
@@ -87,8 +97,24 @@ def _text(part: EmailMessage, place: str) -> str:
     assert isinstance(payload, bytes)
     charset = part.get_content_charset()
     try:
-        text = payload.decode(charset) if charset else decode(payload, f"{place}, body")
+        text = payload.decode(_codec(charset)) if charset else decode(payload, f"{place}, body")
     except UnicodeDecodeError as error:
         raise _wrong_charset(f"{place}: the body is not in {charset}") from error
     text = re.sub(r"\r\n?", "\n", text)
+    if str(part.get_param("format")).lower() == "flowed":
+        text = _unwrapped(text, keeps_space=str(part.get_param("delsp")).lower() != "yes")
     return page_text(text)[1] if part.get_content_subtype() == "html" else text.strip()
+
+
+def _unwrapped(flowed: str, *, keeps_space: bool) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    pieces: list[str] = []
+    open_depth = None
+    for line in flowed.split("\n"):
+        depth = len(line) - len(line.lstrip(">"))
+        words = line[depth:].removeprefix(" ")
+        if depth != open_depth:
+            pieces.append("\n" + ">" * depth + " " * bool(depth))
+        open_depth = depth if words.endswith(" ") and words != "-- " else None
+        pieces.append(words if keeps_space or open_depth is None else words[:-1])
+    return "".join(pieces)

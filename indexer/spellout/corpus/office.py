@@ -1,9 +1,10 @@
-"""DOCX, XLSX and PDF, through the libraries of the `files` extra."""
+"""DOCX, and through the libraries of the `files` extra, XLSX and PDF."""
 
 import datetime
 import importlib.util
 import io
 import logging
+import posixpath
 import re
 import unicodedata
 import warnings
@@ -12,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from typing import IO, Any
+from xml.etree.ElementTree import Element, fromstring
 
 from spellout.corpus.opening import MAX_WHOLE_FILE_BYTES, read_whole, too_large
 from spellout.corpus.tables import Line
@@ -20,37 +22,37 @@ from spellout.extras import install_command
 from spellout.records import well_formed
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(ord("ﬀ"), ord("ﬆ") + 1)}
-_WORD_NAMESPACE = "{http://schemas.openxmlformats.org/wordprocessingml/"
-# Text that is stored twice: for older programs, or at the place that it was moved from.
-_DOCX_COPIES = ("Fallback", "moveFrom")
+# Text that was deleted, or is stored twice: for older programs, or at the place that it was moved from.
+_DOCX_UNSEEN = ("del", "Fallback", "moveFrom")
+_DOCX_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _CELL_GAP = re.compile(r"(?<=\S) {5,}(?=\S)")
 _COLUMN_DRIFT = 2
 
 
 def docx_text(stream: IO[bytes], name: str) -> tuple[str, str]:
-    """The title and the body, with tracked changes accepted and notes last. Table rows become Markdown's."""
-    with _library("docx", "DOCX", name):
-        import docx
-        from docx.oxml import parse_xml
+    """The title and the body, with tracked changes accepted and notes last. Table rows become Markdown's.
 
-        document = docx.Document(_archive(stream, name))
-        notes = (
-            parse_xml(relation.target_part.blob)
-            for relation in document.part.rels.values()
-            if relation.reltype.endswith(("/footnotes", "/endnotes"))
-        )
-        blocks = (block for part in (document.element.body, *notes) for block in _docx_blocks(part))
-        body = "\n\n".join(filter(str.strip, blocks))
+    Only the parts with text are opened, by names without their namespace, which differs in Strict files.
+    """
+    with _reading("DOCX", name), zipfile.ZipFile(_archive(stream, name)) as archive:
+        main = _docx_links(archive, "")["officeDocument"]
+        paths = {"main": main} | _docx_links(archive, main)
+        kinds = [kind for kind in ("main", "footnotes", "endnotes", "styles") if kind in paths]
+        parts = {kind: fromstring(archive.read(paths[kind])) for kind in kinds}
+        styles = parts.pop("styles", Element(""))
+        body = "\n\n".join(filter(str.strip, (b for part in parts.values() for b in _docx_blocks(part))))
         # Word leaves the title property as the template had it, so the first line is the better guide.
-        opening = next((paragraph for paragraph in document.paragraphs if paragraph.text.strip()), None)
-        if opening and opening.style and opening.style.name in ("Title", "Heading 1"):
-            return opening.text.strip(), body
+        opening = next((p for p in parts["main"].iterfind("{*}body/{*}p") if _docx_line(p).strip()), None)
+        names = {_value(style, "styleId"): _value(style.find("{*}name")) for style in styles}
+        style = opening is not None and _value(opening.find("{*}pPr/{*}pStyle"))
+        if opening is not None and style and names.get(style, "").lower() in ("title", "heading 1"):
+            return _docx_line(opening).strip(), body
         return "", body
 
 
 def pdf_text(stream: IO[bytes], name: str) -> tuple[str, str]:
     """The title and the body."""
-    with _library("pypdf", "PDF", name):
+    with _reading("PDF", name, "pypdf"):
         import pypdf
 
         # It logs each blemish that it repairs, without naming the file.
@@ -67,7 +69,7 @@ def pdf_text(stream: IO[bytes], name: str) -> tuple[str, str]:
 
 def workbook_sheets(stream: IO[bytes], name: str) -> list[tuple[str, list[Line]]]:
     """Each visible sheet's rows, after a name for it in messages. Formulas give their saved values."""
-    with _library("openpyxl", "XLSX", name), warnings.catch_warnings(action="ignore"):
+    with _reading("XLSX", name, "openpyxl"), warnings.catch_warnings(action="ignore"):
         import openpyxl
 
         sheets = []
@@ -83,8 +85,8 @@ def workbook_sheets(stream: IO[bytes], name: str) -> list[tuple[str, list[Line]]
 
 
 @contextmanager
-def _library(module: str, kind: str, name: str) -> Iterator[None]:
-    if importlib.util.find_spec(module) is None:
+def _reading(kind: str, name: str, library: str = "") -> Iterator[None]:
+    if library and importlib.util.find_spec(library) is None:
         raise InputError(f"{name} needs a library that is not installed; run `{install_command('files')}`.")
     try:
         yield
@@ -104,13 +106,25 @@ def _archive(stream: IO[bytes], name: str) -> IO[bytes]:
     return content
 
 
-def _docx_blocks(parent: Any) -> Iterator[str]:
+def _docx_links(archive: zipfile.ZipFile, part: str) -> dict[str, str]:
+    """The path of each kind of part that this one links to, if the archive has it."""
+    folder, file = posixpath.split(part)
+    listing, present = posixpath.join(folder, "_rels", f"{file}.rels"), set(archive.namelist())
+    links = fromstring(archive.read(listing)) if listing in present else ()
+    paths = ((link, posixpath.normpath(posixpath.join(folder, link.get("Target", "")))) for link in links)
+    return {
+        posixpath.basename(link.get("Type", "")): p.lstrip("/")
+        for link, p in paths
+        if p.lstrip("/") in present
+    }
+
+
+def _docx_blocks(parent: Element) -> Iterator[str]:
     for element in _nearest(parent, "p", "tbl"):
         if element.tag.endswith("}p"):
-            runs = list(_nearest(element, "r"))
-            yield "".join(run.text for run in runs)
+            yield _docx_line(element)
             # A text box follows its paragraph, or it would land in the middle of a sentence.
-            yield from (block for run in runs for block in _docx_blocks(run))
+            yield from (block for run in _nearest(element, "r") for block in _docx_blocks(run))
         else:
             rows = (
                 [" ".join(" ".join(_docx_blocks(cell)).split()) for cell in _nearest(row, "tc")]
@@ -119,14 +133,30 @@ def _docx_blocks(parent: Any) -> Iterator[str]:
             yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 
-def _nearest(parent: Any, *names: str) -> Iterator[Any]:
+def _docx_line(paragraph: Element) -> str:
+    pieces = []
+    for run in _nearest(paragraph, "r"):
+        strikes = (*run.iterfind("{*}rPr/{*}strike"), *run.iterfind("{*}rPr/{*}dstrike"))
+        if all(_value(strike) in ("0", "false", "off") for strike in strikes):
+            for piece in run:
+                name = piece.tag.rpartition("}")[2]
+                pieces.append(piece.text or "" if name == "t" else _DOCX_CHARACTERS.get(name, ""))
+    return "".join(pieces)
+
+
+def _nearest(parent: Element, *names: str) -> Iterator[Element]:
     """The outermost of Word's elements with these names, whatever wraps them: content controls, links."""
-    for child in parent.iterchildren("{*}*"):
-        name = child.tag.rpartition("}")[2]
-        if name in names and child.tag.startswith(_WORD_NAMESPACE):
+    for child in parent:
+        namespace, _, name = child.tag.rpartition("}")
+        if name in names and "/wordprocessingml/" in namespace:
             yield child
-        elif name not in _DOCX_COPIES:
+        elif name not in _DOCX_UNSEEN:
             yield from _nearest(child, *names)
+
+
+def _value(element: Element | None, attribute: str = "val") -> str:
+    attributes = element.attrib.items() if element is not None else ()
+    return next((value for key, value in attributes if key.endswith("}" + attribute)), "")
 
 
 def _pdf_page(page: Any) -> str:

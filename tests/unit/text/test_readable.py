@@ -26,7 +26,10 @@ seeded = settings(derandomize=True, max_examples=300, deadline=None, database=No
             '[one](https://x.example/a_(b) "SLA") ![two](i.png) [three][1]\n\n[1]: /x',
             "one two three\n\n[1]: /x",
         ),
-        ("**é _one_** ~~two~~ __three__ \\(four\\)", "é one two three (four)"),
+        ("**é _one_** ~~two~~ __three__ \\(four\\)", "é one  three (four)"),
+        ("a ~~*b* c~~d ~e~", "a d e"),
+        ("<p>a <del>b</del><ins>c</ins> <s>d</s> <strike>e</strike>f</p>", "a c f"),
+        ('<p>a <span style="text-decoration: line-through">b <span>c</span> d</span> e</p>', "a e"),
         (
             "[one|https://x.example] <https://x.example|two> three<https://x.example> [[p|four]]",
             "one two three four",

@@ -9,7 +9,9 @@ from html.parser import HTMLParser
 
 from spellout.text.readable.edits import Edit, edited
 
-_UNSEEN = ("script", "style", "template", "noscript", "svg", "nav")
+# What is struck out counts as unseen: its writer took it back.
+_UNSEEN = ("script", "style", "template", "noscript", "svg", "nav", "del", "s", "strike")
+_STRUCK = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through", re.IGNORECASE)
 _BLOCKS = frozenset(
     """address article aside blockquote caption details div dl dt fieldset figcaption figure footer form h1 h2
     h3 h4 h5 h6 header hr li main ol option p pre section summary table title ul""".split()  # noqa: SIM905
@@ -83,6 +85,8 @@ class _Parser(HTMLParser):
         self._open: Counter[str] = Counter()
         self._unseen, self._flowing = 0, int(self._is_page)
         self._in_row, self._abbreviated = False, ""
+        # The element that a style strikes out: its name, and how many of that name are open with it.
+        self._struck: tuple[str, int] | None = None
         # The gap so far: its start, its own white space, its tags' separators, and whether one was XML's.
         self._gap_start, self._space, self._separator, self._parts_words = 0, "", "", False
         self.feed(shown.replace("&", "?"))
@@ -117,6 +121,8 @@ class _Parser(HTMLParser):
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._ended is None or tag in self._ended:
             self._count(tag, 1)
+            if attrs and not self._struck and _STRUCK.search(dict(attrs).get("style") or ""):
+                self._struck = tag, self._open[tag]
         if tag in ("td", "th"):
             self._separator += " | " if self._in_row else "\n| "
             self._in_row = True
@@ -128,6 +134,8 @@ class _Parser(HTMLParser):
             self._part(tag)
 
     def handle_endtag(self, tag: str) -> None:
+        if self._struck == (tag, self._open[tag]):
+            self._struck = None
         if self._open[tag]:
             self._count(tag, -1)
         if tag in ("abbr", "acronym") and self._abbreviated and not self._unseen:
@@ -137,7 +145,7 @@ class _Parser(HTMLParser):
             self._part(tag)
 
     def handle_data(self, data: str) -> None:
-        if self._unseen:
+        if self._unseen or self._struck:
             return
         start = self._position()
         data = self._text[start : start + len(data)]

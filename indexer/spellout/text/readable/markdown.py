@@ -27,7 +27,7 @@ _SIGNS = {
     "]": re.compile(r"\](?:\(|: *+\S{0,20}?[/#.])"),
     "*": re.compile(r"\*[^\s*][^*]*+(?<=\S)\*"),
     "_": re.compile(r"_(?<!\w_)_?[^\s_](?:[^_\n]++|\n(?!\n)|_(?=[^\W_])){0,40}+_"),
-    "~": re.compile(r"~~\w"),
+    "~": re.compile(r"~~[^\s~]"),
 }
 _WRAPPERS = ("Emphasis", "Strong", "Strikethrough", "Link", "Image")
 
@@ -48,15 +48,17 @@ def reference_marks(text: str) -> list[Edit]:
 
 
 def links_and_emphasis(text: str) -> Iterator[Edit]:
-    """Leaves of each what is inside it."""
+    """Leaves of each what is inside it, unless that is struck out."""
     if not any(sign in text and pattern.search(text) for sign, pattern in _SIGNS.items()):
         return
     # The parser counts bytes, so it gets one for each character.
     source = text.encode("ascii", "replace").decode()
-    opened, previous_end = None, 0
+    opened, previous_end, struck_end = None, 0, 0
     event: Any
     for event, place in pyromark.events_with_range(source, options=pyromark.Options.ENABLE_STRIKETHROUGH):
         start, end = place["start"], place["end"]
+        if start < struck_end:
+            continue
         opens, closes = (event.get("Start"), event.get("End")) if type(event) is dict else (None, None)
         if closes and _is_wrapper(closes):
             yield (previous_end if opened is None else opened), end, ""
@@ -64,6 +66,9 @@ def links_and_emphasis(text: str) -> Iterator[Edit]:
             yield opened, start, ""
         opened = start if opens and _is_wrapper(opens) else None
         previous_end = end
+        if opens == "Strikethrough" and source.startswith("~~", start):
+            opened, struck_end = None, end
+            yield start, end, ""
 
 
 def _is_wrapper(tag: Any) -> bool:
