@@ -12,14 +12,13 @@ from spellout.engine.field_kinds import describe_fields
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, marked, unmarked
 from spellout.inference.annotator import Annotator
 from spellout.reindex import backlog
-from spellout.reindex.claim import MARK
 from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
-from spellout.setup.attaching import plan_setup
+from spellout.setup.covering import setup_problems
 from spellout.setup.nodes import Nodes, listed, survey_nodes
 from spellout.setup.record import Record
 from spellout.setup.served_model import ServedModel, served_model
-from spellout.setup.targets import Index, find_indices, recorded_fields
+from spellout.setup.targets import COPY_MARK, Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5
 
@@ -110,17 +109,14 @@ def _target_status(
 ) -> TargetStatus:
     quoted = shlex.quote(name)
     records = [pipelines.effective_record(index, stored) for index in indices]
+    unfinished = [Problem(*each) for each in setup_problems(engine, name, indices)]
     if not (fields := recorded_fields(records)):
         problem = Problem(f"{name} is not set up", f"spellout setup {quoted}")
-        return TargetStatus(name, "not set up", (), None, [problem])
+        return TargetStatus(name, "not set up", (), None, unfinished or [problem])
     attached = [stored[index.own_pipeline] for index in indices if index.own_pipeline in stored]
     mode: Mode = "pipeline" if any(record.plugin for record in records if record) else "no plugin"
     problems = list(_blocks_of_ours(engine, indices))
-    if changes := plan_setup(engine, name, indices).changes:
-        what = f"The setup of {name} is incomplete (to do: {listed([each.summary for each in changes])})"
-        problems.append(
-            Problem(what, f"spellout setup {quoted}{' --no-plugin' if mode == 'no plugin' else ''}")
-        )
+    problems += unfinished
     if any(map(pipelines.is_paused, attached)):
         mode = "paused"
         problems.append(Problem(f"{name} is paused", f"spellout resume {quoted}"))
@@ -147,7 +143,7 @@ def _blocks_of_ours(engine: Engine, indices: Sequence[Index]) -> Iterator[Proble
         index.settings["uuid"]: index for index in indices if "write" in index.blocks and index.aliases
     }
     for copy in find_indices(engine, "*") if blocked else ():
-        mark = copy.mappings.get("_meta", {}).get(MARK, {})
+        mark = copy.mappings.get("_meta", {}).get(COPY_MARK, {})
         if mark.get("pausing") and (source := blocked.get(mark.get("source_uuid"))):
             yield Problem(
                 f"{source.name} refuses writes, because a copy to {copy.name} is ending or was cut off",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from spellout.engine.connection import connect
 from spellout.errors import EngineError
 from spellout.setup import commands, installed_fields
 from tests.support.cluster import PATCH_NOTE, Cluster, retouched
+from tests.support.service import wait_until
 
 SERVICE_PACK = ["SP: service pack"]
 
@@ -54,7 +56,7 @@ def test_strict_mappings_dynamic_templates_and_meta_are_respected(cluster, node,
     cluster.run("setup", index_name)
     assert cluster.pairs(index_name) == SERVICE_PACK
     preview = cluster.run("teardown", index_name, "--dry-run").stdout
-    assert "DELETE /_ingest/pipeline/" in preview
+    assert "Empty the pipeline" in preview
     assert cluster.final_pipeline(index_name)
 
     cluster.run("teardown", index_name)
@@ -76,7 +78,7 @@ def test_dotted_paths_and_arrays_are_fields_and_a_rerun_keeps_them(cluster, node
     assert installed_fields(connect(node.url), index_name) == ("page.parts.text",)
     assert cluster.pairs(index_name, {"page": {"parts": [{"text": "Hi"}, {"text": PATCH_NOTE["body"]}]}})
     assert cluster.pairs(index_name) is None
-    assert len(node.call("GET", f"/_ingest/pipeline/*{index_name}*")) == 1
+    assert json.dumps(node.call("GET", f"/_ingest/pipeline/*{index_name}*")).count('{"spellout":') == 1
 
 
 def test_the_users_pipelines_run_once_each_and_come_back(cluster, node, index_name):
@@ -104,7 +106,7 @@ def test_the_users_pipelines_run_once_each_and_come_back(cluster, node, index_na
 def test_pause_leaves_no_processor_and_resume_brings_it_back(cluster, node, index_name):
     cluster.run("setup", index_name)
     cluster.run("pause", index_name)
-    (stored,) = node.call("GET", f"/_ingest/pipeline/*{index_name}*").values()
+    (stored,) = node.call("GET", f"/_ingest/pipeline/spellout@{index_name}*").values()
     assert stored["processors"] == []
     assert "stays paused" in cluster.run("setup", index_name).stderr
     assert cluster.write(index_name) == PATCH_NOTE
@@ -190,7 +192,9 @@ def test_no_plugin_maps_the_fields_and_takes_a_pipeline_off(cluster, node, index
     cluster.run("setup", index_name)
     assert "--watch" in cluster.run("setup", index_name, "--no-plugin").stderr
     assert cluster.write(index_name) == PATCH_NOTE
-    assert node.http.get(f"/_ingest/pipeline/*{index_name}*").status_code == 404
+    assert not any(
+        each["processors"] for each in node.call("GET", f"/_ingest/pipeline/*{index_name}*").values()
+    )
     assert installed_fields(connect(node.url), index_name) == ("title", "body")
 
 
@@ -219,6 +223,8 @@ def test_the_users_analyser_on_our_meanings_is_kept(cluster, node, index_name, b
     cluster.run("setup", f"{index_name}-*")
     assert "already set up" in cluster.run("setup", f"{index_name}-*").stdout
     for index in [f"{index_name}-1", f"{index_name}-2"][: 1 + by_template]:
+        node.http.put(f"/{index}")
+        wait_until(partial(cluster.final_pipeline, index))
         assert cluster.pairs(index) == SERVICE_PACK
         assert cluster.ids(index, {"match": {"spellout.meanings": "service"}})
         assert not cluster.ids(index, {"match": {"spellout.meanings": "Service"}})

@@ -9,7 +9,6 @@ import pytest
 
 from spellout.engine.connection import connect
 from spellout.errors import EngineError
-from spellout.setup import applying, lock
 from spellout.setup.commands import set_up, tear_down
 from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.documents import stored
@@ -19,8 +18,7 @@ SERVICE_PACK = ["SP: service pack"]
 
 
 @pytest.fixture
-def cluster(node, monkeypatch):
-    monkeypatch.setattr(applying, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
+def cluster(node):
     return Cluster(node)
 
 
@@ -46,14 +44,10 @@ def state(cluster, name):
     return cluster.stored(name), meta, {index: cluster.final_pipeline(index) for index in indices}
 
 
-@pytest.mark.parametrize("case", ["missing", "legacy", "own template", "other fields"])
+@pytest.mark.parametrize("case", ["missing", "plain", "other fields"])
 def test_each_request_fails_in_turn(cluster, node, index_name, case):
-    engine, patterns = connect(node.url), {"index_patterns": [f"{index_name}-*"]}
+    engine = connect(node.url)
     target = index_name if case == "missing" else f"{index_name}-*"
-    if case == "legacy":
-        node.call("PUT", f"/_template/{index_name}", patterns | {"settings": {"number_of_replicas": 0}})
-    if case == "own template":
-        node.call("PUT", f"/_index_template/{index_name}", patterns)
     if case != "missing":
         node.call("PUT", f"/{index_name}-1", {"mappings": {"_meta": {"owner": "us"}}})
     if case == "other fields":
@@ -63,13 +57,13 @@ def test_each_request_fails_in_turn(cluster, node, index_name, case):
         failed = []
         try:
             # An index that was created is never deleted, as it may hold a document already.
-            set_up(failing(engine, number, failed, takes_effect=case == "legacy"), target, ["body"])
+            set_up(failing(engine, number, failed, takes_effect=case == "plain"), target, ["body"])
             break
         except EngineError:
             refused += failed
             assert state(cluster, index_name) == before, failed
     assert sum(request.startswith("PUT") for request in refused) >= 3
-    assert cluster.pairs(target.replace("*", "1")) == cluster.pairs(target.replace("*", "2")) == SERVICE_PACK
+    assert cluster.pairs(target.replace("*", "1")) == SERVICE_PACK
 
 
 @pytest.mark.parametrize("refused", ["_mapping", "_settings"])
@@ -95,7 +89,7 @@ def test_what_is_written_during_a_failed_setup_is_plain_or_can_be_cleaned(cluste
     assert are_plain()
 
 
-def test_two_at_once_leave_one_pipeline_and_teardown_none(cluster, node, index_name):
+def test_two_at_once_leave_it_set_up_and_teardown_leaves_nothing(cluster, node, index_name):
     engine, target, start = connect(node.url), f"{index_name}-*", threading.Barrier(2)
     node.call("PUT", f"/{index_name}-1")
 
@@ -105,16 +99,6 @@ def test_two_at_once_leave_one_pipeline_and_teardown_none(cluster, node, index_n
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(run, (["body"], ["body", "title"])))
-    assert list(node.call("GET", f"/_ingest/pipeline/*{index_name}*")) == [
-        cluster.final_pipeline(f"{index_name}-1")
-    ]
-    assert cluster.pairs(f"{index_name}-2") == SERVICE_PACK
+    assert cluster.pairs(f"{index_name}-1") == SERVICE_PACK
     tear_down(engine, target)
     assert cluster.stored(index_name) == []
-
-
-def test_the_lock_of_a_killed_run_is_taken_over(cluster, node, index_name, monkeypatch):
-    monkeypatch.setattr(lock, "ABANDONED_SECONDS", 0)
-    node.call("PUT", "/_component_template/spellout@lock", {"template": {}})
-    assert "Waiting for another" in cluster.run("setup", index_name).stderr
-    assert node.http.get("/_component_template/spellout@lock").status_code == 404

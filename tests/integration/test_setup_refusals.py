@@ -41,13 +41,12 @@ def test_the_refusal_names_the_cause(cluster, node, index_name, cause):
     assert "spellout" not in node.http.get(f"/{index_name}").text
 
 
-@pytest.mark.parametrize("suffix", ["-new", "-*"])
-def test_an_index_that_a_template_would_make_is_refused_too(cluster, node, index_name, suffix):
+def test_an_index_that_a_template_would_make_is_refused_too(cluster, node, index_name):
     node.call(
         "PUT", f"/_template/{index_name}", {"index_patterns": [f"{index_name}-*"], **UNSUPPORTED["pruned"]}
     )
     before = cluster.stored(index_name)
-    assert "pruned" in cluster.attempt("setup", index_name + suffix).error
+    assert "pruned" in cluster.attempt("setup", f"{index_name}-new").error
     assert cluster.stored(index_name) == before
     assert node.call("GET", f"/{index_name}*") == {}
 

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from spellout.cli.main import app
 from spellout.engine.connection import connect
 from spellout.errors import SpelloutError
-from spellout.setup import applying
+from spellout.setup.pipelines import is_emptied
 
 PATCH_NOTE = {"title": "Tonight", "body": "Install the latest SP on the server and reboot."}
 SITE_NOTE = {"title": "Files", "body": "Upload it to the SP document library on the team site."}
@@ -40,9 +40,7 @@ class Cluster:
         self.address = ["--url", node.url]
 
     def attempt(self, *arguments):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(applying, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
-            result = CliRunner().invoke(app, [*map(str, arguments), *self.address])
+        result = CliRunner().invoke(app, [*map(str, arguments), *self.address])
         if result.exception and not isinstance(result.exception, SpelloutError):
             raise AssertionError(result.output) from result.exception
         return Outcome(result.stdout, result.stderr, result.exception and str(result.exception))
@@ -74,9 +72,14 @@ class Cluster:
         return about["settings"]["index"].get("final_pipeline")
 
     def stored(self, name):
-        """The pipelines, templates and search template whose names include this one, without their dates."""
+        """The pipelines, templates and search template whose names include this one, without their dates.
+
+        Pipelines that `teardown` has emptied do not count.
+        """
         kinds = ("_ingest/pipeline", "_index_template", "_template", "_component_template")
         paths = [*(f"/{kind}/*{name}*" for kind in kinds), f"/_scripts/spellout@{name}"]
         undated = {"filter_path": "-**.created_date*,-**.modified_date*"}
-        answers = (self.node.http.get(path, params=undated) for path in paths)
-        return [answer.json() for answer in answers if answer.is_success and name in answer.text]
+        answers = [self.node.http.get(path, params=undated) for path in paths]
+        pipelines, *rest = (answer.json() if answer.is_success else {} for answer in answers)
+        in_use = {key: each for key, each in pipelines.items() if not is_emptied({"description": ""} | each)}
+        return [found for found in (in_use, *rest) if name in str(found)]

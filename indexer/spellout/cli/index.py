@@ -51,7 +51,7 @@ def index_files(
     if loaded.pending:
         progress.note(
             f"Warning: {loaded.pending:,} in {index} are pending, because the annotator did not answer; "
-            f"start `spellout serve`, then run `spellout reindex {shlex.quote(index)}`."
+            f"start `spellout run {shlex.quote(index)}`, which also annotates those."
         )
     if loaded.failed:
         raise EngineError(

@@ -27,14 +27,14 @@ def setup(
         bool | None,
         typer.Option(
             "--expand/--no-expand",
-            help="Index the meanings in your own fields too, so that unchanged queries find them.",
+            help="Let unchanged queries find by meaning: the plugin gives each the other form too.",
             show_default=False,
         ),
     ] = None,
     no_plugin: Annotated[
         bool,
         typer.Option(
-            "--no-plugin", help="Add only the mapping; `index` and `reindex --watch` then annotate."
+            "--no-plugin", help="Attach no pipeline; `index`, `run` and `reindex --watch` then annotate."
         ),
     ] = False,
     skip_role_check: Annotated[
@@ -49,8 +49,8 @@ def setup(
 ) -> None:
     """Add spellout's fields and pipeline to an index, creating it if it is missing.
 
-    It changes all or nothing. Your own pipelines keep running, and indices that a rollover adds are covered.
-    Another run keeps the --fields and --expand of the last. `spellout reindex` annotates existing documents.
+    It changes all or nothing. Your own pipelines keep running, and new indices of INDEX are covered too.
+    Another run keeps the --fields and --expand of the last. `spellout run` annotates existing documents.
     """
     from spellout.cli.connecting import engine_for
     from spellout.setup.commands import set_up
@@ -71,11 +71,11 @@ def setup(
     )
     report(changes, f"{index} is already set up.", dry_run=dry_run)
     if changes and not dry_run:
-        reindex = f"spellout reindex {shlex.quote(index)}"
+        keep_running = f"Keep `spellout run {shlex.quote(index)}` running to annotate"
         if no_plugin:
-            progress.note(f"Keep `{reindex} --watch` running to annotate what others write.")
+            progress.note(f"{keep_running} the documents; `spellout reindex --watch` does that part alone.")
         else:
-            progress.note(f"New documents are annotated from now on; `{reindex}` does any that are there.")
+            progress.note(f"New documents are annotated from now on. {keep_running} those that are there.")
 
 
 @app.command()
@@ -100,8 +100,8 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     changes = commands.resume(engine_for(url), index)
     report(changes, f"{index} is not paused.")
     if changes:
-        command = f"spellout reindex {shlex.quote(index)}"
-        ConsoleProgress().note(f"Run `{command}` to annotate what was written during the pause.")
+        later = "`spellout run` annotates what was written during the pause, and so does `spellout reindex"
+        ConsoleProgress().note(f"{later} {shlex.quote(index)}`.")
 
 
 def _learned(folder: Path | None) -> "Annotator | None":

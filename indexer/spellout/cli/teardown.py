@@ -24,6 +24,7 @@ def teardown(
     """Restore what `setup` changed, and take the spellout object out of the documents.
 
     It can be stopped and run again at any moment. The mapping remains, since no engine can unmap a field.
+    It also cleans an index that was never set up, and into which annotated documents were copied.
     """
     from spellout.cli.connecting import engine_for
     from spellout.reindex.removal import tear_down
@@ -34,6 +35,7 @@ def teardown(
     if changes or not (tally.written or tally.failed):
         report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)
     if tally.written:
-        what = "the expansions" if keep_fields else "the spellout object"
-        print(f"{'# Would take' if dry_run else 'Took'} {what} out of {tally.written:,} documents.")
+        print(
+            f"{'# Would take' if dry_run else 'Took'} the spellout object out of {tally.written:,} documents."
+        )
     raise_if_failed(tally)

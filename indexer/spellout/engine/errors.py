@@ -7,6 +7,8 @@ from typing import Any
 from spellout.errors import EngineError
 
 MAX_REASON_CHARACTERS = 300
+# The statuses of a request that is not allowed, or not offered by a hosted service.
+CANNOT_LOOK = (400, 401, 403, 404, 405, 410)
 # How engines name the block that they set at the flood stage, and how a write fails that finds no room.
 _FULL_DISK_SIGNS = ("flood-stage watermark", "No space left on device")
 

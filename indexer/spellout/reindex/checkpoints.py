@@ -1,8 +1,7 @@
 """How far the writes to each shard have come."""
 
 from spellout.engine.connection import Engine, path
-from spellout.engine.errors import RequestError
-from spellout.setup.detaching import CANNOT_LOOK
+from spellout.engine.errors import CANNOT_LOOK, RequestError
 
 
 def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None:

@@ -14,8 +14,8 @@ from spellout.engine.bulk import MAX_ACTIONS, Action, Outcome, stream_bulk
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import NotFoundError
 from spellout.errors import EngineError
+from spellout.setup.targets import COPY_MARK
 
-MARK = "spellout_copy"
 _INFIX = "-spellout-"
 
 
@@ -83,7 +83,7 @@ class Claim:
         return aliases
 
     def _describe(self) -> Json:
-        wanted = {"filter_path": f"*.aliases,*.mappings._meta.{MARK}"}
+        wanted = {"filter_path": f"*.aliases,*.mappings._meta.{COPY_MARK}"}
         about: Json = self.engine.find(path(self.index), params=wanted).get(self.index, {})
         return about
 

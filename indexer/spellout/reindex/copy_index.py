@@ -8,10 +8,10 @@ from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError, RequestError
 from spellout.errors import EngineError, InputError
 from spellout.reindex.checkpoints import read_seq_nos
-from spellout.reindex.claim import MARK, Claim
+from spellout.reindex.claim import Claim
 from spellout.reindex.fidelity import VECTORS_EXCLUDED, require_same_storage, storage
 from spellout.setup.pipelines import NO_PIPELINE
-from spellout.setup.targets import covers
+from spellout.setup.targets import COPY_MARK, covers
 
 MARK_FORMAT = 1
 
@@ -71,7 +71,7 @@ class CopyIndex:
     claim: Claim
 
     def read_mark(self) -> Mark | None:
-        stored = describe_index(self.engine, self.name).get("mappings", {}).get("_meta", {}).get(MARK)
+        stored = describe_index(self.engine, self.name).get("mappings", {}).get("_meta", {}).get(COPY_MARK)
         if stored is None:
             return None
         if stored.pop("format", None) != MARK_FORMAT:
@@ -80,8 +80,8 @@ class CopyIndex:
 
     def write_mark(self, mark: Mark | None) -> None:
         meta = describe_index(self.engine, self.name)["mappings"].get("_meta", {})
-        meta = {key: value for key, value in meta.items() if key != MARK}
-        self._put(self.name, "_mapping", {"_meta": meta | ({MARK: mark.to_json()} if mark else {})})
+        meta = {key: value for key, value in meta.items() if key != COPY_MARK}
+        self._put(self.name, "_mapping", {"_meta": meta | ({COPY_MARK: mark.to_json()} if mark else {})})
 
     def open(self, source: str) -> Mark:
         """Creates the copy, or checks that our earlier copy of the same source may be filled again."""
@@ -178,4 +178,4 @@ class CopyIndex:
 
 
 def _marked(mappings: Json, mark: Mark) -> Json:
-    return mappings | {"_meta": mappings.get("_meta", {}) | {MARK: mark.to_json()}}
+    return mappings | {"_meta": mappings.get("_meta", {}) | {COPY_MARK: mark.to_json()}}

@@ -20,7 +20,7 @@ from spellout.reindex.reading import in_batches
 from spellout.reindex.scratch import scratch_database
 from spellout.reindex.spool import Spool
 from spellout.setup.record import Record
-from spellout.setup.support import require_supported
+from spellout.setup.refusals import require_supported
 from spellout.setup.targets import Index, find_indices, is_single_name, write_index
 
 

@@ -21,7 +21,7 @@ from spellout.reindex.same_version import overwrite
 from spellout.reindex.tally import Tally, raise_if_fatal
 from spellout.setup.pipelines import NO_PIPELINE
 from spellout.setup.record import Record
-from spellout.setup.support import require_supported
+from spellout.setup.refusals import require_rewritable
 from spellout.setup.targets import Index
 
 # The plugin's write filter takes this for: run no pipeline, and write at the version that follows.
@@ -58,7 +58,7 @@ class Rewriter:
 
     def check(self) -> None:
         """Raises if the documents cannot be written again without harm."""
-        require_supported(self.index)
+        require_rewritable(self.index)
         hazards.require_full_view(self.engine, self.index.name)
         hazards.require_no_inference(self.engine, self.index.name)
         self._has_filter = self._filter_answers()

@@ -3,27 +3,26 @@
 All can be cut short and run again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
-from spellout.engine.connection import Engine, Json
-from spellout.engine.errors import AccessError, NotFoundError
+from spellout.engine.connection import Engine
+from spellout.engine.errors import AccessError
 from spellout.engine.field_kinds import describe_fields
 from spellout.errors import EngineError, InputError
 from spellout.progress import SILENT, Progress
-from spellout.setup import pipelines
-from spellout.setup.applying import carry_out
-from spellout.setup.attaching import Choices, plan_creation, plan_setup, usual_record
-from spellout.setup.detaching import plan_teardown, touched_templates
-from spellout.setup.hazards import refuse_leak_to_roles, refuse_unmapped_field
+from spellout.records import DEFAULT_FIELDS
+from spellout.setup import pipelines, refusals
+from spellout.setup.attaching import Planner
+from spellout.setup.detaching import plan_emptying, plan_teardown
 from spellout.setup.nodes import listed, survey_nodes
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
 from spellout.setup.search_template import delete_search_template, store_search_template
 from spellout.setup.served_model import served_model
-from spellout.setup.support import require_supported
-from spellout.setup.targets import Index, find_indices, is_single_name
-from spellout.setup.templates import NO_TEMPLATES, Templates, read_templates
+from spellout.setup.targets import Index, find_if_there, find_indices, recorded_fields
+from spellout.setup.templates import expected_index, left_by_earlier_release
 
 
 def set_up(
@@ -46,65 +45,69 @@ def set_up(
     """
     _check_names(target, fields or ())
     if expand and not plugin:
-        raise InputError("--expand needs the plugin, which adds the terms; leave out one of the two options.")
+        raise InputError("--expand needs the plugin, which widens queries; leave out one of the two options.")
     if plugin:
         otherwise = "use --no-plugin" + (" without --expand, which needs it" if expand else "")
         survey_nodes(engine).require_working_pipeline(otherwise)
         if (served := served_model(engine)).id:
-            grouping, learned_fields = (
-                (served.section_field, served.thread_field),
-                served.fields or learned_fields,
-            )
+            grouping = served.section_field, served.thread_field
+            learned_fields = served.fields or learned_fields
         else:
             progress.note(f"{served.complaint} until this release's `spellout serve` answers it.")
-    indices = _find_if_there(engine, target) or []
-    if not any(index.record for index in indices):
-        fields = fields or learned_fields
     given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
-    choices: Choices = {name: value for name, value in given.items() if value is not None} | dict(
-        zip(("section_field", "thread_field"), grouping or (), strict=False)
-    )
-    wanted = replace(usual_record([index.record for index in indices]), **choices)
-    _inspect(engine, target, indices, wanted, progress)
-    if check_roles:
-        refuse_leak_to_roles(engine, target, indices, wanted.fields, expand=wanted.expand)
+    choices: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    choices |= zip(("section_field", "thread_field"), grouping or (), strict=False)
+    indices = find_if_there(engine, target) or []
+    usual = _usual_record(engine, target, indices) or Record(tuple(learned_fields or DEFAULT_FIELDS), plugin)
+    wanted = replace(usual, **choices)
+    skipped = _inspect(engine, target, indices, wanted, progress)
+    checked = refusals.refuse_leak_to_roles(engine, target, indices, wanted.fields) if check_roles else None
 
-    def plan() -> Plan:
-        planned = Plan()
-        store_search_template(engine, planned, target, wanted.fields)
-        if (found := _find_if_there(engine, target)) is None:
-            rest = plan_creation(engine, _templates(engine, required=plugin), target, choices)
-        else:
-            rest = plan_setup(engine, target, found, choices)
-        return Plan(planned.changes + rest.changes, planned.notes + rest.notes, rest.released)
+    def make_plan() -> Plan:
+        plan, found = Plan(), find_if_there(engine, target)
+        store_search_template(engine, plan, target, wanted.fields)
+        has_pipelines = plugin or any(index.own_pipeline for index in found or ())
+        planner = Planner(
+            engine, target, usual, pipelines.own_pipelines(engine, required=has_pipelines), choices
+        )
+        if found is None:
+            planner.create(_expected(engine, target, required=plugin))
+        for index in found or ():
+            if not (index.name in skipped or index.why_not_writable or index.is_unfinished_copy):
+                refusals.require_supported(index)
+                planner.attach(index)
+        left = left_by_earlier_release(engine, target, found or ())
+        planner.cover_new_indices(found or (), checked, must=bool(left))
+        return sum((template.taken_back() for template in left), plan + planner.plan)
 
-    return carry_out(engine, target, plan, progress, dry_run=dry_run)
+    return _carry_out(engine, make_plan, progress, dry_run=dry_run)
 
 
 def tear_down(
     engine: Engine, target: str, *, dry_run: bool = False, progress: Progress = SILENT
 ) -> list[Change]:
-    """Restores settings, templates and pipelines. The mapping remains: no engine can unmap a field."""
+    """Restores the settings and empties the pipelines. The mapping remains: no engine can unmap a field."""
     _check_names(target)
 
-    def plan() -> Plan:
-        indices = find_indices(engine, target)
-        planned = plan_teardown(engine, indices, touched_templates(engine, target, indices))
-        delete_search_template(engine, planned, target)
-        return planned
+    def make_plan() -> Plan:
+        plan = plan_teardown(engine, target, find_if_there(engine, target) or ())
+        delete_search_template(engine, plan, target)
+        return plan
 
-    return carry_out(engine, target, plan, progress, dry_run=dry_run)
+    if not (changes := _carry_out(engine, make_plan, progress, dry_run=dry_run)):
+        find_indices(engine, target)  # Raises for a mistyped name.
+    return changes
 
 
 def pause(engine: Engine, target: str, *, progress: Progress = SILENT) -> list[Change]:
-    """Takes the processor out of the target's pipelines, which covers the indices of later rollovers too.
+    """Takes the processor out of the target's pipelines, also those that its new indices would get.
 
     A stored pipeline that is merely detached would still trouble a node that lacks the plugin.
     """
-    existing = pipelines.own_pipelines(engine)
-    used = _pipelines_of(engine, target, existing)
+    stored = pipelines.own_pipelines(engine)
+    used = _pipelines_of(engine, target, stored)
     changes = _rewrite(engine, used, paused=True)
-    if others := [name for name in existing.keys() - used if not pipelines.is_paused(existing[name])]:
+    if others := [name for name in stored.keys() - used if pipelines.needs_plugin(stored[name])]:
         progress.note(f"Other pipelines still need the plugin ({listed(sorted(others))}); pause '*' for all.")
     return changes
 
@@ -115,69 +118,101 @@ def resume(engine: Engine, target: str) -> list[Change]:
     return _rewrite(engine, used, paused=False)
 
 
-def _pipelines_of(engine: Engine, target: str, existing: dict[str, Json]) -> dict[str, Json]:
+def _carry_out(
+    engine: Engine, make_plan: Callable[[], Plan], progress: Progress, *, dry_run: bool
+) -> list[Change]:
+    plan = make_plan().noted(progress)
+    if dry_run:
+        return plan.changes + plan_emptying(engine, plan, dry_run=True).noted(progress).changes
+    made = plan.make_all_or_none(engine, progress)
+    try:
+        if made:
+            # An index may have joined the target meanwhile, such as the first of a new data stream.
+            late = make_plan()
+            late.changes = [change for change in late.changes if change not in plan.changes]
+            made += late.make(engine)
+            plan += late
+        made += plan_emptying(engine, plan, dry_run=False).noted(progress).make(engine)
+    except EngineError as error:
+        progress.note(f"The changes are made, but tidying up failed, so run this once more: {error}")
+    return made
+
+
+def _pipelines_of(engine: Engine, target: str, stored: pipelines.Stored) -> pipelines.Stored:
     if target == "*":
-        return existing
+        return stored
     _check_names(target)
-    indices = find_indices(engine, target)
-    names = {index.own_pipeline for index in indices}
-    names |= {template.own_pipeline for template in touched_templates(engine, target, indices)}
-    if not (used := {name: stored for name, stored in existing.items() if name in names}):
+    indices = find_if_there(engine, target) or ()
+    families = {pipelines.family(index.own_pipeline) for index in indices if index.own_pipeline}
+    families |= {each.pipeline or "" for each in pipelines.recorded_targets(stored) if each.name == target}
+    if not (used := {name: each for name, each in stored.items() if pipelines.family(name) in families}):
         raise InputError(f"{target} has no spellout pipeline; `spellout status` shows the indices that do.")
     return used
 
 
-def _rewrite(engine: Engine, stored: dict[str, Json], *, paused: bool) -> list[Change]:
+def _rewrite(engine: Engine, stored: pipelines.Stored, *, paused: bool) -> list[Change]:
     plan = Plan()
     for name, pipeline in sorted(stored.items()):
-        if pipelines.is_paused(pipeline) == paused:
+        if not (pipelines.needs_plugin(pipeline) if paused else pipelines.is_paused(pipeline)):
             continue
         if not (record := pipelines.record_of(pipeline)):
             raise EngineError(f"The pipeline {name} was edited by hand; run `spellout setup` to restore it.")
         summary = f"{'Pause' if paused else 'Resume'} the pipeline {name}"
         plan.add(pipelines.stored(summary, name, pipelines.definition(record, paused=paused), pipeline))
-    for change in plan.changes:
-        change.make(engine)
-    return plan.changes
+    return plan.make(engine)
 
 
-def _find_if_there(engine: Engine, target: str) -> list[Index] | None:
+def _usual_record(engine: Engine, target: str, indices: Sequence[Index]) -> Record | None:
+    """What an index gets that is new among others: all their fields, and the newest one's options."""
+    stored = pipelines.own_pipelines(engine, required=False)
+    for recorded in pipelines.recorded_targets(stored):
+        if recorded.name == target:
+            return recorded.record
+    records = [pipelines.effective_record(index, stored) for index in indices]
+    records = (
+        records if any(records) else [each.record for each in left_by_earlier_release(engine, target, ())]
+    )
+    newest = next(filter(None, reversed(records)), None)
+    return newest and replace(newest, fields=recorded_fields(records))
+
+
+def _expected(engine: Engine, name: str, *, required: bool) -> Index | None:
+    """With the plugin the templates must be known, or our final pipeline would silently replace theirs."""
     try:
-        return find_indices(engine, target)
-    except NotFoundError:
-        if not is_single_name(target):
-            raise
-        return None
-
-
-def _templates(engine: Engine, *, required: bool) -> Templates:
-    """With the plugin they must be known, or our final pipeline would silently replace a template's."""
-    try:
-        return read_templates(engine)
+        expected = expected_index(engine, name)
     except AccessError:
         if required:
             raise
-        return NO_TEMPLATES
+        return None
+    if expected:
+        refusals.require_supported(expected)
+    return expected
 
 
 def _inspect(
     engine: Engine, target: str, indices: Sequence[Index], wanted: Record, progress: Progress
-) -> None:
-    writable = [index for index in indices if not index.why_not_writable]
-    if indices and not writable:
-        raise EngineError(
-            f"Skipped {indices[-1].name}: it is {indices[-1].why_not_writable}, and {target} has no writable "
-            "index; make one writable and run setup again."
-        )
-    for index in writable:
-        require_supported(index)
-        refuse_unmapped_field(engine, index, progress)
-    if writable:
-        newest = writable[-1]
+) -> set[str]:
+    """Raises for an index that is refused, unless it has joined others that are set up. Names those."""
+    skipped = {index.name: f"is {index.why_not_writable}" for index in indices if index.why_not_writable}
+    for index in (each for each in indices if not each.why_not_writable):
+        try:
+            refusals.require_supported(index)
+            refusals.refuse_unmapped_field(engine, index, progress)
+        except refusals.RefusedError as error:
+            if index.record or not any(each.record for each in indices):
+                raise
+            skipped[index.name] = error.reason
+    notes = [f"Skipped {name}: it {reason}" for name, reason in skipped.items()]
+    if indices and len(skipped) == len(indices):
+        raise EngineError(f"{notes[-1]}, and {target} has no writable index; make one and run setup again.")
+    for note in notes:
+        progress.note(f"{note}.")
+    if newest := next((index for index in reversed(indices) if index.name not in skipped), None):
         for missing in describe_fields(engine, newest.name, wanted.fields).missing:
             progress.note(f"{newest.name} has no field {missing!r} yet; if that is a slip, use --fields.")
         if (old := newest.record) and (set(old.fields), old.options) != (set(wanted.fields), wanted.options):
             progress.note("What is indexed changes, so the documents that are there need `spellout reindex`.")
+    return set(skipped)
 
 
 def _check_names(target: str, fields: Sequence[str] = ()) -> None:

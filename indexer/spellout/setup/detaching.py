@@ -1,98 +1,94 @@
-"""Works out what `teardown` has to change. It only reads."""
+"""Works out what `teardown` has to change, and which pipelines are left over afterwards. It only reads."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from spellout.engine.connection import Engine
-from spellout.engine.errors import RequestError
+from spellout.engine.errors import CANNOT_LOOK, RequestError
 from spellout.setup import pipelines
-from spellout.setup.blueprints import is_ours, own_name
-from spellout.setup.plan import Change, Plan
-from spellout.setup.targets import Index, future_names
-from spellout.setup.templates import Template, read_templates
-
-# Not allowed, or not offered by a hosted service.
-CANNOT_LOOK = (400, 401, 403, 404, 405, 410)
+from spellout.setup.blueprints import own_name
+from spellout.setup.plan import Plan
+from spellout.setup.targets import Index
+from spellout.setup.templates import left_by_earlier_release, read_templates
 
 
-def plan_teardown(engine: Engine, indices: Sequence[Index], templates: Sequence[Template]) -> Plan:
+def plan_teardown(engine: Engine, target: str, indices: Sequence[Index]) -> Plan:
+    """Covering ends first, so that nothing attaches again what this detaches."""
+    stored = pipelines.own_pipelines(engine, required=any(index.own_pipeline for index in indices))
     plan = Plan()
-    for template in templates:
-        if template.own_pipeline:
-            plan.released[template.name] = template.own_pipeline
-        if is_ours(template.name):
-            plan.add(*template.deleted())
-        else:
-            plan.add(template.without_spellout().stored(f"Restore the template {template.name}", template))
-    existing = pipelines.own_pipelines(engine) if any(index.own_pipeline for index in indices) else {}
-    for index in indices:
-        if not (index.own_pipeline or index.record):
-            continue
+    for old in pipelines.recorded_targets(stored):
+        new = old.without(target, indices)
+        if reached := [index.name for index in indices if new.reaches(index)]:
+            new = replace(new, names=(*new.names, *(f"-{name}" for name in reached)))
+        if new != old:
+            plan.add(*pipelines.with_target(new, stored))
+            if not new.has_ended:
+                plan.notes.append(f"Other indices of {old.name} stay covered, new ones too.")
+            elif old.pipeline:
+                plan.released[f"target {old.name}"] = old.pipeline
+    for template in left_by_earlier_release(engine, target, indices):
+        plan += template.taken_back()
+    for index in (each for each in indices if each.own_pipeline or each.record):
         # A block on writes alone, as a lifecycle policy sets, leaves settings and mapping open to change.
         if index.blocks - {"write"}:
             plan.notes.append(f"Skipped {index.name}: it is {index.why_not_writable}.")
             continue
         if index.own_pipeline:
-            record = pipelines.effective_record(index, existing)
-            previous = record.previous_pipeline if record else None
+            previous = pipelines.users_pipeline(index, stored)
             plan.add(index.with_final_pipeline(f"Detach the pipeline from {index.name}", previous))
             plan.released[index.name] = index.own_pipeline
         if index.record:
             plan.add(index.with_record(f"Remove spellout's record from {index.name}", None))
+    # Also any that a run which was cut short has stored or detached.
+    plan.released |= {name: name for name in stored if name.rpartition("-")[0] == own_name(target)}
     return plan
 
 
-def touched_templates(engine: Engine, target: str, indices: Sequence[Index]) -> list[Template]:
-    """The templates that setup stored or edited for the target."""
-    if not (wanted := future_names(target, indices)):
-        return []
-    templates = read_templates(engine)
-    touched = []
-    for name in templates.reach(wanted):
-        governing = templates.governing(name)
-        if own := templates.own(name):
-            touched += own
-        elif governing and governing.record and not is_ours(governing.name):
-            touched.append(governing)
-    return list({template.path: template for template in touched}.values())
-
-
-def plan_sweep(
-    engine: Engine, target: str, released: Mapping[str, str], ignoring: Collection[str] = ()
-) -> Plan:
-    """Deletes the target's pipelines that nothing names, other than the indices and templates ignored."""
-    plan = Plan()
+def plan_emptying(engine: Engine, done: Plan, *, dry_run: bool) -> Plan:
+    """Takes our processor out of the released pipelines that nothing names, so that they need no plugin."""
+    plan, families = Plan(), set(map(pipelines.family, done.released.values()))
+    if not families:
+        return plan
+    ignored = done.released if dry_run else {}
     try:
-        spare = [
-            name
-            for name in pipelines.own_pipelines(engine)
-            if name in released.values() or name.rpartition("-")[0] == own_name(target)
-        ]
-        users = _pipeline_users(engine, ignoring) if spare else ""
+        stored = pipelines.own_pipelines(engine)
+        families -= {
+            target.pipeline
+            for target in pipelines.recorded_targets(stored)
+            if f"target {target.name}" not in ignored
+        }
+        spare = [name for name in stored if pipelines.family(name) in families]
+        spare = [name for name in spare if not pipelines.is_emptied(stored[name])]
+        users = _pipeline_users(engine, ignored) if spare else ""
     except RequestError as error:
         if error.status not in CANNOT_LOOK:
             raise
-        for name in sorted(set(released.values())):
+        for name in sorted(set(done.released.values())):
             plan.notes.append(f"Kept the pipeline {name}: these credentials cannot see what else uses it.")
         return plan
     for name in spare:
-        if name not in users:
-            plan.add(Change(f"Delete the pipeline {name}", "DELETE", pipelines.pipeline_path(name)))
+        if json.dumps(name) not in users:
+            plan.add(
+                pipelines.stored(f"Empty the pipeline {name}", name, pipelines.emptied(stored[name]), None)
+            )
     return plan
 
 
-def _pipeline_users(engine: Engine, ignoring: Collection[str]) -> str:
-    """Everything that can name a pipeline, as one text. Our names end in a hash, so none occurs by chance."""
-    templates = read_templates(engine)
+def _pipeline_users(engine: Engine, ignored: Collection[str]) -> str:
+    """Everything that can name a pipeline, as one text. Our names hold a hash, so none occurs by chance."""
     # Not /_all/_settings, which silently leaves out the indices that these credentials may not see.
     wanted = {"filter_path": "metadata.indices.*.settings.index.*_pipeline"}
     state = engine.request("GET", "/_cluster/state/metadata", params=wanted)
-    settings = state.get("metadata", {}).get("indices", {})
     return json.dumps(
         [
-            [each for name, each in settings.items() if name not in ignoring],
-            [each.body for each in templates.all if each.name not in ignoring],
-            templates.components,
-            list(engine.find("/_ingest/pipeline").values()),
+            [
+                each
+                for name, each in state.get("metadata", {}).get("indices", {}).items()
+                if name not in ignored
+            ],
+            [each.body for each in read_templates(engine) if each.name not in ignored],
+            engine.find("/_component_template"),
+            [each.get("processors") for each in engine.find("/_ingest/pipeline").values()],
         ]
     )

@@ -1,14 +1,20 @@
-"""The indices behind a name, and the names that their successors will have."""
+"""The indices behind a name, and which of their successors belong to it."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
+from spellout.engine.errors import NotFoundError
+from spellout.errors import EngineError
 from spellout.setup.blueprints import is_ours
 from spellout.setup.plan import Change
 from spellout.setup.record import Record
 
+TARGET_FORMAT = 1
+# In the _meta of an index that `reindex --to` is filling.
+COPY_MARK = "spellout_copy"
 _MAPPINGS = (
     "_meta",
     "_source",
@@ -19,6 +25,7 @@ _MAPPINGS = (
     "runtime.spellout*",
 )
 _PARTS = ("aliases", "data_stream", "settings.index", *(f"mappings.{part}" for part in _MAPPINGS))
+_LEADER = "plugins.replication.follower.leader_index"
 _FILTER = ",".join(f"*.{part}" for part in _PARTS)
 
 
@@ -50,7 +57,15 @@ class Index:
 
     @property
     def closed(self) -> bool:
-        return self.settings.get("verified_before_close") == "true"
+        return self.setting("verified_before_close") == "true"
+
+    @property
+    def is_unfinished_copy(self) -> bool:
+        return COPY_MARK in self.mappings.get("_meta", {})
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *self.aliases, *filter(None, [self.data_stream])]
 
     @property
     def disk_is_full(self) -> bool:
@@ -60,11 +75,18 @@ class Index:
     def why_not_writable(self) -> str | None:
         if self.closed:
             return "closed"
-        if self.settings.get("xpack", {}).get("ccr", {}).get("following_index") == "true":
+        if self.setting("xpack.ccr.following_index") == "true" or self.setting(_LEADER):
             return "read-only (it follows another cluster)"
         if self.disk_is_full:
             return "read-only, because the engine's disk is full (index.blocks.read_only_allow_delete)"
         return f"read-only (index.blocks.{min(self.blocks)})" if self.blocks else None
+
+    def setting(self, name: str) -> str:
+        """In lower case, and empty if it is not set."""
+        value: Any = self.settings
+        for step in name.split("."):
+            value = value.get(step, {}) if isinstance(value, dict) else {}
+        return "" if isinstance(value, dict) else str(value).lower()
 
     def with_final_pipeline(self, summary: str, pipeline: str | None) -> Change:
         def change(name: str | None, *undo: Change) -> Change:
@@ -83,6 +105,60 @@ class Index:
         return Change(summary, "PUT", where, body, [Change(summary, "PUT", where, {"_meta": before})])
 
 
+@dataclass(frozen=True, slots=True)
+class Target:
+    """What `setup` was run on, and what an index gets that joins it later. The plugin reads it too.
+
+    `names` are those of indices, aliases and data streams, or patterns; one with a dash before it leaves
+    out what it matches. Where some role could see hidden text in our fields, `checked` has the names under
+    which none can.
+    """
+
+    name: str
+    names: tuple[str, ...]
+    record: Record
+    pipeline: str | None
+    mapping: Json
+    checked: tuple[str, ...] | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return all(name.startswith("-") for name in self.names)
+
+    def reaches(self, index: Index) -> bool:
+        """As in a request, the last that matches counts."""
+        matching = [
+            each for each in self.names if any(covers(each.removeprefix("-"), n) for n in index.names)
+        ]
+        return bool(matching) and not matching[-1].startswith("-")
+
+    def has_checked(self, index: Index) -> bool:
+        names = (index.name, *index.aliases)
+        return self.checked is None or all(any(covers(each, name) for each in self.checked) for name in names)
+
+    def without(self, other: str, indices: Sequence[Index]) -> "Target":
+        """Less the names that lie within another target, or are those of its indices."""
+        gone = [*other.split(","), *(index.name for index in indices)]
+        left = (name for name in self.names if name[0] == "-" or not any(covers(each, name) for each in gone))
+        return replace(self, names=() if other == self.name else tuple(left))
+
+    def to_json(self) -> Json:
+        stored = {name: getattr(self, name) for name in self.__slots__}
+        return {"format": TARGET_FORMAT, **stored, "record": self.record.to_json()}
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Target":
+        if stored.get("format") != TARGET_FORMAT:
+            raise EngineError(
+                "This cluster was set up by a newer spellout; upgrade spellout on this machine."
+            )
+        checked = stored["checked"] and tuple(stored["checked"])
+        record = Record.from_json(stored["record"])
+        return cls(
+            stored["name"], tuple(stored["names"]), record, stored["pipeline"], stored["mapping"], checked
+        )
+
+
 def find_indices(engine: Engine, target: str) -> list[Index]:
     """By name. Wildcards leave out the indices that begin with a dot, other than those of data streams."""
     found = engine.request(
@@ -99,6 +175,16 @@ def find_indices(engine: Engine, target: str) -> list[Index]:
         for name, about in sorted(found.items())
         if not name.startswith(".") or "data_stream" in about or "*" not in target or target.startswith(".")
     ]
+
+
+def find_if_there(engine: Engine, target: str) -> list[Index] | None:
+    """None for one name that is free."""
+    try:
+        return find_indices(engine, target)
+    except NotFoundError:
+        if not is_single_name(target):
+            raise
+        return None
 
 
 def installed_fields(engine: Engine, index: str) -> tuple[str, ...] | None:
@@ -135,16 +221,6 @@ def future_names(target: str, indices: Sequence[Index]) -> list[str]:
 def covers(pattern: str, name: str) -> bool:
     """Whether the pattern matches the name; if the name is a pattern too, all that it matches."""
     return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), name) is not None
-
-
-def overlaps(first: str, second: str) -> bool:
-    """Whether some name matches both patterns."""
-    if "*" not in first or "*" not in second:
-        return covers(first, second) or covers(second, first)
-    # Whatever either asks for between its stars fits into a star of the other.
-    heads = sorted((each.partition("*")[0] for each in (first, second)), key=len)
-    tails = sorted((each.rpartition("*")[2] for each in (first, second)), key=len)
-    return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])
 
 
 def is_single_name(target: str) -> bool:

@@ -7,15 +7,9 @@ import pytest
 from spellout.engine.connection import connect
 from spellout.errors import EngineError
 from spellout.reindex.removal import tear_down
-from spellout.setup import applying
 from tests.support.documents import load, stored, write
 from tests.support.moving import fail
 from tests.support.reindexing import GOALS, PAGES, PAIRS, SHARING, before_writing, pairs, seq_nos, versions
-
-
-@pytest.fixture(autouse=True)
-def no_pause(monkeypatch):
-    monkeypatch.setattr(applying, "SECONDS_FOR_WRITES_IN_FLIGHT", 0)
 
 
 @pytest.fixture
