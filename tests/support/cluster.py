@@ -12,6 +12,8 @@ from spellout.setup.pipelines import is_emptied
 
 PATCH_NOTE = {"title": "Tonight", "body": "Install the latest SP on the server and reboot."}
 SITE_NOTE = {"title": "Files", "body": "Upload it to the SP document library on the team site."}
+# A filter on an answer drops what is empty.
+BARE = {"description": "", "processors": []}
 
 
 def retouched(node, step, change):
@@ -81,5 +83,5 @@ class Cluster:
         undated = {"filter_path": "-**.created_date*,-**.modified_date*"}
         answers = [self.node.http.get(path, params=undated) for path in paths]
         pipelines, *rest = (answer.json() if answer.is_success else {} for answer in answers)
-        in_use = {key: each for key, each in pipelines.items() if not is_emptied({"description": ""} | each)}
+        in_use = {key: each for key, each in pipelines.items() if not is_emptied(BARE | each)}
         return [found for found in (in_use, *rest) if name in str(found)]

@@ -106,12 +106,15 @@ class Planner:
         if not record.plugin:
             return None
         name = name or pipelines.name_for(self.target, record)
-        like = self.stored.get(name) if pipelines.record_of(self.stored.get(name)) else None
-        like = like or self.stored.get(pipelines.family(name))
+        stored = self.stored.get(name)
+        like = stored if pipelines.record_of(stored) else self.stored.get(pipelines.family(name))
         if paused := bool(like and pipelines.is_paused(like)):
             self._first.notes.append(f"{self.target} stays paused until you run `spellout resume`.")
-        if (wanted := pipelines.definition(record, paused=paused)) != self.stored.get(name):
-            self._first.add(
-                pipelines.stored(f"Store the pipeline {name}", name, wanted, self.stored.get(name))
-            )
+        wanted = pipelines.definition(record, paused=paused)
+        # Not by the description's text, which the plugin spells in another way.
+        if not stored or (pipelines.record_of(stored), stored["processors"]) != (
+            record,
+            wanted["processors"],
+        ):
+            self._first.add(pipelines.stored(f"Store the pipeline {name}", name, wanted, stored))
         return name

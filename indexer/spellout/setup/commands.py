@@ -53,7 +53,10 @@ def set_up(
             grouping = served.section_field, served.thread_field
             learned_fields = served.fields or learned_fields
         else:
-            progress.note(f"{served.complaint} until this release's `spellout serve` answers it.")
+            progress.note(
+                f"No annotator answers yet ({served.fault}). Until `spellout run` starts one, "
+                "writes succeed and are marked pending."
+            )
     given = {"fields": tuple(fields) if fields else None, "plugin": plugin, "expand": plugin and expand}
     choices: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     choices |= zip(("section_field", "thread_field"), grouping or (), strict=False)

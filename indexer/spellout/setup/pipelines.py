@@ -43,7 +43,7 @@ def pipeline_path(name: str) -> str:
 
 
 def name_for(target: str, record: Record) -> str:
-    """The plugin names one that calls another pipeline in the same way, in Target.java."""
+    """The plugin names one that calls another pipeline in the same way, in NewIndices.java."""
     name = own_name(target, replace(record, previous_pipeline=None).to_json())
     called = record.previous_pipeline
     return f"{name}@{hashlib.sha256(called.encode()).hexdigest()[:8]}" if called else name

@@ -17,7 +17,7 @@ import org.elasticsearch.ingest.Pipeline;
  */
 record Coverage(TextFields fields, boolean paused, Map<String, Object> record) {
     /** Followed by the record, as in spellout/setup/pipelines.py. */
-    private static final String DESCRIPTION = "Managed by `spellout setup`; do not edit. ";
+    static final String DESCRIPTION = "Managed by `spellout setup`; do not edit. ";
     /** The engine makes a new Pipeline whenever one changes. */
     private static final Map<Pipeline, Optional<Coverage>> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
 

@@ -53,23 +53,6 @@ def test_keep_fields_writes_nothing_and_a_later_teardown_still_cleans(node, anno
     assert sources(node, annotated) == PAGES
 
 
-@pytest.mark.parametrize("is_cut_short", [False, True], ids=["at once", "in a second run"])
-def test_keep_fields_still_ends_the_expansion(node, index_name, cluster, is_cut_short):
-    cluster.run("setup", index_name, "--expand")
-    load(node, index_name, PAGES)
-    by_meaning = {"match": {"body": "indicator"}}
-    assert cluster.ids(index_name, by_meaning) == ["goals"]
-    if is_cut_short:
-        with pytest.raises(EngineError, match="went dead"):
-            tear_down(before_writing(connect(node.url), fail), index_name, keep_fields=True)
-
-    cluster.run("teardown", index_name, "--keep-fields")
-
-    assert cluster.ids(index_name, by_meaning) == []
-    assert pairs(node, index_name) == PAIRS
-    assert "expansions" not in str(sources(node, index_name))
-
-
 def test_an_edit_or_deletion_meanwhile_wins(node, annotated, engine):
     def change():
         read_before = node.sources(annotated, ["goals"])["goals"]

@@ -21,6 +21,7 @@ final class Engine {
         .orElse(null);
     private static final Method LOOKUP = ofProject("getIndicesLookup");
     private static final Method INDEX = ofProject("index", String.class);
+    private static final Method CUSTOM = ofProject("custom", String.class);
 
     private Engine() {}
 
@@ -33,6 +34,10 @@ final class Engine {
     /** By its own name. Null if there is none. */
     static IndexMetadata index(ClusterState state, String name) {
         return (IndexMetadata) ask(state, INDEX, name);
+    }
+
+    static Object custom(ClusterState state, String type) {
+        return ask(state, CUSTOM, type);
     }
 
     /** Where a write to an index, alias or data stream goes. Null if there is no such index. */

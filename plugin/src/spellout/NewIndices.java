@@ -1,0 +1,314 @@
+package spellout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static spellout.Target.at;
+
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.Logger;
+import org.elasticsearch.ExceptionsHelper;
+import org.elasticsearch.action.ActionListener;
+import org.elasticsearch.action.admin.indices.mapping.put.PutMappingRequest;
+import org.elasticsearch.action.admin.indices.refresh.RefreshRequest;
+import org.elasticsearch.action.admin.indices.settings.put.UpdateSettingsRequest;
+import org.elasticsearch.action.search.SearchRequest;
+import org.elasticsearch.action.support.WriteRequest;
+import org.elasticsearch.cluster.ClusterChangedEvent;
+import org.elasticsearch.cluster.ClusterState;
+import org.elasticsearch.cluster.ClusterStateListener;
+import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.common.settings.Settings;
+import org.elasticsearch.index.IndexSettings;
+import org.elasticsearch.index.query.QueryBuilders;
+import org.elasticsearch.ingest.IngestMetadata;
+import org.elasticsearch.search.builder.SearchSourceBuilder;
+import org.elasticsearch.search.sort.SortOrder;
+
+/**
+ * Covers an index that joins a target, as spellout/setup/covering.py does, and annotates what it holds by then.
+ *
+ * <p>It acts with the node's own rights. So it never touches an index that was in a target's reach when that was
+ * recorded: a record can do only what an index template could, and TargetGuard asks for that privilege. Every node
+ * notes who joins, and one ingest node acts, so that another goes on if it leaves.
+ */
+final class NewIndices implements ClusterStateListener {
+    private static final Logger LOGGER = LogManager.getLogger("spellout");
+    /** Before each round. A write that was under way when the pipeline came may land after the first. */
+    private static final int[] PAUSE_SECONDS = {0, 2, 20};
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
+    /** The newest so many of an index are read. More is a job for `spellout run`, which keeps to a rate. */
+    private static final int MAX_DOCUMENTS = 100_000;
+    private static final int PAGE_SIZE = 500;
+
+    private record Hit(String id, String routing, long seqNo, Object ours) {}
+
+    private interface PageReader {
+        boolean goesOnAfter(List<Hit> page) throws Exception;
+    }
+
+    private final Host host;
+    private final Dispatcher dispatcher;
+    private final Set<String> waiting = new HashSet<>();
+    /** Two, so that no index waits for another's documents. */
+    private final Executor covering = oneAtATime();
+    private final Executor annotating = oneAtATime();
+    private IngestMetadata readFrom;
+    private volatile List<Target> targets = List.of();
+
+    NewIndices(Host host, Dispatcher dispatcher) {
+        this.host = host;
+        this.dispatcher = dispatcher;
+    }
+
+    @Override
+    public void clusterChanged(ClusterChangedEvent event) {
+        ClusterState now = event.state();
+        // By the targets as they were before this change.
+        for (String name : event.metadataChanged() && !targets.isEmpty() ? Engine.names(now).keySet() : Set.<String>of()) {
+            IndexMetadata index = Engine.index(now, name);
+            IndexMetadata before = Engine.index(event.previousState(), name);
+            if (index != before && targetOf(now, name) != null && !(isSame(index, before) && targetOf(event.previousState(), name) != null)) {
+                waiting.add(name);
+            }
+        }
+        if (StoredPipelines.in(now) != readFrom) {
+            readFrom = StoredPipelines.in(now);
+            targets = readFrom == null ? List.of() : readFrom.getPipelines().values().stream()
+                .filter(pipeline -> pipeline.getId().startsWith(Target.PREFIX))
+                .map(pipeline -> Target.in(StoredPipelines.definition(pipeline).get("description")))
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparing((Target target) -> -target.name().length()).thenComparing(Target::name))
+                .toList();
+        }
+        waiting.removeIf(name -> isSeenTo(now, name));
+    }
+
+    private boolean isSeenTo(ClusterState state, String name) {
+        IndexMetadata index = Engine.index(state, name);
+        if (targetOf(state, name) == null || host.coverage(index) != null && !recordOf(index).isEmpty()) {
+            return true;
+        }
+        var ingestNodes = state.nodes().getIngestNodes().keySet();
+        boolean acts = !ingestNodes.isEmpty() && Collections.min(ingestNodes).equals(state.nodes().getLocalNodeId()) && isWritable(index);
+        if (acts) {
+            schedule(name, 0, Duration.ZERO);
+        }
+        return acts;
+    }
+
+    private void schedule(String name, int round, Duration pause) {
+        Runnable next = () -> {
+            if (round + 1 < PAUSE_SECONDS.length) {
+                schedule(name, round + 1, Duration.ofSeconds(PAUSE_SECONDS[round + 1]));
+            }
+        };
+        Runnable annotate = () -> annotating.execute(() -> attempt(name, round, () -> annotate(name), next));
+        host.schedule(pause, () -> covering.execute(() -> attempt(name, round, () -> cover(name), annotate)));
+    }
+
+    /** What may pass is tried again, such as the shards of a restore that cannot be searched yet. */
+    private void attempt(String name, int round, Callable<Boolean> step, Runnable then) {
+        // Elasticsearch's security knows this origin. OpenSearch's lets a request without a user pass.
+        try (var restored = host.engine().threadContext.stashWithOrigin("ingest")) {
+            if (step.call()) {
+                then.run();
+            }
+        } catch (Exception failure) {
+            Throwable cause = ExceptionsHelper.unwrapCause(failure.getCause() == null ? failure : failure.getCause());
+            if (Set.of(404, 429, 503).contains(ExceptionsHelper.status(cause).getStatus())) {
+                schedule(name, round, AFTER_FAILURE);
+            } else {
+                LOGGER.warn("The new index {} may not be covered ({}); run `spellout status {}`.", name, cause.toString(), name);
+            }
+        }
+    }
+
+    /** The mapping comes first, which a strict index needs. False if the index is to stay as it is. */
+    private boolean cover(String name) throws Exception {
+        ClusterState state = host.state();
+        IndexMetadata index = Engine.index(state, name);
+        Target target = targetOf(state, name);
+        if (target == null || !isWritable(index) || Target.is(recordOf(index).get("plugin"), "false")) {
+            return false;
+        }
+        Coverage attached = host.coverage(index);
+        if (attached != null && !recordOf(index).isEmpty()) {
+            return true;
+        }
+        if (target.refuses(index, mappingsOf(index)) || hasUnmappedField(index)) {
+            LOGGER.warn("The new index {} cannot be covered, and works as a plain one; `spellout status {}` says why.", name, name);
+            return false;
+        }
+        Map<String, Object> record = new HashMap<>(attached == null ? target.record() : attached.record());
+        String pipeline = attached == null ? pipelineFor(state, index, target, record) : null;
+        if (record.isEmpty()) {
+            return false;
+        }
+        // Read as late as can be, since all of _meta is replaced.
+        Map<String, Object> mappings = mappingsOf(Engine.index(host.state(), name));
+        Map<String, Object> meta = new HashMap<>(at(mappings, "_meta"));
+        meta.put(Protocol.FIELD, record);
+        var indices = host.engine().client.admin().indices();
+        Map<String, Object> mapping = Map.of("_meta", meta, "properties", Map.of(Protocol.FIELD, target.fittedTo(mappings)));
+        boolean everyNodeKnows = indices.putMapping(new PutMappingRequest(name).source(mapping)).get().isAcknowledged();
+        IndexMetadata now = Engine.index(host.state(), name);
+        if (!everyNodeKnows || !isSame(now, index) || !finalPipeline(now).equals(finalPipeline(index))) {
+            schedule(name, 0, AFTER_FAILURE);
+            return false;
+        }
+        if (pipeline != null && targetOf(host.state(), name) != null) {
+            indices.updateSettings(new UpdateSettingsRequest(Settings.builder().put("index.final_pipeline", pipeline).build(), name)).get();
+            LOGGER.info("Covered {}, a new index of {}.", name, target.name());
+        }
+        return true;
+    }
+
+    /** The target's, or one like it that first calls the user's own, which is then added to the record. As in pipelines.py. */
+    private String pipelineFor(ClusterState state, IndexMetadata index, Target target, Map<String, Object> record) throws Exception {
+        var stored = StoredPipelines.in(state).getPipelines();
+        String called = finalPipeline(index);
+        if (called.startsWith("spellout@")) {
+            // Restored, with a pipeline that has been emptied since or is missing.
+            var calls = stored.containsKey(called) ? (List<?>) StoredPipelines.definition(stored.get(called)).get("processors") : List.of();
+            Object first = calls.isEmpty() ? recordOf(index).get("previous_pipeline") : at(calls.get(0), "pipeline").get("name");
+            called = Objects.toString(first, "_none");
+        }
+        if (coverageOf(target.pipeline()) == null) {
+            throw new IllegalStateException("the pipeline " + target.pipeline() + " is missing");
+        }
+        if (called.equals("_none")) {
+            return target.pipeline();
+        }
+        record.put("previous_pipeline", called);
+        String name = target.pipeline() + "@" + HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(called.getBytes(UTF_8)), 0, 4);
+        if (coverageOf(name) == null) {
+            List<Object> processors = new ArrayList<>(List.of(Map.of("pipeline", Map.of("name", called))));
+            processors.addAll((List<?>) StoredPipelines.definition(stored.get(target.pipeline())).get("processors"));
+            String description = Coverage.DESCRIPTION + new String(Format.JSON.write(record), UTF_8);
+            StoredPipelines.put(host, name, Format.JSON.write(Map.of("description", description, "processors", processors))).get();
+        } else if (!called.equals(coverageOf(name).record().get("previous_pipeline"))) {
+            throw new IllegalStateException("the pipeline " + name + " calls another");
+        }
+        return name;
+    }
+
+    /** Where new fields are not mapped, only the documents can show that `spellout` is the user's own. */
+    private boolean hasUnmappedField(IndexMetadata index) throws Exception {
+        Map<String, Object> mappings = mappingsOf(index);
+        return (Target.is(mappings.get("dynamic"), "false") || Target.is(mappings.get("dynamic"), "runtime"))
+            && at(mappings, "properties", Protocol.FIELD).isEmpty()
+            && !readUnannotated(index, page -> page.stream().noneMatch(hit -> OwnObject.isForeign(hit.ours())));
+    }
+
+    /** Writing a semantic field again would rerun its inference, which may be billed. */
+    private boolean annotate(String name) throws Exception {
+        IndexMetadata index = Engine.index(host.state(), name);
+        Coverage coverage = host.coverage(index);
+        boolean mayWrite = coverage != null && !coverage.paused() && !index.mapping().source().string().contains("\"type\":\"semantic");
+        return mayWrite && readUnannotated(index, page -> {
+            CompletableFuture<Object> done = new CompletableFuture<>();
+            Shard shard = new UpdatedShard(host.engine(), WriteRequest.RefreshPolicy.NONE, () -> host.coverage(Engine.index(host.state(), name)));
+            new Repair(shard, dispatcher, host).run(page.stream().map(hit -> new Shard.Address(name, hit.id(), hit.routing())).toList(), done::complete);
+            return done.get() != null;
+        });
+    }
+
+    /** Newest first. False if the reader has stopped it. */
+    private boolean readUnannotated(IndexMetadata index, PageReader reader) throws Exception {
+        String name = index.getIndex().getName();
+        host.engine().client.admin().indices().refresh(new RefreshRequest(name)).get();
+        for (int shard = 0; shard < index.getNumberOfShards(); shard++) {
+            long below = Long.MAX_VALUE;
+            for (int read = 0; below > 0 && read < MAX_DOCUMENTS / index.getNumberOfShards(); read += PAGE_SIZE) {
+                List<Hit> page = search(name, shard, below).get();
+                if (!page.isEmpty() && !reader.goesOnAfter(page)) {
+                    return false;
+                }
+                below = page.size() < PAGE_SIZE ? 0 : page.get(PAGE_SIZE - 1).seqNo();
+            }
+        }
+        return true;
+    }
+
+    private CompletableFuture<List<Hit>> search(String index, int shard, long belowSeqNo) {
+        var query = QueryBuilders.boolQuery()
+            .filter(QueryBuilders.rangeQuery("_seq_no").lt(belowSeqNo))
+            .mustNot(QueryBuilders.existsQuery(Protocol.FIELD + ".status"));
+        var body = new SearchSourceBuilder().query(query).size(PAGE_SIZE).sort("_seq_no", SortOrder.DESC).fetchSource(Protocol.FIELD, null);
+        var request = new SearchRequest(index).source(body).preference("_shards:" + shard).allowPartialSearchResults(false);
+        CompletableFuture<List<Hit>> page = new CompletableFuture<>();
+        // Elasticsearch frees the hits when the listener returns.
+        host.engine().client.search(request, ActionListener.wrap(response -> {
+            List<Hit> hits = new ArrayList<>();
+            for (var hit : response.getHits()) {
+                String routing = hit.field("_routing") == null ? null : hit.field("_routing").getValue();
+                hits.add(new Hit(hit.getId(), routing, ((Number) hit.getSortValues()[0]).longValue(), at(hit.getSourceAsMap()).get(Protocol.FIELD)));
+            }
+            page.complete(hits);
+        }, page::completeExceptionally));
+        return page;
+    }
+
+    private Target targetOf(ClusterState state, String name) {
+        IndexMetadata index = Engine.index(state, name);
+        var stream = index == null ? null : Engine.names(state).get(name).getParentDataStream();
+        return targets.stream().filter(target -> index != null && target.reaches(index, stream == null ? null : stream.getName())).findFirst().orElse(null);
+    }
+
+    private Coverage coverageOf(String pipeline) {
+        return Coverage.of(host.engine().ingestService.getPipeline(pipeline));
+    }
+
+    /** A restore over a closed index keeps its id, and begins a new history. */
+    private static boolean isSame(IndexMetadata index, IndexMetadata other) {
+        return index != null && other != null && index.getIndexUUID().equals(other.getIndexUUID())
+            && Objects.equals(index.getSettings().get("index.history.uuid"), other.getSettings().get("index.history.uuid"));
+    }
+
+    /** Not while it is closed, blocked, a follower, or being filled by `spellout reindex --to`. */
+    private static boolean isWritable(IndexMetadata index) {
+        Settings settings = index.getSettings();
+        return index.getState() == IndexMetadata.State.OPEN
+            && settings.getByPrefix("index.blocks.").keySet().stream().noneMatch(block -> Target.is(settings.get("index.blocks." + block), "true"))
+            && !Target.is(settings.get("index.xpack.ccr.following_index"), "true")
+            && settings.get("index.plugins.replication.follower.leader_index") == null
+            && !at(mappingsOf(index), "_meta").containsKey("spellout_copy");
+    }
+
+    private static String finalPipeline(IndexMetadata index) {
+        return IndexSettings.FINAL_PIPELINE.get(index.getSettings());
+    }
+
+    private static Map<String, Object> mappingsOf(IndexMetadata index) {
+        return index == null || index.mapping() == null ? Map.of() : index.mapping().sourceAsMap();
+    }
+
+    private static Map<String, Object> recordOf(IndexMetadata index) {
+        return at(mappingsOf(index), "_meta", Protocol.FIELD);
+    }
+
+    private Executor oneAtATime() {
+        return new Executor() {
+            private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+
+            @Override
+            public synchronized void execute(Runnable task) {
+                last = last.whenCompleteAsync((result, failure) -> task.run(), host::execute);
+            }
+        };
+    }
+}
