@@ -8,7 +8,7 @@ import trustme
 
 from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.nodes import ADMIN, Node
-from tests.support.service import Service
+from tests.support.service import Service, wait_until
 from tests.support.wiki import WIKI, write_rows
 
 pytestmark = pytest.mark.one_of_each_kind
@@ -213,9 +213,6 @@ def test_setup_refuses_while_a_role_would_see_hidden_text_through_our_fields(clu
     cluster.run("setup", "wiki-hidden", "--fields", "title")
     cluster.run("setup", "wiki-elsewhere")
     deny("body*", "spellout.*")
-    assert (
-        "--no-expand" in cluster.attempt("setup", "wiki-hidden", "--fields", "title,body", "--expand").error
-    )
     cluster.run("setup", "wiki-hidden", "--fields", "title,body")
     secured.call("DELETE", "/_security/role/support")
 
@@ -244,3 +241,34 @@ def test_setup_that_may_not_read_the_roles_asks_for_the_privilege_or_a_flag(clus
     refusal = cluster.attempt("setup", "wiki-unchecked").error
     assert "read_security" in refusal and "--skip-role-check" in refusal
     cluster.run("setup", "wiki-unchecked", "--skip-role-check")
+
+
+def test_only_who_may_store_templates_can_have_new_indices_covered(cluster, secured, use_key):
+    use_key((["monitor", "manage_pipeline"], SETUP[1]))
+    assert "will not be covered" in cluster.run("setup", "wiki-daily-*", "--skip-role-check").stderr
+    assert secured.http.get("/_ingest/pipeline/spellout@target@wiki-daily*").status_code == 404
+
+    use_key(SETUP)
+    cluster.run("setup", "wiki-daily-*")
+    writer = {"authorization": f"ApiKey {use_key(([], ['create_doc', 'auto_configure']))}"}
+    answer = secured.http.put("/wiki-daily-1/_create/1", json=PATCH_NOTE, headers=writer, auth=None)
+    assert answer.status_code == 201
+    wait_until(lambda: "spellout" in secured.sources("wiki-daily-1", ["1"])["1"])
+
+
+def test_a_new_index_under_a_name_whose_roles_were_not_checked_stays_plain(cluster, secured, use_key):
+    hiding = {"grant": ["*"], "except": ["body"]}
+    rule = {"names": ["wiki-archive"], "privileges": ["read"], "field_security": hiding}
+    secured.call("PUT", "/_security/role/archivist", {"indices": [rule]})
+    secured.call("PUT", "/wiki-live-000001", {"aliases": {"wiki-live": {"is_write_index": True}}})
+    use_key(SETUP)
+    cluster.run("setup", "wiki-live")
+    secured.call("DELETE", "/_security/role/archivist")
+
+    secured.call("PUT", "/wiki-archive", {"aliases": {"wiki-live": {}}})
+    secured.call("POST", "/wiki-live/_rollover")
+
+    wait_until(lambda: cluster.final_pipeline("wiki-live-000002"))
+    assert cluster.final_pipeline("wiki-archive") is None
+    use_key(STATUS)
+    assert "wiki-archive cannot be covered" in cluster.run("status", "wiki-live").stdout

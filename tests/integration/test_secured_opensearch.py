@@ -144,3 +144,15 @@ def test_setup_that_may_not_read_the_roles_says_so(cluster, log_in):
     log_in(TEARDOWN)
     assert "restapi.roles_enabled" in cluster.attempt("setup", "wiki-unchecked").error
     cluster.run("setup", "wiki-unchecked", "--skip-role-check")
+
+
+def test_only_who_may_store_templates_can_have_new_indices_covered(cluster, secured, log_in):
+    log_in(role([NODES, "cluster_manage_pipelines"], ["manage"]))
+    assert "will not be covered" in cluster.run("setup", "wiki-daily-*", "--skip-role-check").stderr
+    assert secured.http.get("/_ingest/pipeline/spellout@target@wiki-daily*").status_code == 404
+
+    log_in(SETUP)
+    cluster.run("setup", "wiki-daily-*")
+    add_user(secured, "user", ["indices:data/write/bulk"], ["write", "create_index"])
+    assert secured.http.put("/wiki-daily-1/_doc/1", json=PATCH_NOTE, auth=("user", PASSWORD)).is_success
+    wait_until(lambda: "spellout" in secured.sources("wiki-daily-1", ["1"])["1"])

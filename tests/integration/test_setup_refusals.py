@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.cluster import PATCH_NOTE, Cluster
+from spellout.errors import EngineError
+from spellout.setup.commands import set_up
+from tests.support.cluster import PATCH_NOTE, Cluster, retouched
 
 SERIES = {
     "settings": {"index.mode": "time_series", "index.routing_path": ["host"]},
@@ -64,5 +66,24 @@ def test_our_own_objects_in_an_unmapped_copy_do_not(cluster, node, index_name):
     cluster.run("setup", f"{index_name}-old")
     node.call("PUT", f"/{index_name}", {"mappings": {"dynamic": False}})
     cluster.write(index_name, cluster.write(f"{index_name}-old"))
+    cluster.run("setup", index_name)
+    assert cluster.pairs(index_name) == ["SP: service pack"]
+
+
+def test_pull_based_ingestion_is_refused_and_the_users_pipeline_stays(cluster, node, index_name):
+    node.call("PUT", f"/{index_name}", {"settings": {"final_pipeline": "theirs"}})
+
+    # These builds have no plugin to pull from.
+    def pulling(answer):
+        answer[index_name]["settings"]["index"]["ingestion_source"] = {"type": "kafka"}
+
+    with pytest.raises(EngineError, match="pull-based ingestion"):
+        set_up(retouched(node, "expand_wildcards", pulling), index_name)
+    assert cluster.final_pipeline(index_name) == "theirs"
+
+
+def test_an_index_for_vector_documents_is_served(cluster, node, index_name):
+    if node.http.put(f"/{index_name}", json={"settings": {"index.mode": "vectordb_document"}}).is_error:
+        pytest.skip("this engine has no such index")
     cluster.run("setup", index_name)
     assert cluster.pairs(index_name) == ["SP: service pack"]

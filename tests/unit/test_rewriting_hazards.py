@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from spellout.reindex.hazards import respelled_number
+from spellout.reindex.rewriting import respelled_number
 from spellout.reindex.scratch import scratch_database
 
 

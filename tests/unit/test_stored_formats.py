@@ -12,7 +12,9 @@ from spellout.model.decisions import Decision, read_decisions
 from spellout.model.decisions.history import read_history
 from spellout.model.folder import Readable, read_evidence, read_readable
 from spellout.model.public import read_public
+from spellout.setup.pipelines import recorded_targets, with_target
 from spellout.setup.record import Record
+from spellout.setup.targets import Index
 
 ROOT = Path(__file__).resolve().parents[2]
 STORED = ROOT / "tests/stored/format-1"
@@ -83,3 +85,11 @@ def test_an_index_that_was_set_up_keeps_its_record_and_its_fields(folder, record
     for name, field in mappings["properties"]["spellout"]["properties"].items():
         assert field | {"fields": None} == today[name] | {"fields": None}
         assert field.get("fields", {}).items() <= today[name].get("fields", {}).items()
+
+
+def test_a_recorded_target_opens_whole_and_is_found_under_its_name():
+    stored = json.loads((ROOT / "tests/stored/format-3/target.json").read_text())
+    (target,) = recorded_targets(stored)
+    assert (target.record, target.checked) == (Record(("title", "body"), True, expand=True), ("logs-*",))
+    assert [target.reaches(Index(name)) for name in ("logs-may", "logs-old", "wiki")] == [True, False, False]
+    assert with_target(target, stored) == []

@@ -12,6 +12,7 @@ from spellout.engine.verbatim import Verbatim, dumps
 MAX_ACTIONS = 500
 MAX_BYTES = 5 * 2**20
 CONFLICT = 409
+_BRIEF = "items.*.status,items.*.error,items.*.failure_store"
 
 # Names one write of one document: its primary term and sequence number.
 Revision = tuple[int, int]
@@ -120,7 +121,7 @@ def _send_until_accepted(
     backoff: Backoff,
 ) -> list[Outcome]:
     # A filter on the answer would respell the sources in it.
-    brief = None if any(each.action.look_first for each in chunk) else "items.*.status,items.*.error"
+    brief = None if any(each.action.look_first for each in chunk) else _BRIEF
     outcomes: dict[int, Outcome] = {}
     waiting = list(range(len(chunk)))
     for is_last in backoff.attempts():
@@ -149,6 +150,10 @@ def _outcome(action: Action, result: Json, look: Json | None) -> Outcome:
         if is_full_disk(error):
             raise DiskFullError(action.metadata.get("_index", "the index"))
         return Outcome(action, result["status"], describe(error), error.get("type", ""))
+    if result.get("failure_store") == "used":
+        return Outcome(
+            action, result["status"], "it was refused, and went to the data stream's failure store"
+        )
     if look is None:
         return Outcome(action, result["status"])
     after = None if action.operation == "delete" else revision(result)

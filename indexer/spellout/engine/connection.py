@@ -1,19 +1,28 @@
 """Elasticsearch and OpenSearch behind one seam."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
 from spellout.engine import clients
-from spellout.engine.address import find_address
+from spellout.engine.address import Address, find_address
 from spellout.engine.errors import NotFoundError, refusal
-from spellout.engine.greeting import identify
-from spellout.engine.products import PRODUCT_NAMES, SUPPORTED_VERSIONS, Kind
 from spellout.errors import EngineError, InputError
 
 Json = dict[str, Any]
+Kind = Literal["elasticsearch", "opensearch"]
+Version = tuple[int, ...]
+
+PRODUCT_NAMES = {"elasticsearch": "Elasticsearch", "opensearch": "OpenSearch"}
+# From the first version up to, and not including, the second.
+SUPPORTED_VERSIONS = {"elasticsearch": ((8, 18), (10,)), "opensearch": ((2, 19), (4,))}
+# Serverless always reports 8.11.0, and runs ahead of every release.
+_SERVERLESS_VERSION = (9, 999)
+# What OpenSearch reports in compatibility mode.
+_VERSION_AT_THE_FORK = (7, 10, 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +34,12 @@ class Engine:
 
     url: str
     kind: Kind
-    version: tuple[int, ...]
+    version: Version
     send: clients.Send = field(repr=False)
-    is_serverless: bool = False
+
+    @property
+    def is_serverless(self) -> bool:
+        return self.version == _SERVERLESS_VERSION
 
     def __str__(self) -> str:
         if self.is_serverless:
@@ -72,13 +84,55 @@ class Engine:
 def connect(url: str | None = None) -> Engine:
     """Asks the server what it is. Credentials, Cloud ID and CA come from the environment."""
     address = find_address(url)
-    kind, version, is_serverless = identify(address)
+    kind, version = _identify(address)
     sender = clients.opensearch_sender if kind == "opensearch" else clients.elasticsearch_sender
-    engine = Engine(address.url, kind, version, sender(address), is_serverless)
+    engine = Engine(address.url, kind, version, sender(address))
     oldest, too_new = SUPPORTED_VERSIONS[kind]
     if not oldest <= version < too_new:
         raise EngineError(f"{engine} is not supported; use Elasticsearch 8.18 to 9, or OpenSearch 2.19 to 3.")
     return engine
+
+
+def _identify(address: Address) -> tuple[Kind, Version]:
+    """Which engine answers there. Hosted services do not say it plainly."""
+    status, greeting = clients.greet(address, "/")
+    if status in (401, 403) or status >= 500:
+        raise refusal(address.url, "read the engine's version", status, greeting)
+    try:
+        # An Elasticsearch without its optional modules has no root page.
+        if status == 405 and (version := _node_version(address)):
+            return "elasticsearch", version
+        return _read(address, greeting)
+    except (KeyError, TypeError, ValueError):
+        raise EngineError(
+            f"{address.url} is not Elasticsearch or OpenSearch; "
+            "give the engine's own URL (usually port 9200), not that of Kibana or an index."
+        ) from None
+
+
+def _read(address: Address, greeting: Any) -> tuple[Kind, Version]:
+    about = greeting["version"]
+    version = _numbers(about["number"])
+    if about.get("build_flavor") == "serverless":
+        return "elasticsearch", _SERVERLESS_VERSION
+    is_opensearch = about.get("distribution") == "opensearch" or "OpenSearch" in greeting.get("tagline", "")
+    if version == _VERSION_AT_THE_FORK:
+        real = _node_version(address) or version
+        if real < version:
+            return "opensearch", real
+        if is_opensearch:
+            return "opensearch", SUPPORTED_VERSIONS["opensearch"][0]
+    return "opensearch" if is_opensearch else "elasticsearch", version
+
+
+def _node_version(address: Address) -> Version | None:
+    status, answer = clients.greet(address, "/_nodes/_local?filter_path=nodes.*.version")
+    nodes = dict(answer).get("nodes", {}).values() if status == 200 else ()
+    return min((_numbers(node["version"]) for node in nodes), default=None)
+
+
+def _numbers(version: str) -> Version:
+    return tuple(int(number) for number in re.findall(r"\d+", version)[:3])
 
 
 def path(*steps: str) -> str:

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from spellout.engine.products import SUPPORTED_VERSIONS
+from spellout.engine.connection import SUPPORTED_VERSIONS
 from spellout.errors import InputError, InstallError
 
 _SERVER_JAR = re.compile(r"(elasticsearch|opensearch)-((\d+)\.(\d+)\.\d+)(-[\w.-]+)?\.jar")

@@ -1,16 +1,21 @@
-"""The index that `--to` fills: made like its source, and marked as ours until the aliases move to it."""
+"""The index that `--to` fills: made like its source, and marked as ours until the aliases move to it.
+
+`--to` is no general migrator: it refuses where a copy would not hold what its source holds.
+"""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.engine.errors import AccessError, RequestError
+from spellout.engine.errors import CANNOT_LOOK, AccessError, RequestError
 from spellout.errors import EngineError, InputError
+from spellout.progress import Progress
 from spellout.reindex.checkpoints import read_seq_nos
 from spellout.reindex.claim import Claim
-from spellout.reindex.fidelity import VECTORS_EXCLUDED, require_same_storage, storage
+from spellout.reindex.rewriting import require_full_view, require_no_inference
 from spellout.setup.pipelines import NO_PIPELINE
+from spellout.setup.refusals import holds_copies
 from spellout.setup.targets import COPY_MARK, covers
 
 MARK_FORMAT = 1
@@ -30,6 +35,9 @@ _NOT_COPIED = (
     "index.remote_store.",
     "index.xpack.ccr.",
     "archived.",
+    # The copy gets these when it is full. Its name need not hold a date.
+    "index.lifecycle.name",
+    "index.lifecycle.parse_origination_date",
 )
 _WHILE_FILLING = {
     # Said outright, since a template may name pipelines. The documents have been through them once.
@@ -38,7 +46,11 @@ _WHILE_FILLING = {
     # A remembered deletion would refuse a document that came back with a lower version.
     "index.gc_deletes": "-1",
 }
-_LIFECYCLE_POLICY = "index.lifecycle.name"
+_POLICY, _ORIGINATION = "index.lifecycle.name", "index.lifecycle.origination_date"
+_SOURCE_MODE = "index.mapping.source.mode"
+# Its default depends on the version that made the index, so a copy has to be told.
+VECTORS_EXCLUDED = "index.mapping.exclude_source_vectors"
+_STORAGE = (_SOURCE_MODE, VECTORS_EXCLUDED, "index.mode", "index.derived_source.enabled")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,20 +125,63 @@ class CopyIndex:
         """Fields that the source has gained must get the same types, not guessed ones."""
         self._put_as_owner("_mapping", _marked(describe_index(self.engine, mark.source)["mappings"], mark))
 
-    def finish(self, mark: Mark) -> None:
-        """Attaches the source's pipelines, so that the copy is ready for writers."""
+    def finish(self, mark: Mark, progress: Progress) -> None:
+        """Attaches the source's pipelines and policy, so that the copy is ready for writers."""
         self.claim.require()
         self.write_mark(Mark(mark.source, mark.source_uuid, mark.pausing, self._writes_taken()))
         settings = describe_index(self.engine, mark.source)["settings"]
-        policy = {key: settings[key] for key in settings.keys() & {_LIFECYCLE_POLICY}}
-        self._put_as_owner("_settings", {key: settings.get(key) for key in _WHILE_FILLING} | policy)
+        restored = {key: settings.get(key) for key in _WHILE_FILLING}
+        self._put_as_owner("_settings", restored | self._lifecycle(mark.source, settings))
+        if self.engine.kind == "opensearch":
+            self._carry_state_management(mark.source, progress)
+
+    def _lifecycle(self, source: str, settings: Json) -> Json:
+        """The source's policy, and the moment from which that counts its age."""
+        if not (policy := settings.get(_POLICY)):
+            return {}
+        explained = self._if_offered(path(source, "_ilm", "explain")).get("indices", {}).get(source, {})
+        since = settings.get(_ORIGINATION) or explained.get("lifecycle_date_millis")
+        # The age of an index that has yet to roll over begins then. An earlier date would delete it too soon.
+        will_roll_over = settings.get("index.lifecycle.rollover_alias") and (
+            settings.get("index.lifecycle.indexing_complete") != "true"
+        )
+        return {_POLICY: policy} | (
+            {} if will_roll_over else {_ORIGINATION: since or settings["index.creation_date"]}
+        )
+
+    def _carry_state_management(self, source: str, progress: Progress) -> None:
+        """OpenSearch keeps an index's policy outside of its settings."""
+
+        def policy_of(index: str) -> str | None:
+            explained: Json = self._if_offered(path("_plugins", "_ism", "explain", index)).get(index, {})
+            return explained.get("index.plugins.index_state_management.policy_id")
+
+        try:
+            if not (policy := policy_of(source)):
+                return
+            if not policy_of(self.name):
+                self.engine.request(
+                    "POST", path("_plugins", "_ism", "add", self.name), body={"policy_id": policy}
+                )
+            if policy_of(self.name) == policy:
+                progress.note(f"{self.name} has the ISM policy {policy}, which counts its age from now.")
+                return
+        except AccessError:
+            pass
+        progress.note(f"{self.name} may lack the ISM policy of {source}; check with _plugins/_ism/explain.")
+
+    def _if_offered(self, where: str) -> Json:
+        try:
+            return self.engine.request("GET", where)
+        except RequestError as error:
+            if error.status not in CANNOT_LOOK or error.status == 403:
+                raise
+            return {}
 
     def _create(self, original: Json, mark: Mark) -> None:
         self._refuse_template_aliases()
         settings = {
-            key: value
-            for key, value in original["settings"].items()
-            if not key.startswith((*_NOT_COPIED, _LIFECYCLE_POLICY))
+            key: value for key, value in original["settings"].items() if not key.startswith(_NOT_COPIED)
         }
         if excluded := storage(self.engine, mark.source).get(VECTORS_EXCLUDED):
             settings[VECTORS_EXCLUDED] = excluded
@@ -177,5 +232,49 @@ class CopyIndex:
             raise EngineError(f"Not every node took a change to {self.name} in time; run the command again.")
 
 
+def require_copyable(engine: Engine, index: str) -> None:
+    if engine.is_serverless or read_seq_nos(engine, index, "max_seq_no") is None:
+        raise InputError(
+            f"--to needs the shard statistics of {index}, which this cluster or these credentials "
+            "do not give; reindex in place."
+        )
+    if "synthetic" in (storage(engine, index).get(_SOURCE_MODE), _source_mapping(engine, index).get("mode")):
+        raise InputError(
+            f"{index} has a synthetic _source, so its documents cannot be read as they were sent; "
+            "reindex in place, or load the new index from where they came from."
+        )
+    require_no_inference(engine, index)
+    require_full_view(engine, index)
+
+
+def require_same_storage(engine: Engine, index: str, copy: str) -> None:
+    """An index template may have added to what the copy was created with."""
+    theirs, ours = (
+        storage(engine, each) | {"_source": _source_mapping(engine, each)} for each in (index, copy)
+    )
+    if differing := next((name for name in theirs | ours if theirs.get(name) != ours.get(name)), None):
+        raise InputError(
+            f"{copy} would not store documents as {index} does ({differing} differs); "
+            f"delete {copy}, and give --to a name that no index template matches."
+        )
+
+
+def storage(engine: Engine, index: str) -> Json:
+    """The settings in force, said or by default, that decide what is kept of a document."""
+    params = {"include_defaults": True, "flat_settings": True}
+    about = engine.request("GET", path(index, "_settings", ",".join(_STORAGE)), params=params).get(index, {})
+    found = about.get("defaults", {}) | about.get("settings", {})
+    return {name: str(found[name]).lower() for name in _STORAGE if name in found}
+
+
+def _source_mapping(engine: Engine, index: str) -> Json:
+    answer = engine.request("GET", path(index, "_mapping"), params={"filter_path": "*.mappings._source"})
+    found: Json = answer.get(index, {}).get("mappings", {}).get("_source", {})
+    return found
+
+
 def _marked(mappings: Json, mark: Mark) -> Json:
+    if holds_copies(mappings):
+        theirs = {name: about for name, about in mappings["properties"].items() if name != "spellout"}
+        mappings = mappings | {"properties": theirs}
     return mappings | {"_meta": mappings.get("_meta", {}) | {COPY_MARK: mark.to_json()}}

@@ -17,8 +17,7 @@ from spellout.progress import SILENT, Progress
 from spellout.reindex import backlog, freshness
 from spellout.reindex.agreement import require_same_model
 from spellout.reindex.reading import in_batches
-from spellout.reindex.scratch import scratch_database
-from spellout.reindex.spool import Spool
+from spellout.reindex.scratch import Spool, scratch_database
 from spellout.setup.record import Record
 from spellout.setup.refusals import require_supported
 from spellout.setup.targets import Index, find_indices, is_single_name, write_index

@@ -1,4 +1,7 @@
-"""Makes a copy hold exactly the documents of its source, annotated, with their routing and versions."""
+"""Makes a copy hold exactly the documents of its source, annotated, with their routing and versions.
+
+A source that is not set up has a record without fields, and its documents are copied without our object.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +11,7 @@ from spellout.engine.connection import Json, path
 from spellout.engine.overlap import overlapped
 from spellout.engine.scan import WHOLE, count, scan, up_to_date
 from spellout.errors import EngineError
+from spellout.indexed.bookkeeping import is_own_object
 from spellout.progress import Advance
 from spellout.reindex import freshness
 from spellout.reindex.claim import Claim
@@ -94,6 +98,8 @@ class Mirror:
 
     def _write(self, hits: Sequence[Json], compare: bool) -> Tally:
         job, record = self.job, self.source.record
+        if not record.fields:
+            hits = [_without_object(hit) for hit in hits]
         copies = fetch(job.engine, (hit | {"_index": self.copy} for hit in hits if compare))
         held = {Key.of(hit): hit for hit in copies}
         objects = {Key.of(hit): fresh for hit, fresh in freshness.annotated(job.annotator, record, hits)}
@@ -134,6 +140,11 @@ class Mirror:
         for index in indices:
             if self.job.engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]:
                 raise EngineError(f"A shard of {index} could not be refreshed; run the command again.")
+
+
+def _without_object(hit: Json) -> Json:
+    source = hit["_source"]
+    return hit | {"_source": source.without("spellout")} if is_own_object(source.get("spellout")) else hit
 
 
 def _is_current(held: Json, hit: Json, fresh: Json | None) -> bool:

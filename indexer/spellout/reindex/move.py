@@ -11,14 +11,15 @@ from spellout.engine.errors import DiskFullError, RequestError
 from spellout.engine.scan import WHOLE
 from spellout.errors import EngineError, InputError
 from spellout.reindex.claim import Claim
-from spellout.reindex.copy_index import CopyIndex, Mark, describe_index
-from spellout.reindex.fidelity import require_copyable
+from spellout.reindex.copy_index import CopyIndex, Mark, describe_index, require_copyable
 from spellout.reindex.job import Job
 from spellout.reindex.ledger import Ledger
 from spellout.reindex.mirror import Mirror
 from spellout.reindex.scratch import scratch_database
 from spellout.reindex.sources import Source, describe_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.record import Record
+from spellout.setup.refusals import holds_copies
 from spellout.setup.targets import Index, find_indices, is_single_name
 
 WRITE_BLOCK = "index.blocks.write"
@@ -59,10 +60,13 @@ def move(job: Job, target: str, new: str, *, pause_writes: bool = False) -> Move
         )
     if index.disk_is_full:
         raise DiskFullError(index.name)
-    source = describe_sources(job.engine, index.name, [index]).get(index.name)
-    if source is None:
+    if holds_copies(index.mappings):
+        source = Source(index, Record(fields=(), plugin=False), ())
+        job.progress.note(f"{new} will be a plain index, without the copies of spellout's object.")
+    elif found := describe_sources(job.engine, index.name, [index]):
+        job.prepare([source := found[index.name]])
+    else:
         raise InputError(f"{index.name} is not open and set up; run `spellout setup` on it first.")
-    job.prepare([source])
     require_copyable(job.engine, source.name)
     mark = copy.open(source.name)
     try:
@@ -91,7 +95,7 @@ def _fill(job: Job, source: Source, copy: CopyIndex, mark: Mark, pause_writes: b
         if mirror.tally.failed:
             return Move(source.name, mirror.tally)
         if not pause_writes:
-            copy.finish(mark)
+            copy.finish(mark, job.progress)
             return Move(source.name, mirror.tally)
         return _switch(mirror, copy, mark)
 
@@ -104,7 +108,7 @@ def _switch(mirror: Mirror, copy: CopyIndex, mark: Mark) -> Move:
     with _writes_paused(copy, mark) as mark:
         copy.follow_mapping(mark)
         mirror.catch_up()
-        copy.finish(mark)
+        copy.finish(mark, mirror.job.progress)
         mirror.verify()
         aliases = _move_aliases(source.name, copy)
     paused_seconds = time.monotonic() - started

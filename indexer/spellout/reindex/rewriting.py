@@ -4,33 +4,41 @@ An application may supply its own versions, and nothing shows that it does. So n
 A write does advance _seq_no, so one that is conditional on an earlier read of the document gets a conflict.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+import re
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from spellout.engine import overlap
 from spellout.engine.backoff import Backoff
 from spellout.engine.bulk import CONFLICT, Action, Outcome, stream_bulk
-from spellout.engine.connection import Engine, Json
-from spellout.engine.errors import RequestError
+from spellout.engine.connection import Engine, Json, path
+from spellout.engine.errors import CANNOT_LOOK, RequestError
 from spellout.engine.verbatim import Verbatim
 from spellout.errors import EngineError
 from spellout.progress import Progress
-from spellout.reindex import hazards
 from spellout.reindex.reading import Key, fetch
 from spellout.reindex.same_version import overwrite
 from spellout.reindex.tally import Tally, raise_if_fatal
 from spellout.setup.pipelines import NO_PIPELINE
 from spellout.setup.record import Record
 from spellout.setup.refusals import require_rewritable
-from spellout.setup.targets import Index
+from spellout.setup.targets import Index, covers
 
 # The plugin's write filter takes this for: run no pipeline, and write at the version that follows.
 KEEP_VERSION = "spellout@keep-version:"
 AFTER_CONFLICTS = Backoff(retries=12, first_seconds=0.01, longest_seconds=1)
+SECONDS_BETWEEN_LOOKS = 1.0
 
 # A document as it was read, and the source that it should have.
 Rewrite = tuple[Json, Verbatim]
 Edit = Callable[[Sequence[Json]], Iterable[Rewrite]]
+# Fields that call a model on every write, and whose results are not in the _source that we read.
+_INFERRING_TYPES = ("semantic_text", "semantic")
+# Java and Python spell the same doubles alike in this form, from 0.001 to under ten million.
+_PLAIN_DECIMAL = re.compile(r"-?(?!0\.000)\d{1,7}\.\d+")
 
 
 @dataclass
@@ -43,6 +51,7 @@ class Rewriter:
     progress: Progress
     _is_checked: bool = field(default=False, init=False)
     _has_filter: bool = field(default=False, init=False)
+    _waits_for: str = field(default="", init=False)
 
     def rewrite(self, hits: Sequence[Json], edit: Edit) -> Tally:
         """A document that changes meanwhile is read and edited again. One that is deleted stays so."""
@@ -59,8 +68,8 @@ class Rewriter:
     def check(self) -> None:
         """Raises if the documents cannot be written again without harm."""
         require_rewritable(self.index)
-        hazards.require_full_view(self.engine, self.index.name)
-        hazards.require_no_inference(self.engine, self.index.name)
+        require_full_view(self.engine, self.index.name)
+        require_no_inference(self.engine, self.index.name)
         self._has_filter = self._filter_answers()
         if not self._has_filter:
             self._require_no_pipeline_of_theirs()
@@ -70,6 +79,7 @@ class Rewriter:
         """Gives the hits that another write has overtaken."""
         if not self._is_checked:
             self.check()
+        self._wait_for_by_query()
         done: list[tuple[Json, Outcome | None]] = []
         unfiltered = [] if self._has_filter else list(rewrites)
         if self._has_filter:
@@ -90,6 +100,14 @@ class Rewriter:
                 tally.count_write(outcome, self.progress)
         return overtaken
 
+    def _wait_for_by_query(self) -> None:
+        """Such a task stops at the first document that was written after it began."""
+        while task := _by_query_task(self.engine, self.index):
+            if self._waits_for != task:
+                self._waits_for = task
+                self.progress.note(f"Waiting for {task} to end, since a write of ours would stop it.")
+            overlap.sleep(SECONDS_BETWEEN_LOOKS)
+
     def _write_without_filter(
         self, rewrites: Sequence[Rewrite], tally: Tally
     ) -> Iterable[tuple[Json, Outcome | None]]:
@@ -97,9 +115,7 @@ class Rewriter:
         safe = []
         for hit, source in rewrites:
             # Nothing but the filter can keep a final pipeline from running, not even our own.
-            if self.index.own_pipeline and (
-                number := hazards.respelled_number(source.without("spellout").text)
-            ):
+            if self.index.own_pipeline and (number := respelled_number(source.without("spellout").text)):
                 reason = f"the pipeline would respell its number {number}; install this release's plugin"
                 tally.fail(self.index.name, hit["_id"], reason, self.progress)
             else:
@@ -123,7 +139,7 @@ class Rewriter:
 
     def _filter_answers(self) -> bool:
         """Without the filter this write fails by its pipeline's name, and with it for lack of a document."""
-        absent = hazards.absent_document(self.index.name) | {"_seq_no": 0, "_primary_term": 1}
+        absent = absent_document(self.index.name) | {"_seq_no": 0, "_primary_term": 1}
         routing = {} if self.index.data_stream else {"_routing": "spellout"}
         try:
             (outcome,) = self._if_unchanged(
@@ -146,6 +162,70 @@ class Rewriter:
                 f"rerun its final pipeline {theirs}; install the plugin, make that the default pipeline, "
                 "or copy the index with `spellout reindex --to`."
             )
+
+
+def absent_document(index: str) -> Json:
+    """For a write that is sent only to see how it is refused."""
+    return {"_index": index, "_id": uuid.uuid4().hex}
+
+
+def require_full_view(engine: Engine, index: str) -> None:
+    """Under field- or document-level security we would write back only what is not hidden.
+
+    Engines refuse every update from such credentials. This one names no document, so it writes nothing.
+    """
+    probe = Action("update", absent_document(index) | {"routing": "spellout"}, {"doc": {}})
+    (outcome,) = stream_bulk(engine, [probe], never_create=index)
+    if outcome.error_type == "security_exception":
+        raise EngineError(
+            f"Documents of {index} written with these credentials might not be whole ({outcome.error}); "
+            "use some that may read and write all of it."
+        )
+
+
+def require_no_inference(engine: Engine, index: str) -> None:
+    # From this version on, the results come with the vectors that we ask for.
+    if engine.kind == "elasticsearch" and engine.version >= (9, 2):
+        return
+    (about,) = engine.request("GET", path(index, "_mapping")).values()
+    if field := next(_inferring_fields(about["mappings"]), None):
+        raise EngineError(
+            f"Writing the documents of {index} again would rerun inference for its field {field}, which "
+            "may be billed; if you accept that, load them again or use the engine's own _update_by_query."
+        )
+
+
+def respelled_number(source: str) -> str | None:
+    """The first number that a pipeline, which parses a document and writes it anew, may spell otherwise."""
+    decimals: list[str] = []
+    json.loads(source, parse_float=decimals.append)
+    changed = (each for each in decimals if not _PLAIN_DECIMAL.fullmatch(each) or repr(float(each)) != each)
+    return next(changed, None)
+
+
+def _inferring_fields(mapping: Json, prefix: str = "") -> Iterator[str]:
+    for name, about in (mapping.get("properties", {}) | mapping.get("fields", {})).items():
+        if about.get("type") in _INFERRING_TYPES:
+            yield prefix + name
+        yield from _inferring_fields(about, f"{prefix}{name}.")
+
+
+def _by_query_task(engine: Engine, index: Index) -> str | None:
+    """A running _delete_by_query or _update_by_query on the index, if the engine tells."""
+    params = {"actions": "indices:data/write/*/byquery", "detailed": True, "group_by": "none"}
+    try:
+        tasks = engine.request("GET", "/_tasks", params=params).get("tasks", ())
+    except RequestError as error:
+        if error.status not in CANNOT_LOOK:
+            raise
+        return None
+    for task in tasks:
+        # Such as "delete-by-query [wiki, logs-*]".
+        if named := re.match(r"\S+ \[(.*?)\]", task.get("description", "")):
+            patterns = ["*" if each in ("", "_all") else each for each in named[1].split(", ")]
+            if any(covers(pattern, name) for pattern in patterns for name in index.names):
+                return named[0]
+    return None
 
 
 def _met_no_filter(outcome: Outcome) -> bool:

@@ -37,7 +37,7 @@ class RefusedError(EngineError):
 
 def require_supported(index: Index) -> None:
     require_rewritable(index)
-    if holds_copies(index):
+    if holds_copies(index.mappings):
         raise RefusedError(
             index,
             "holds copies of spellout's object from another index, under a mapping that the engine guessed",
@@ -56,9 +56,9 @@ def require_rewritable(index: Index) -> None:
         raise RefusedError(index, reason)
 
 
-def holds_copies(index: Index) -> bool:
+def holds_copies(mappings: Json) -> bool:
     """Whether our object came in with documents that were copied, and was mapped dynamically."""
-    theirs = mapped_object(index.mappings)
+    theirs = mapped_object(mappings)
     names = theirs.get("properties", {}).keys()
     return names >= {"status", "digest"} and is_own_object(dict.fromkeys(names)) and not _can_be_ours(theirs)
 

@@ -8,7 +8,7 @@ import pytest
 from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
 from spellout.errors import EngineError, InputError
-from spellout.reindex.fidelity import VECTORS_EXCLUDED
+from spellout.reindex.copy_index import VECTORS_EXCLUDED
 from tests.support.cluster import retouched
 from tests.support.documents import create, load, stored
 from tests.support.moving import before_sending

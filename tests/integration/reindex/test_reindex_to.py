@@ -6,7 +6,7 @@ from spellout.engine.connection import connect
 from spellout.engine.scan import Slice
 from spellout.errors import EngineError, InputError
 from spellout.reindex import ledger
-from spellout.reindex.fidelity import VECTORS_EXCLUDED
+from spellout.reindex.copy_index import VECTORS_EXCLUDED
 from spellout.reindex.job import Job
 from spellout.reindex.move import move
 from tests.support.cluster import retouched

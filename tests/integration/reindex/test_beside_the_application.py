@@ -1,0 +1,136 @@
+"""Our commands meet the application's own copies, tasks, policies and failure stores."""
+
+import threading
+from dataclasses import replace
+
+import pytest
+
+from spellout.engine import overlap
+from spellout.engine.connection import connect
+from spellout.reindex.in_place import reindex
+from tests.support.documents import create, load, stored
+from tests.support.reindexing import GOALS, PAGES, PAIRS, Notes, pairs, unannotated_index, versions
+from tests.support.wiki import write_rows
+
+THEIRS = {"theirs": GOALS | {"spellout": {"status": "draft"}}}
+
+
+@pytest.fixture
+def copied(node, index_name, cluster):
+    """An index with a dynamic mapping, into which a client has copied annotated documents."""
+    cluster.run("setup", f"{index_name}-first")
+    load(node, f"{index_name}-first", PAGES)
+    create(node, f"{index_name}-copy", aliases={index_name: {}})
+    load(node, index_name, node.sources(f"{index_name}-first", PAGES) | THEIRS)
+    assert "holds copies" in (refusal := cluster.attempt("setup", index_name).error)
+    assert f"`spellout teardown {index_name}-copy`" in refusal
+    return index_name
+
+
+def sources(node, index):
+    return {id: hit["_source"] for id, hit in stored(node, index).items()}
+
+
+def test_teardown_takes_copies_of_our_object_out_and_leaves_a_users_own(node, copied, cluster):
+    assert cluster.ids(copied, {"match": {"spellout.meanings": "indicator"}}) == ["goals"]
+    assert "out of 4 documents" in cluster.run("teardown", copied).stdout
+    assert sources(node, copied) == PAGES | THEIRS
+    assert set(versions(node, copied).values()) == {1}
+
+
+def test_a_new_index_leaves_the_copies_and_their_mapping_behind(node, copied, cluster, model):
+    node.call("DELETE", f"/{copied}/_doc/theirs")
+    cluster.run("reindex", copied, "--to", f"{copied}-new", "--pause-writes")
+    assert sources(node, copied) == PAGES
+    cluster.run("setup", copied)
+    cluster.run("reindex", copied, "--model", model)
+    assert pairs(node, copied) == PAIRS
+
+
+def test_reindex_waits_for_a_delete_by_query(node, index_name, cluster, job):
+    cluster.needs("reindex")
+    unannotated_index(node, index_name, {str(id): GOALS | {"id": id} for id in range(30)}, plugin=True)
+    slowly = {"scroll_size": 5, "requests_per_second": 0.01, "wait_for_completion": "false"}
+    body = {"query": {"range": {"id": {"gte": 10}}}}
+    task = node.call("POST", f"/{index_name}/_delete_by_query", body, **slowly)["task"]
+
+    class LettingItFinish(Notes):
+        def note(self, message):
+            super().note(message)
+            node.http.post(f"/_delete_by_query/{task}/_rethrottle", params={"requests_per_second": -1})
+
+    reindex(job(progress=(progress := LettingItFinish())), index_name)
+
+    assert f"Waiting for delete-by-query [{index_name}]" in progress.notes[0]
+    done = node.call("GET", f"/_tasks/{task}", wait_for_completion="true")["response"]
+    assert (done["deleted"], done["version_conflicts"]) == (20, 0)
+    assert pairs(node, index_name) == {str(id): PAIRS["goals"] for id in range(10)}
+
+
+def test_an_interrupt_ends_such_a_wait():
+    waiting = threading.Event()
+
+    def wait(_):
+        waiting.set()
+        while True:
+            overlap.sleep(60)
+
+    def interrupted():
+        yield 1
+        waiting.wait()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(overlap.overlapped(wait, interrupted()))
+
+
+def test_a_document_in_the_failure_store_is_not_counted_as_indexed(node, index_name, cluster, tmp_path):
+    made = {
+        "mappings": {"properties": {"views": {"type": "long"}}},
+        "data_stream_options": {"failure_store": {"enabled": True}},
+    }
+    template = {"index_patterns": [index_name], "data_stream": {}, "template": made}
+    if not node.http.put(f"/_index_template/{index_name}", json=template).is_success:
+        pytest.skip("this engine has no failure store")
+    cluster.run("setup", index_name)
+    rows = [GOALS | {"id": str(views), "views": views, "@timestamp": "2024-05-01"} for views in (1, "many")]
+
+    outcome = cluster.attempt("index", index_name, write_rows(tmp_path / "rows.jsonl", rows))
+
+    assert "Indexed 1 document " in outcome.stdout
+    assert "Failed many: it was refused, and went to the data stream's failure store" in outcome.stderr
+
+
+@pytest.mark.parametrize("will_roll_over", [False, True])
+def test_a_copy_is_as_old_as_its_source_for_the_lifecycle_policy(node, wiki, will_roll_over):
+    if node.kind != "elasticsearch":
+        pytest.skip("OpenSearch has state management instead")
+    wiki.new += "-000002"
+    wiki.make(**{"lifecycle.name": "keep-a-month", "lifecycle.rollover_alias": wiki.alias * will_roll_over})
+    wiki.move()
+    old, new = wiki.settings(wiki.old), wiki.settings(wiki.new)
+    assert new["index.lifecycle.name"] == "keep-a-month"
+    assert new.get("index.lifecycle.origination_date") == (
+        None if will_roll_over else old["index.creation_date"]
+    )
+
+
+def test_a_copy_gets_the_state_management_policy_of_its_source(node, wiki):
+    if node.kind != "opensearch":
+        pytest.skip("Elasticsearch has lifecycle policies instead")
+    wiki.make()
+    engine, policies = connect(node.url), {wiki.old: "keep-a-month"}
+
+    # These builds lack the plugin, so this answers as its manual says.
+    def send(method, target, body, content_type):
+        index = target.rpartition("/")[2]
+        if target.startswith("/_plugins/_ism/add/") and body == b'{"policy_id": "keep-a-month"}':
+            policies[index] = "keep-a-month"
+            return 200, {"updated_indices": 1, "failures": False}
+        if target.startswith("/_plugins/_ism/explain/"):
+            return 200, {index: {"index.plugins.index_state_management.policy_id": policies.get(index)}}
+        return engine.send(method, target, body, content_type)
+
+    wiki.move(replace(engine, send=send), progress=(progress := Notes()))
+    assert policies[wiki.new] == "keep-a-month"
+    assert "counts its age from now" in "".join(progress.notes)
