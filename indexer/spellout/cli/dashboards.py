@@ -9,6 +9,7 @@ import typer
 
 from spellout.cli import options
 from spellout.errors import InputError
+from spellout.records import DEFAULT_FIELDS
 
 if TYPE_CHECKING:
     from spellout.dashboards.description import Dashboard
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Chart acronym usage in Kibana or OpenSearch Dashboards.", no_args_is_help=True)
 
 SPLITS_FROM_MODEL = 3
+LOCAL_GLOSSARY = "http://127.0.0.1:8750"
 
 Index = Annotated[
     str,
@@ -23,7 +25,7 @@ Index = Annotated[
 ]
 TimeField = Annotated[
     str | None,
-    typer.Option(metavar="FIELD", help="A date field. Adds use over time, and hides documents that lack it."),
+    typer.Option(metavar="FIELD", help="A date field. Adds use over time, and what is new or rising."),
 ]
 By = Annotated[
     list[str] | None,
@@ -38,6 +40,9 @@ Split = Annotated[
         metavar="ACRONYM",
         help=f"Chart its meanings. May be repeated. Default: the model's {SPLITS_FROM_MODEL} most ambiguous.",
     ),
+]
+GlossaryUrl = Annotated[
+    str, typer.Option(metavar="URL", help="Where readers of the dashboard reach the glossary page.")
 ]
 CheckingUrl = Annotated[
     str | None,
@@ -56,6 +61,7 @@ def export(
     time_field: TimeField = None,
     by: By = None,
     split: Split = None,
+    glossary_url: GlossaryUrl = LOCAL_GLOSSARY,
     program: Annotated[
         Literal["kibana", "opensearch"], typer.Option("--for", help="The program that will import the file.")
     ] = "kibana",
@@ -63,9 +69,10 @@ def export(
     url: CheckingUrl = None,
 ) -> None:
     """Write the dashboard and its data view to standard output, as saved objects (.ndjson)."""
-    from spellout.dashboards.export import export
+    from spellout.dashboards.install import export
 
-    sys.stdout.write(export(_dashboard(index, time_field, by or [], split or [], model, url), program))
+    dashboard = _dashboard(index, time_field, by or [], split or [], glossary_url, model, url)
+    sys.stdout.write(export(dashboard, program))
 
 
 @app.command()
@@ -82,6 +89,7 @@ def install(
     time_field: TimeField = None,
     by: By = None,
     split: Split = None,
+    glossary_url: GlossaryUrl = LOCAL_GLOSSARY,
     program: Annotated[
         Literal["kibana", "opensearch"] | None, typer.Option("--for", help="Which it is. Default: ask it.")
     ] = None,
@@ -94,24 +102,33 @@ def install(
     """Import the dashboard, replacing an earlier one for the same index, and print its address."""
     from spellout.dashboards.install import install
 
-    dashboard = _dashboard(index, time_field, by or [], split or [], model, url)
+    dashboard = _dashboard(index, time_field, by or [], split or [], glossary_url, model, url)
     print(install(dashboard, dashboards_url, program=program, tenant=tenant))
 
 
 def _dashboard(
-    index: str, time_field: str | None, by: list[str], split: list[str], model: Path | None, url: str | None
+    index: str,
+    time_field: str | None,
+    by: list[str],
+    split: list[str],
+    glossary_url: str,
+    model: Path | None,
+    url: str | None,
 ) -> "Dashboard":
-    from spellout.dashboards.choices import chartable_field, most_ambiguous
-    from spellout.dashboards.description import describe
+    from spellout.dashboards.choices import chartable_field, identifiers, most_ambiguous
+    from spellout.dashboards.description import Dashboard
     from spellout.engine.connection import connect
-    from spellout.glossary.entries import glossary_entries
+    from spellout.glossary.entries import Glossary, glossary_entries
     from spellout.inference.annotator import Annotator
+    from spellout.model.folder import read_evidence
 
     folder = options.model_to_read(model)
-    annotator = Annotator.load(folder) if folder and not (by and split) else None
-    if annotator:
+    title, section, ignored = DEFAULT_FIELDS[0], None, []
+    if folder:
+        annotator = Annotator.load(folder)
         split = split or most_ambiguous(glossary_entries(annotator), SPLITS_FROM_MODEL)
-    section = annotator.section_field if annotator and not by else None
+        title, section = (annotator.fields or DEFAULT_FIELDS)[0], None if by else annotator.section_field
+        ignored = identifiers(Glossary(annotator), read_evidence(folder))
     if url and (time_field or by or section):
         engine = connect(url)
         time_field = time_field and chartable_field(engine, index, time_field, dates=True)
@@ -124,4 +141,4 @@ def _dashboard(
             f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.",
             file=sys.stderr,
         )
-    return describe(index, time_field=time_field, by=by, acronyms=split)
+    return Dashboard(index, glossary_url, title, time_field, by, split, ignored)

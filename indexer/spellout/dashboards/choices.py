@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from spellout.engine.connection import Engine, path
 from spellout.errors import InputError
-from spellout.glossary.entries import GlossaryEntry
+from spellout.glossary.entries import Glossary, GlossaryEntry
+from spellout.glossary.queue import Ranking
+from spellout.model.evidence import Evidence
 
 DATE_TYPES = {"date", "date_nanos"}
 
@@ -35,3 +37,9 @@ def most_ambiguous(entries: Iterable[GlossaryEntry], count: int) -> list[str]:
             uses[entry.acronym].append(entry.share * entry.documents)
     unusual = {acronym: sum(each) - max(each) for acronym, each in uses.items()}
     return sorted(filter(unusual.get, unusual), key=lambda acronym: -unusual[acronym])[:count]
+
+
+def identifiers(glossary: Glossary, evidence: Evidence | None) -> list[str]:
+    """What nobody should define: tokens decided to have no meaning, then those that look like code."""
+    silenced = (d.acronym for own in glossary.decisions_on.values() for d in own if not d.meaning + d.section)
+    return [*silenced, *(row.acronym for row in Ranking(glossary, evidence).rows if row.kind == "identifier")]

@@ -1,20 +1,29 @@
-"""Importing the dashboard through the saved-objects API, which both programs share."""
+"""The file of saved objects, and its import through the API that both programs share."""
 
+import json
 import ssl
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
 import httpx
 
+from spellout.dashboards import kibana, opensearch
 from spellout.dashboards.description import Dashboard
-from spellout.dashboards.export import Program, export
 from spellout.engine.address import find_address
 from spellout.errors import EngineError, InputError
+
+Program = Literal["kibana", "opensearch"]
 
 TIMEOUT_SECONDS = 60
 # Each program puts its own header on every answer, and demands its own against request forgery.
 NAME_HEADERS: dict[Program, str] = {"kibana": "kbn-name", "opensearch": "osd-name"}
 XSRF_HEADERS: dict[Program, str] = {"kibana": "kbn-xsrf", "opensearch": "osd-xsrf"}
+
+
+def export(dashboard: Dashboard, program: Program) -> str:
+    """Saved objects, one a line."""
+    objects = (kibana if program == "kibana" else opensearch).saved_objects(dashboard)
+    return "".join(json.dumps(saved) + "\n" for saved in objects)
 
 
 def install(

@@ -1,28 +1,41 @@
-"""The dashboard as Kibana saves it: a data view, and a dashboard with its Lens panels inside."""
+"""The dashboard as Kibana saves it: data views, a saved search, and a dashboard with its panels inside."""
 
-from spellout.dashboards.description import COUNT_LABEL, Bucket, Dashboard, Json, Panel, match_all
+import json
+
+from spellout.dashboards.description import COUNT_LABEL, Bucket, Dashboard, Json, Panel, kuery, saved_search
 
 # The versions that Kibana 8 stamps on an export. Kibana 9 takes files from 8, but none from 7.
 CORE_VERSION = "8.8.0"
-TYPE_VERSIONS = {"index-pattern": "8.0.0", "dashboard": "10.2.0"}
+TYPE_VERSIONS = {"index-pattern": "8.0.0", "search": "8.0.0", "dashboard": "10.2.0"}
 
 LAYER = "layer"
 COUNT = "count"
 
 
 def saved_objects(dashboard: Dashboard) -> list[Json]:
-    view = dashboard.view_attributes() | {"name": f"{dashboard.index} (spellout)"}
-    reference = {
-        "type": "index-pattern",
-        "id": dashboard.view_id,
-        "name": f"indexpattern-datasource-layer-{LAYER}",
-    }
-    panels = [_panel(panel, reference) for panel in dashboard.panels]
-    references = [reference | {"name": f"{panel.id}:{reference['name']}"} for panel in dashboard.panels]
-    return [
-        _saved("index-pattern", dashboard.view_id, view, []),
-        _saved("dashboard", dashboard.id, dashboard.attributes(panels), references),
-    ]
+    objects = []
+    for id, view in dashboard.views().items():
+        name = f"{dashboard.index} (spellout{', by date' if 'timeFieldName' in view else ''})"
+        objects.append(_saved("index-pattern", id, view | {"name": name}, []))
+    # Kibana keeps controls above the grid.
+    [picker] = (panel for panel in dashboard.panels() if panel.chart == "picker")
+    references = [_view(dashboard, picker, f"controlGroup_{picker.id}:optionsListDataView")]
+    panels = []
+    for panel in dashboard.panels(without="picker"):
+        if panel.chart == "documents":
+            id, name = f"{dashboard.id}-{panel.id}", f"panel_{panel.id}"
+            objects.append(_saved("search", id, *saved_search(panel, dashboard)))
+            references.append({"type": "search", "id": id, "name": f"{panel.id}:{name}"})
+            stored: Json = {"type": "search", "embeddableConfig": {}, "panelRefName": name}
+        elif panel.chart == "text":
+            stored = {"type": "visualization", "embeddableConfig": {"savedVis": _markdown(panel.text)}}
+        else:
+            view = _view(dashboard, panel, f"indexpattern-datasource-layer-{LAYER}")
+            references.append(view | {"name": f"{panel.id}:{view['name']}"})
+            stored = {"type": "lens", "title": panel.title, "embeddableConfig": _lens(panel, view)}
+        panels.append(stored | panel.placement)
+    attributes = dashboard.attributes(panels) | {"controlGroupInput": _controls(picker)}
+    return [*objects, _saved("dashboard", dashboard.id, attributes, references)]
 
 
 def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json:
@@ -30,47 +43,59 @@ def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json
     return {"type": type, "id": id, "attributes": attributes, "references": references} | versions
 
 
-def _panel(panel: Panel, reference: Json) -> Json:
-    buckets = {f"bucket-{number}": bucket for number, bucket in enumerate(panel.buckets, 1)}
-    columns = {id: _bucket_column(bucket) for id, bucket in buckets.items()} | {COUNT: _count_column()}
+def _view(dashboard: Dashboard, panel: Panel, name: str) -> Json:
+    return {"type": "index-pattern", "id": dashboard.view_id(dated=panel.is_dated), "name": name}
+
+
+def _controls(picker: Panel) -> Json:
+    [bucket] = picker.buckets
+    given = {"id": picker.id, "fieldName": bucket.field, "title": bucket.label, "searchTechnique": "prefix"}
+    control = {
+        "type": "optionsListControl",
+        "order": 0,
+        "grow": True,
+        "width": "large",
+        "explicitInput": given,
+    }
+    panels = json.dumps({picker.id: control})
+    return {"chainingSystem": "HIERARCHICAL", "controlStyle": "twoLine", "panelsJSON": panels}
+
+
+def _markdown(text: str) -> Json:
+    params = {"markdown": text, "fontSize": 12, "openLinksInNewTab": True}
+    data = {"aggs": [], "searchSource": {"query": kuery(), "filter": []}}
+    return {"title": "", "type": "markdown", "params": params, "uiState": {}, "data": data}
+
+
+def _lens(panel: Panel, view: Json) -> Json:
+    buckets = {f"bucket-{number}": _column(bucket) for number, bucket in enumerate(panel.buckets, 1)}
+    count = {"label": COUNT_LABEL, "customLabel": True, "sourceField": "___records___", "isBucketed": False}
+    count |= {"operationType": "count", "dataType": "number", "scale": "ratio"}
+    columns = buckets | {COUNT: count | {"params": {"emptyAsNull": False}}}
     layer = {"columns": columns, "columnOrder": list(columns), "incompleteColumns": {}, "sampling": 1}
-    type, visualization = _visualization(panel, buckets)
+    type, visualization = _visualization(panel, list(buckets))
     state = {
         "visualization": visualization,
-        "query": match_all(),
+        "query": kuery(panel.query),
         "filters": [],
         "datasourceStates": {"formBased": {"layers": {LAYER: layer}}},
         "internalReferences": [],
         "adHocDataViews": {},
     }
-    lens = {"title": panel.title, "type": "lens", "visualizationType": type, "references": [reference]}
-    config = {"attributes": lens | {"state": state}, "enhancements": {}}
-    return {"type": "lens", "title": panel.title, **panel.placement, "embeddableConfig": config}
+    lens = {"title": panel.title, "type": "lens", "visualizationType": type, "references": [view]}
+    return {"attributes": lens | {"state": state}, "enhancements": {}}
 
 
-def _visualization(panel: Panel, buckets: dict[str, Bucket]) -> tuple[str, Json]:
+def _visualization(panel: Panel, buckets: list[str]) -> tuple[str, Json]:
     layer: Json = {"layerId": LAYER, "layerType": "data"}
-    axis = next(id for id, bucket in buckets.items() if bucket is panel.axis)
+    if panel.chart == "figure":
+        return "lnsMetric", layer | {"metricAccessor": COUNT}
     if panel.chart == "table":
-        layer["columns"] = [{"columnId": id, "isTransposed": False} for id in (*buckets, COUNT)]
-        if panel.alphabetical:
-            layer["sorting"] = {"columnId": axis, "direction": "asc"}
-        return "lnsDatatable", layer
-    if panel.chart == "donut":
-        layer |= {
-            "primaryGroups": list(buckets),
-            "metrics": [COUNT],
-            "numberDisplay": "percent",
-            "categoryDisplay": "default",
-            "legendDisplay": "default",
-            "nestedLegend": False,
-        }
-        return "lnsPie", {"shape": "donut", "layers": [layer]}
-    series = "line" if panel.chart == "lines" else "bar_horizontal_stacked"
-    layer |= {"seriesType": series, "xAccessor": axis, "accessors": [COUNT]}
-    if others := [id for id in buckets if id != axis]:
-        layer["splitAccessor"] = others[0]
-    legend = {"isVisible": len(buckets) > 1, "position": "right"}
+        columns = [{"columnId": id, "isTransposed": False} for id in (*buckets, COUNT)]
+        return "lnsDatatable", layer | {"columns": columns}
+    series = "bar_stacked" if panel.chart == "timeline" else "bar_horizontal_stacked"
+    layer |= {"seriesType": series, "xAccessor": buckets[0], "accessors": [COUNT]}
+    legend = {"isVisible": False, "position": "right"}
     return "lnsXY", {
         "preferredSeriesType": series,
         "legend": legend,
@@ -79,38 +104,23 @@ def _visualization(panel: Panel, buckets: dict[str, Bucket]) -> tuple[str, Json]
     }
 
 
-def _bucket_column(bucket: Bucket) -> Json:
+def _column(bucket: Bucket) -> Json:
     column = {"label": bucket.label, "customLabel": True, "sourceField": bucket.field, "isBucketed": True}
     if bucket.dates:
         params: Json = {"interval": "auto", "includeEmptyRows": True, "dropPartials": False}
-        return column | {
-            "operationType": "date_histogram",
-            "dataType": "date",
-            "scale": "interval",
-            "params": params,
-        }
+        kind = {"operationType": "date_histogram", "dataType": "date", "scale": "interval"}
+        return column | kind | {"params": params}
+    order = {"type": "significant"} if bucket.rising else {"type": "column", "columnId": COUNT}
     params = {
         "size": bucket.size,
-        "orderBy": {"type": "significant"} if bucket.rising else {"type": "column", "columnId": COUNT},
+        "orderBy": order,
         "orderDirection": "desc",
-        # Lens shows the bucket of missing values only together with that of the others.
-        "otherBucket": bucket.missing,
-        "missingBucket": bucket.missing,
         "parentFormat": {"id": "terms"},
-        "include": [bucket.pattern] if bucket.pattern else [],
-        "includeIsRegex": bool(bucket.pattern),
     }
+    # Lens shows missing values only beside "Other", and Kibana 9 may read `otherBucket: false` as a yes.
+    if bucket.missing:
+        params |= {"otherBucket": True, "missingBucket": True}
+    for name in ("include", "exclude"):
+        if pattern := getattr(bucket, name):
+            params |= {name: [pattern], f"{name}IsRegex": True}
     return column | {"operationType": "terms", "dataType": "string", "scale": "ordinal", "params": params}
-
-
-def _count_column() -> Json:
-    return {
-        "label": COUNT_LABEL,
-        "customLabel": True,
-        "sourceField": "___records___",
-        "isBucketed": False,
-        "operationType": "count",
-        "dataType": "number",
-        "scale": "ratio",
-        "params": {"emptyAsNull": False},
-    }

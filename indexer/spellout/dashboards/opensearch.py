@@ -1,38 +1,39 @@
-"""The dashboard as OpenSearch Dashboards saves it: an index pattern, visualizations and a dashboard."""
+"""The dashboard as OpenSearch Dashboards saves it: index patterns, an object for each panel, a dashboard."""
 
 import json
 
-from spellout.dashboards.description import COUNT_LABEL, Bucket, Dashboard, Json, Panel, search_source
+from spellout.dashboards.description import (
+    COUNT_LABEL,
+    MISSING_LABEL,
+    Bucket,
+    Dashboard,
+    Json,
+    Panel,
+    in_view,
+    saved_search,
+)
 
 # Those of Kibana 7.10, from which it was forked. It refuses newer ones.
-TYPE_VERSIONS = {"index-pattern": "7.6.0", "visualization": "7.10.0", "dashboard": "7.9.3"}
+TYPE_VERSIONS = {"index-pattern": "7.6.0", "visualization": "7.10.0", "search": "7.9.3", "dashboard": "7.9.3"}
 PANEL_VERSION = "2.19.0"
 
 COUNT = "1"
-VIEW_REFERENCE = "kibanaSavedObjectMeta.searchSourceJSON.index"
+CONTROL_VIEW = "control_0_index_pattern"
 
 
 def saved_objects(dashboard: Dashboard) -> list[Json]:
-    visualizations = [_visualization(panel, dashboard) for panel in dashboard.panels]
-    references = [
-        {"type": "visualization", "id": visualization["id"], "name": f"panel_{number}"}
-        for number, visualization in enumerate(visualizations)
-    ]
-    panels = [
-        {
-            "version": PANEL_VERSION,
-            **panel.placement,
-            "embeddableConfig": {},
-            "panelRefName": reference["name"],
-        }
-        for panel, reference in zip(dashboard.panels, references, strict=True)
-    ]
-    return [
-        # With no fields stored, it fetches all of the index's own.
-        _saved("index-pattern", dashboard.view_id, dashboard.view_attributes(), []),
-        *visualizations,
-        _saved("dashboard", dashboard.id, dashboard.attributes(panels), references),
-    ]
+    fields = {"fields": json.dumps(_fields(dashboard))}
+    views = [_saved("index-pattern", id, view | fields, []) for id, view in dashboard.views().items()]
+    objects, panels, references = [], [], []
+    for number, panel in enumerate(dashboard.panels()):
+        type, parts = ("search", saved_search) if panel.chart == "documents" else ("visualization", _visual)
+        objects.append(_saved(type, id := f"{dashboard.id}-{panel.id}", *parts(panel, dashboard)))
+        references.append({"type": type, "id": id, "name": (name := f"panel_{number}")})
+        config = {"hidePanelTitles": not panel.title}
+        panels.append(
+            {"version": PANEL_VERSION, **panel.placement, "embeddableConfig": config, "panelRefName": name}
+        )
+    return [*views, *objects, _saved("dashboard", dashboard.id, dashboard.attributes(panels), references)]
 
 
 def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json:
@@ -40,103 +41,72 @@ def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json
     return {"type": type, "id": id, "attributes": attributes, "references": references} | version
 
 
-def _visualization(panel: Panel, dashboard: Dashboard) -> Json:
+def _fields(dashboard: Dashboard) -> list[Json]:
+    """From 3.7 on, it no longer fetches the fields of a pattern that has none, and every panel fails."""
+    names = [*dashboard.columns, *dashboard.by, "spellout.pairs", "spellout.unresolved", "spellout.status"]
+    types = dict.fromkeys(names, "string") | ({dashboard.time_field: "date"} if dashboard.time_field else {})
+    return [
+        {"name": name, "type": type, "searchable": True, "aggregatable": name != dashboard.title_field}
+        for name, type in types.items()
+    ]
+
+
+def _visual(panel: Panel, dashboard: Dashboard) -> tuple[Json, list[Json]]:
     type, params = _chart(panel)
-    aggs = [{"id": COUNT, "type": "count", "schema": "metric", "params": {"customLabel": COUNT_LABEL}}]
-    for number, bucket in enumerate(panel.buckets, 2):
-        schema = "bucket" if type == "table" else "segment" if bucket is panel.axis else "group"
-        aggs.append({"id": str(number), "schema": schema, **_aggregation(bucket)})
-    state = {
-        "title": panel.title,
-        "type": type,
-        "params": params,
-        "aggs": [agg | {"enabled": True} for agg in aggs],
-    }
-    sorting = {"vis": {"sortColumn": {"colIndex": 0, "direction": "asc"}}} if panel.alphabetical else {}
-    attributes = {
-        "title": panel.title,
-        "description": "",
-        "visState": json.dumps(state),
-        "uiStateJSON": json.dumps(sorting),
-        "kibanaSavedObjectMeta": search_source(indexRefName=VIEW_REFERENCE),
-        "version": 1,
-    }
-    reference = {"type": "index-pattern", "id": dashboard.view_id, "name": VIEW_REFERENCE}
-    return _saved("visualization", f"{dashboard.id}-{panel.id}", attributes, [reference])
+    source, references = in_view(panel, dashboard)
+    aggs: list[Json] = []
+    if panel.chart == "picker":
+        references.append(references[0] | {"name": CONTROL_VIEW})
+    elif panel.chart != "text":
+        aggs = [{"id": COUNT, "type": "count", "schema": "metric", "params": {"customLabel": COUNT_LABEL}}]
+        for number, bucket in enumerate(panel.buckets, 2):
+            schema = "bucket" if type == "table" else "segment"
+            aggs.append({"id": str(number), "schema": schema, **_aggregation(bucket)})
+    title = panel.title or f"spellout: {panel.id}"
+    state = {"title": title, "type": type, "params": params, "aggs": [a | {"enabled": True} for a in aggs]}
+    attributes = {"title": title, "description": "", "visState": json.dumps(state), "uiStateJSON": "{}"}
+    return attributes | source | {"version": 1}, references
 
 
 def _aggregation(bucket: Bucket) -> Json:
     params: Json = {"field": bucket.field, "customLabel": bucket.label}
     if bucket.dates:
-        params |= {"interval": "auto", "drop_partials": False, "min_doc_count": 1, "extended_bounds": {}}
+        params |= {"interval": "auto", "drop_partials": False, "min_doc_count": 0, "extended_bounds": {}}
         return {"type": "date_histogram", "params": params}
+    params |= {"size": bucket.size}
+    params |= {name: pattern for name in ("include", "exclude") if (pattern := getattr(bucket, name))}
     if bucket.rising:
-        return {"type": "significant_terms", "params": params | {"size": bucket.size}}
-    params |= {
-        "size": bucket.size,
-        "orderBy": COUNT,
-        "order": "desc",
-        "otherBucket": False,
-        "otherBucketLabel": "Other",
-        "missingBucket": bucket.missing,
-        "missingBucketLabel": "Missing",
-    }
-    return {"type": "terms", "params": params | ({"include": bucket.pattern} if bucket.pattern else {})}
+        return {"type": "significant_terms", "params": params}
+    params |= {"orderBy": COUNT, "order": "desc", "otherBucket": False}
+    missing = {"missingBucket": bucket.missing, "missingBucketLabel": MISSING_LABEL}
+    return {"type": "terms", "params": params | missing}
 
 
 def _chart(panel: Panel) -> tuple[str, Json]:
-    if panel.chart == "table":
-        return "table", {
-            "perPage": 10,
-            "showPartialRows": False,
-            "showMetricsAtAllLevels": False,
-            "showTotal": False,
-            "totalFunc": "sum",
-            "percentageCol": "",
-        }
-    common = {"addTooltip": True, "addLegend": True, "legendPosition": "right"}
-    if panel.chart == "donut":
-        labels = {"show": False, "values": True, "last_level": True, "truncate": 100}
-        return "pie", common | {"type": "pie", "isDonut": True, "labels": labels}
-    return "line" if panel.chart == "lines" else "horizontal_bar", common | _axes(panel.chart == "lines")
-
-
-def _axes(lines: bool) -> Json:
-    shape = "line" if lines else "histogram"
-    axis = {"show": True, "style": {}, "labels": {"show": True, "filter": lines, "truncate": 100}}
-    category = {
-        "id": "CategoryAxis-1",
-        "type": "category",
-        "position": "bottom" if lines else "left",
-        "scale": {"type": "linear"},
-        "title": {},
-    }
-    value = {
-        "id": "ValueAxis-1",
-        "name": "LeftAxis-1",
-        "type": "value",
-        "position": "left" if lines else "bottom",
-        "scale": {"type": "linear", "mode": "normal"},
-        "title": {"text": COUNT_LABEL},
-    }
-    series = {
-        "show": True,
-        "type": shape,
-        "mode": "normal" if lines else "stacked",
-        "data": {"id": COUNT, "label": COUNT_LABEL},
-        "valueAxis": value["id"],
-        "drawLinesBetweenPoints": True,
-        "lineWidth": 2,
-        "showCircles": True,
-    }
-    return {
-        "type": shape,
-        "grid": {"categoryLines": False},
-        "categoryAxes": [axis | category],
-        "valueAxes": [axis | value],
-        "seriesParams": [series],
-        "times": [],
-        "addTimeMarker": False,
-        "labels": {},
-        "thresholdLine": {"show": False, "value": 10, "width": 1, "style": "full", "color": "#E7664C"},
+    match panel.chart:
+        case "text":
+            return "markdown", {"markdown": panel.text, "fontSize": 12, "openLinksInNewTab": True}
+        case "figure":
+            return "metric", {"metric": {"labels": {"show": False}, "style": {"fontSize": 36}}}
+        case "picker":
+            [bucket] = panel.buckets
+            options = {"type": "terms", "multiselect": True, "dynamicOptions": True, "order": "desc"}
+            control = {"id": panel.id, "type": "list", "fieldName": bucket.field, "label": bucket.label}
+            controls = [control | {"parent": "", "options": options, "indexPatternRefName": CONTROL_VIEW}]
+            return "input_control_vis", {"controls": controls, "updateFiltersOnChange": True}
+        case "table":
+            return "table", {"perPage": 10, "showPartialRows": False, "showMetricsAtAllLevels": False}
+    is_upright = panel.chart == "timeline"
+    axis = {"show": True, "style": {}, "title": {"text": ""}}
+    labels = {"show": True, "filter": is_upright, "truncate": 0, "rotate": 0}
+    category = {"id": "category", "type": "category", "position": "bottom" if is_upright else "left"}
+    value = {"id": "value", "name": "value", "type": "value", "position": "left" if is_upright else "bottom"}
+    series = {"show": True, "type": "histogram", "mode": "stacked", "valueAxis": "value"}
+    return "histogram" if is_upright else "horizontal_bar", {
+        "type": "histogram",
+        "addLegend": False,
+        "categoryAxes": [axis | category | {"labels": labels, "scale": {"type": "linear"}}],
+        "valueAxes": [axis | value | {"labels": labels, "scale": {"type": "linear", "mode": "normal"}}],
+        "seriesParams": [series | {"data": {"id": COUNT, "label": COUNT_LABEL}}],
+        "labels": {"show": not is_upright},
     }
