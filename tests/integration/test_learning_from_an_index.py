@@ -52,7 +52,7 @@ def test_it_must_be_told_once_who_may_read_what(node, index_name, learn, folder)
     learn("--all-readable")
     assert "keeping --all-readable" in learn().stderr
     assert meanings_of_zmp(folder) == ["Zemblan Merger Plan"]
-    assert read_evidence(folder).quotes
+    assert any(usage.sentences for usage in read_evidence(folder).acronyms.values())
 
 
 def test_a_query_is_kept_and_no_word_comes_from_other_documents(node, index_name, learn, folder):

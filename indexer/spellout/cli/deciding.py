@@ -143,13 +143,14 @@ def withdraw(
 ) -> None:
     """Remove decisions, and go back to what was learned."""
     from spellout.model.decisions.edits import matching, withdrawn
+    from spellout.model.decisions.history import read_history
     from spellout.text.acronyms import dictionary_form
 
     forms = (acronym, dictionary_form(acronym.strip()), acronym.upper())
 
     def withdraw(decisions: "Sequence[Decision]") -> "list[Decision]":
         form = next((form for form in forms if matching(decisions, form)), acronym)
-        return withdrawn(decisions, form, meaning, section)
+        return withdrawn(decisions, form, meaning, section, read_history(editor.folder))
 
     editor = curator(model, dry_run)
     _report(editor, editor.change(withdraw))

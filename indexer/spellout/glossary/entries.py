@@ -9,6 +9,7 @@ import numpy as np
 from spellout.inference.annotator import Annotator
 from spellout.model.decisions import Decision
 from spellout.records import Source
+from spellout.text.spellings import meaning_key
 
 State = Literal["learned", "guessed", "public", "approved", "rejected", "draft"]
 _CONTEXT_WORDS = 10
@@ -65,17 +66,28 @@ class Glossary:
             for entry in learned.values():
                 entry.state = "rejected"
         undecided, decided = dict(learned), []
-        for decision in decisions:
-            wording = decision.replaces or decision.meaning
-            sense = self.lexicon.sense_for(acronym, wording) if wording else None
+        for decision in sorted(decisions, key=lambda decision: decision.state != "approved"):
+            sense = self._sense(decision)
             documents = self.lexicon.usage.get(acronym, 0)
             entry = GlossaryEntry(acronym, "", decision.state, "glossary", documents=documents)
             if sense is not None and decision.state != "draft":
-                entry = learned[sense]
-                if not decision.section:
-                    undecided.pop(sense, None)
+                # Two wordings of one meaning have its evidence once.
+                entry = learned[sense] if decision.section else undecided.pop(sense, entry)
             decided.append(_under(decision, entry))
         return sorted([*undecided.values(), *decided], key=lambda entry: (-entry.share, entry.meaning))
+
+    def approved_wording(self, new: Decision) -> str | None:
+        """How an earlier approval writes the meaning of `new`, so that a near copy makes no second entry."""
+        sense, key = self._sense(new), meaning_key(new.meaning)
+        for old in self.decisions_on.get(new.forms[-1], ()):
+            is_same = meaning_key(old.meaning) == key or (sense is not None and self._sense(old) == sense)
+            if is_same and old.state == "approved" and old.section == new.section:
+                return old.meaning
+        return None
+
+    def _sense(self, decision: Decision) -> int | None:
+        wording = decision.replaces or decision.meaning
+        return self.lexicon.sense_for(decision.forms[-1], wording) if wording else None
 
     def _learned(self, number: int) -> GlossaryEntry:
         sense, facts = self.lexicon.senses[number], self.lexicon.facts

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from string import digits
 
 from spellout.glossary.entries import Glossary, GlossaryEntry
 from spellout.text.acronyms import dictionary_form
@@ -60,13 +61,24 @@ class Finder:
         self._names = (learned, Names.decided(glossary))
 
     def exact(self, query: str) -> list[str]:
-        """The acronyms that the query names, likeliest first."""
-        usage, key = self._glossary.lexicon.usage, meaning_key(query)
-        forms = (query, dictionary_form(query))
-        written = sorted(
-            (acronym for names in self._names for acronym in names.written_as(query)),
-            key=lambda acronym: (acronym not in forms, not self._standing(acronym), -usage.get(acronym, 0)),
-        )
+        """The acronyms that the query names, closest first. Marks around it count only if they fit: "C#"."""
+        typed = dict.fromkeys([query, unquoted(query)])
+        return list(dict.fromkeys([*chain.from_iterable(map(self._written, typed)), *self._meant(query)]))
+
+    def _written(self, query: str) -> list[str]:
+        """As typed; then "VMs" as VM; then in another case; and only then "vms" as a plural."""
+        usage = self._glossary.lexicon.usage
+
+        def distance(acronym: str) -> tuple[int, ...]:
+            is_bare, uses = not self._standing(acronym), usage.get(acronym, 0)
+            differs = (acronym != query, acronym != dictionary_form(query), acronym.upper() != query.upper())
+            return is_bare and not uses, *differs, is_bare, -uses
+
+        return sorted((acronym for names in self._names for acronym in names.written_as(query)), key=distance)
+
+    def _meant(self, query: str) -> list[str]:
+        """A numbered form, such as SP3 for "service pack", comes after the acronym that has no number."""
+        key = meaning_key(query)
         uses = {
             acronym: (entry.documents + 1) * (entry.share or 1)
             for names in self._names
@@ -74,7 +86,9 @@ class Finder:
             for entry in self._standing(acronym)
             if key in map(meaning_key, self._spellings(entry))
         }
-        return list(dict.fromkeys([*written, *sorted(uses, key=lambda acronym: -uses[acronym])]))
+        return sorted(
+            uses, key=lambda acronym: (acronym.rstrip(digits) in uses.keys() - {acronym}, -uses[acronym])
+        )
 
     def similar(self, query: str) -> Iterator[str]:
         """Those that start with the query, then those with a word that does. May repeat one."""
@@ -86,12 +100,17 @@ class Finder:
                 yield acronym
 
     def _standing(self, acronym: str) -> list[GlossaryEntry]:
-        return [e for e in self._glossary.entries(acronym) if e.state in ("approved", "learned", "public")]
+        return [e for e in self._glossary.entries(acronym) if e.state not in ("guessed", "rejected", "draft")]
 
     def _spellings(self, entry: GlossaryEntry) -> list[str]:
         lexicon = self._glossary.lexicon
         sense = lexicon.sense_for(entry.acronym, entry.learned_as) if entry.learned_as else None
         return [entry.meaning, *entry.variants, *(() if sense is None else lexicon.senses[sense].spellings)]
+
+
+def unquoted(query: str) -> str:
+    """Without the brackets, quotes and marks that come along when an acronym is copied or asked about."""
+    return query.strip(" ()[]{}<>*_`'\"‘’“”„«».,:;!?¿¡")
 
 
 def _words(phrases: Iterable[str]) -> str:

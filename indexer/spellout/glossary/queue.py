@@ -5,14 +5,15 @@ The order comes from the model alone, so a decision moves no row, and a page can
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase
 from typing import Literal, NamedTuple, get_args
 
 from spellout.glossary.entries import Glossary
-from spellout.model.evidence import Evidence, Usage, Withheld
-from spellout.text.spellings import meaning_key
+from spellout.inference.annotator import Annotator
+from spellout.model.decisions import Decision
+from spellout.model.evidence import Evidence, Sentence, Usage
+from spellout.records import Document, Mention
 
 Kind = Literal["undefined", "ambiguous", "doubtful", "identifier"]
 Filter = Literal["open", "waiting", "decided"] | Kind
@@ -20,6 +21,7 @@ FILTERS: tuple[Filter, ...] = ("open", *get_args(Kind), "waiting", "decided")
 
 # A second meaning with this share of the uses makes an acronym ambiguous.
 RIVAL_SHARE = 0.1
+NEARLY_ALL = 0.9
 # Longer ones are seldom acronyms, unless something spells them out.
 MAX_UNEXPLAINED_LETTERS = 4
 # With this many definitions, or with most mentions resolved, one sign of code is not enough.
@@ -32,7 +34,6 @@ MAX_WORDS_PER_MENTION = 0.3
 class Row(NamedTuple):
     acronym: str
     kind: Kind
-    uses: float
     in_doubt: float
 
 
@@ -42,13 +43,10 @@ class Ranking:
     def __init__(self, glossary: Glossary, evidence: Evidence | None) -> None:
         self.unit = "mention" if evidence else "document"
         self.rows = sorted(_rows(glossary, evidence), key=lambda row: (-row.in_doubt, row.acronym))
-        self.withheld: dict[str, list[Withheld]] = defaultdict(list)
-        for held in evidence.withheld if evidence else ():
-            self.withheld[held.acronym].append(held)
+        self.usage = evidence.acronyms if evidence else {}
 
 
-@dataclass(frozen=True, slots=True)
-class Page:
+class QueuePage(NamedTuple):
     """`before` counts the rows on earlier pages. `previous` and `next` are the ranks where those start."""
 
     rows: list[Row]
@@ -59,57 +57,58 @@ class Page:
 
 
 class Queue:
-    """A ranking under the decisions so far.
+    """A ranking under the decisions so far. `coverage` estimates how much of the doubt they have settled.
 
-    A row is decided once its acronym has an approved meaning, or is to get none, and nothing else waits.
-    Only a curator's queue has drafts, held-back meanings, and acronyms that a single document uses.
+    A row is decided once its acronym has an approved meaning, or is to get none, and no draft waits.
+    Only a curator's queue has drafts, and acronyms that a single document uses. Ranks are the same for all.
     """
 
-    def __init__(self, ranking: Ranking, glossary: Glossary, *, for_curator: bool) -> None:
-        self._ranking, self._glossary = ranking, glossary
+    def __init__(self, ranking: Ranking, annotator: Annotator, *, for_curator: bool) -> None:
+        glossary = Glossary(annotator)
         usage, decisions = glossary.lexicon.usage, glossary.decisions_on
-        settled = {
+        settled = _settled_shares(ranking, annotator, decisions)
+        # Decisions for single sections are enough only once they leave next to nothing open.
+        answered = {
             acronym
             for acronym, own in decisions.items()
-            if any(decision.state == "approved" or not decision.meaning for decision in own)
+            for d in own
+            if (d.state == "approved" or not d.meaning) and (not d.section or settled[acronym] >= NEARLY_ALL)
         }
         drafted = {acronym for acronym, own in decisions.items() if any(d.state == "draft" for d in own)}
-        waiting = drafted | set(filter(self.withheld, ranking.withheld)) if for_curator else set()
-        self.decided = settled - waiting
-        self._rows = {r.acronym: r for r in ranking.rows if for_curator or usage.get(r.acronym, 0) > 1}
-        self._ranked = [*self._rows.values(), *map(self.row, sorted((settled | waiting) - self._rows.keys()))]
+        waiting = drafted if for_curator else set()
+        self.decided = answered - waiting
+        unused = sorted(decisions.keys() - {row.acronym for row in ranking.rows})
+        self._ranked = [*ranking.rows, *(Row(acronym, "undefined", 0) for acronym in unused)]
         self._ranks: dict[Filter, list[int]] = {name: [] for name in FILTERS}
-        for rank, row in enumerate(self._ranked):
-            if row.acronym in waiting:
+        self._visible: dict[str, int] = {}
+        for rank, (acronym, kind, in_doubt) in enumerate(self._ranked):
+            if not (for_curator or acronym in answered or usage.get(acronym, 0) > 1):
+                continue
+            self._visible[acronym] = rank
+            if acronym in waiting:
                 self._ranks["waiting"].append(rank)
-            if row.acronym in self.decided:
+            if acronym in self.decided:
                 self._ranks["decided"].append(rank)
-            elif row.in_doubt >= 0.5 or row.acronym in waiting:
-                self._ranks[row.kind].append(rank)
-                if row.kind != "identifier":
+            elif in_doubt >= 0.5 or acronym in waiting:
+                self._ranks[kind].append(rank)
+                if kind != "identifier":
                     self._ranks["open"].append(rank)
-        self.coverage = _coverage(ranking.rows, settled)
+        # Identifiers count only once somebody has decided on them.
+        counted = [row for row in ranking.rows if row.kind != "identifier" or row.acronym in answered]
+        doubt = sum(row.in_doubt for row in counted)
+        self.coverage = sum(row.in_doubt * settled.get(row.acronym, 0) for row in counted) / (doubt or 1)
 
-    @property
-    def counts(self) -> dict[Filter, int]:
-        return {name: len(ranks) for name, ranks in self._ranks.items()}
+    def counts(self, letters: str = "") -> dict[Filter, int]:
+        return {name: len(self._starting(ranks, letters)) for name, ranks in self._ranks.items()}
 
-    def row(self, acronym: str) -> Row:
-        return self._rows.get(acronym) or Row(acronym, "undefined", 0, 0)
-
-    def withheld(self, acronym: str) -> list[Withheld]:
-        """The held-back meanings that no decision covers."""
-        decided = {meaning_key(d.meaning) for d in self._glossary.decisions_on.get(acronym, ())}
-        held = self._ranking.withheld.get(acronym, ())
-        return [each for each in held if decided.isdisjoint(["", meaning_key(each.meaning)])]
-
-    def page(self, filter: Filter, letters: str, start: int, size: int) -> Page:
-        """The rows from rank `start` on whose acronyms begin with `letters`."""
-        ranks, folded = self._ranks[filter], letters.casefold()
-        if folded:
-            ranks = [rank for rank in ranks if self._ranked[rank].acronym.casefold().startswith(folded)]
+    def page(
+        self, filter: Filter, letters: str, start: int, size: int, kept: Iterable[str] = ()
+    ) -> QueuePage:
+        """The rows from rank `start` on whose acronyms begin with `letters`, the `kept` ones among them."""
+        also = (self._visible[acronym] for acronym in kept if acronym in self._visible)
+        ranks = self._starting(sorted({*self._ranks[filter], *also}), letters)
         first = bisect_left(ranks, start)
-        return Page(
+        return QueuePage(
             [self._ranked[rank] for rank in ranks[first : first + size]],
             before=first,
             total=len(ranks),
@@ -117,15 +116,44 @@ class Queue:
             next=ranks[first + size] if first + size < len(ranks) else None,
         )
 
+    def _starting(self, ranks: list[int], letters: str) -> list[int]:
+        if not (folded := letters.casefold()):
+            return ranks
+        return [rank for rank in ranks if self._ranked[rank].acronym.casefold().startswith(folded)]
 
-def _coverage(rows: Sequence[Row], settled: set[str]) -> dict[str, float]:
-    """Identifiers count only once somebody has decided on them."""
-    counted = [row for row in rows if row.kind != "identifier" or row.acronym in settled]
-    covered = [row for row in counted if row.acronym in settled]
-    return {
-        "of_all": sum(row.uses for row in covered) / (sum(row.uses for row in counted) or 1),
-        "of_doubtful": sum(row.in_doubt for row in covered) / (sum(row.in_doubt for row in counted) or 1),
-    }
+
+def mentions_in(sentences: Sequence[Sentence], annotator: Annotator) -> list[Mention | None]:
+    """The mention that each stored sentence marks, with the sentence read alone."""
+    documents = (Document("", {"title": s.title, "body": s.text}, s.section) for s in sentences)
+    return [
+        next((m for m in found.mentions if m.field == "body" and m.start == sentence.start), None)
+        for sentence, found in zip(sentences, annotator.annotate_documents(documents), strict=True)
+    ]
+
+
+def _settled_shares(
+    ranking: Ranking, annotator: Annotator, decisions: Mapping[str, Sequence[Decision]]
+) -> dict[str, float]:
+    """For each acronym with a decision, the share of the doubt in its stored sentences that is gone."""
+    shares, samples = {}, []
+    for acronym, own in decisions.items():
+        final = {decision.section for decision in own if decision.always or not decision.meaning}
+        shares[acronym] = float("" in final)
+        sentences = () if "" in final else ranking.usage.get(acronym, Usage()).sentences
+        samples += [(acronym, each, each.section in final) for each in sentences if each.meaning is None]
+    if not samples:
+        return shares
+
+    def doubts(annotator: Annotator) -> Iterator[float]:
+        mentions = mentions_in([sentence for _, sentence, _ in samples], annotator)
+        return (1 - each.confidence if each and each.meaning else 1 for each in mentions)
+
+    before, after = defaultdict[str, float](float), defaultdict[str, float](float)
+    both = zip(samples, doubts(annotator.with_decisions([])), doubts(annotator), strict=True)
+    for (acronym, _, is_final), was, remains in both:
+        before[acronym] += was
+        after[acronym] += 0 if is_final else remains
+    return shares | {acronym: max(0, 1 - after[acronym] / was) for acronym, was in before.items() if was}
 
 
 def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
@@ -133,13 +161,12 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
     shares, certainties = glossary.shares.tolist(), glossary.certainties.tolist()
     is_attested = glossary.is_attested.tolist()
     definitions = (lexicon.facts.definitions + FEW_DEFINITIONS * lexicon.facts.is_listed).tolist()
-    held = {each.acronym for each in evidence.withheld} if evidence else set()
     for acronym in evidence.acronyms if evidence else lexicon.usage:
         senses = [n for n in lexicon.senses_of.get(acronym, ()) if is_attested[n]]
-        is_spelled_out = acronym in held or any(lexicon.senses[n].source != "public" for n in senses)
+        is_spelled_out = any(lexicon.senses[n].source != "public" for n in senses)
         kind: Kind = "ambiguous" if sum(shares[n] >= RIVAL_SHARE for n in senses) > 1 else "doubtful"
         is_word = acronym.lower() in lexicon.ordinary_words
-        is_defined = acronym in held or sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
+        is_defined = sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
         if (
             _is_numbered(acronym)
             or (not is_spelled_out and (is_word or (not senses and _is_name(acronym))))
@@ -150,10 +177,10 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
             kind = "undefined"
         if evidence:
             usage = evidence.acronyms[acronym]
-            yield Row(acronym, kind, usage.mentions, usage.unresolved + usage.doubt)
+            yield Row(acronym, kind, usage.unresolved + usage.doubt)
         else:
             sureness = max((shares[n] * certainties[n] for n in senses), default=0)
-            yield Row(acronym, kind, lexicon.usage[acronym], lexicon.usage[acronym] * (1 - sureness))
+            yield Row(acronym, kind, lexicon.usage[acronym] * (1 - sureness))
 
 
 def _is_numbered(acronym: str) -> bool:

@@ -63,7 +63,7 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
     for acronym, phrase, pages in mined.passed_over:
         if acronym in acronyms and len(phrases := acronyms[acronym].phrases) < PHRASES_PER_ACRONYM:
             phrases.append(Phrase(phrase, pages))
-    return Evidence(True, dict(sorted(acronyms.items())), [])
+    return Evidence(dict(sorted(acronyms.items())))
 
 
 def _quote(passage: Passage, mention: Mention, by_holder: dict[int, Sentence]) -> None:

@@ -1,4 +1,4 @@
-"""What `learn` keeps for curators: counts, quotations, and the meanings that it held back.
+"""What `learn` keeps for curators: counts and quotations.
 
 It lies beside a version's files and is no part of its id. Annotators never read it.
 """
@@ -51,21 +51,8 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class Withheld:
-    """A meaning that only one document or thread holds. The model lacks it until a curator approves it."""
-
-    acronym: str
-    meaning: str
-    document_id: str
-
-
-@dataclass(frozen=True, slots=True)
 class Evidence:
-    """Without `quotes`, nobody said that all may read the documents: there are no sentences or phrases."""
-
-    quotes: bool
     acronyms: dict[str, Usage]
-    withheld: list[Withheld]
 
     def to_bytes(self) -> bytes:
         return orjson.dumps(self)
@@ -76,6 +63,4 @@ class Evidence:
             quoted = [Sentence(**sentence) for sentence in sentences]
             return Usage(**counts, sentences=quoted, phrases=[Phrase(**phrase) for phrase in phrases])
 
-        stored = orjson.loads(content)
-        acronyms = {acronym: usage(**parts) for acronym, parts in stored["acronyms"].items()}
-        return cls(stored["quotes"], acronyms, [Withheld(**each) for each in stored["withheld"]])
+        return cls({acronym: usage(**parts) for acronym, parts in orjson.loads(content)["acronyms"].items()})

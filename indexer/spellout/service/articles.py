@@ -12,12 +12,12 @@ from spellout.glossary.lookup import Finder, Names
 from spellout.glossary.queue import Queue, Ranking
 from spellout.inference.annotator import Annotator
 from spellout.model.decisions import Decision
-from spellout.model.evidence import Evidence, Phrase, Sentence, Usage, Withheld
+from spellout.model.evidence import Evidence, Phrase, Sentence, Usage
 from spellout.model.folder import read_evidence
 from spellout.text.spellings import meaning_key
 
 # A shorter sentence, such as a heading or a table's cell, says little about its acronym.
-TELLING_CHARACTERS = 40
+MIN_SENTENCE_CHARACTERS = 40
 
 
 @dataclass(slots=True)
@@ -35,7 +35,6 @@ class Article:
     revision: str
     sentences: list[Sentence] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
-    withheld: list[Withheld] = field(default_factory=list)
 
 
 class Learned:
@@ -50,11 +49,8 @@ class Learned:
         except ModelError as error:
             self.why_no_sentences = f"No sentences can be shown: {error}"
             return
-        if not (self.evidence and self.evidence.quotes):
-            self.why_no_sentences = (
-                "This model holds no sentences from the documents. To get them, run `spellout learn` on "
-                "files, or on an index with --query or --all-readable."
-            )
+        if not (self.evidence and any(usage.sentences for usage in self.evidence.acronyms.values())):
+            self.why_no_sentences = "This model holds no sentences; run `spellout learn` again to get them."
 
     @cached_property
     def names(self) -> Names:
@@ -78,13 +74,13 @@ class Articles:
 
     @cached_property
     def queue(self) -> Queue:
-        return Queue(self.learned.ranking, self.glossary, for_curator=self.for_curator)
+        return Queue(self.learned.ranking, self.annotator, for_curator=self.for_curator)
 
     def article(self, acronym: str) -> Article:
         entries = self.glossary.entries(acronym)
         documents = self.glossary.lexicon.usage.get(acronym, 0)
         if not self.for_curator:
-            # Either may be a held-back meaning that a curator has not let through.
+            # A curator may have rejected a meaning because it should not be known.
             entries = [
                 entry for entry in entries if entry.state not in ("draft", "rejected") or not entry.meaning
             ]
@@ -100,8 +96,9 @@ class Articles:
         )
         if self.for_curator and (evidence := self.learned.evidence):
             usage = evidence.acronyms.get(acronym, Usage())
-            article.sentences = sorted(usage.sentences, key=lambda each: len(each.text) < TELLING_CHARACTERS)
-            article.withheld = self.queue.withheld(acronym)
+            article.sentences = sorted(
+                usage.sentences, key=lambda each: len(each.text) < MIN_SENTENCE_CHARACTERS
+            )
             listed = {meaning_key(entry.meaning) for entry in meanings}
             for phrase in usage.phrases:
                 if (key := meaning_key(phrase.phrase)) not in listed:

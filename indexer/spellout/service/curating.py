@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from starlette.exceptions import HTTPException
 
+from spellout.glossary.queue import mentions_in
 from spellout.glossary.wording import as_it_stands, corrected
-from spellout.inference.annotator import Annotator
-from spellout.model.decisions import Decision
-from spellout.model.decisions.edits import recorded, withdrawn
+from spellout.model.decisions import Decision, read_decisions
+from spellout.model.decisions.edits import matching, recorded, withdrawn
 from spellout.model.decisions.history import Change, read_history, undone
-from spellout.model.decisions.store import ConflictError, Curator
-from spellout.model.evidence import Sentence
-from spellout.records import Document
+from spellout.model.decisions.store import Curator
 from spellout.service.articles import Articles, revision
 from spellout.service.wire import Message, field
 from spellout.text.acronyms import dictionary_form
@@ -25,12 +24,16 @@ MAX_NAME_CHARACTERS = 80
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """What a curator wants. `was` is the wording that an edit corrects, and `seen` the revision they saw."""
+    """What a curator wants. `was` is the wording that an edit corrects, and `seen` the revision they saw.
+
+    `cleared` has the notes that they emptied. Any other empty note leaves the earlier one as it is.
+    """
 
     action: str
     decision: Decision
     was: str
     seen: str | None
+    cleared: dict[str, Any]
 
     @classmethod
     def of(cls, message: Message, articles: Articles) -> "Proposal":
@@ -40,7 +43,12 @@ class Proposal:
         acronym = acronym if articles.glossary.entries(acronym) else dictionary_form(acronym.strip())
         always = field(message, "always", bool, False)
         decision = Decision(acronym, meaning, "approved", description, url, always, section).tidied()
-        return cls(action, decision, was, field(message, "seen", str, None))
+        cleared = {name: "" for name in ("description", "url") if name in field(message, "cleared", list, [])}
+        return cls(action, decision, was, field(message, "seen", str, None), cleared)
+
+
+class _OvertakenError(Exception):
+    """The acronym's decisions are no longer those that the curator saw."""
 
 
 class Curating:
@@ -51,15 +59,15 @@ class Curating:
         """Each stored use of the acronym, judged on its own, with its meaning before and after."""
         proposal = Proposal.of(message, articles)
         acronym = proposal.decision.forms[-1]
-        change = self._change(Curator(self._folder, dry_run=True), proposal, articles)
+        try:
+            change = self._change(Curator(self._folder, dry_run=True), proposal, articles)
+        except _OvertakenError:
+            return self._conflict(acronym, articles)
         before = articles.glossary.decisions_on.get(acronym, [])
         after = [*(d for d in before if d not in change.before), *change.after] if change else before
         uses = [sentence for sentence in articles.article(acronym).sentences if sentence.meaning is None]
-        answers = (
-            (_meanings(articles.annotator, uses), _meanings(articles.annotator.with_decisions(after), uses))
-            if uses
-            else ([], [])
-        )
+        annotators = (articles.annotator, articles.annotator.with_decisions(after))
+        answers = ([m and m.meaning for m in mentions_in(uses, annotator)] for annotator in annotators)
         return {
             "change": change and _described(change),
             "revision": revision(before),
@@ -70,7 +78,11 @@ class Curating:
         }
 
     def decide(self, articles: Articles, message: Message) -> Message:
-        change = self._change(self._curator(message), Proposal.of(message, articles), articles)
+        proposal = Proposal.of(message, articles)
+        try:
+            change = self._change(self._curator(message), proposal, articles)
+        except _OvertakenError:
+            return self._conflict(proposal.decision.forms[-1], articles)
         return {"change": change and _described(change)}
 
     def undo(self, articles: Articles, message: Message) -> Message:
@@ -78,7 +90,9 @@ class Curating:
         return {"change": change and _described(change)}
 
     def history(self, articles: Articles, message: Message) -> Message:
-        changes, before = read_history(self._folder), field(message, "before", int, None)
+        """Empty for readers, since it names curators, drafts and rejected meanings."""
+        changes = read_history(self._folder) if articles.for_curator else []
+        before = field(message, "before", int, None)
         gone = undone(changes)
         earlier = [change for change in reversed(changes) if before is None or change.number < before]
         return {
@@ -92,45 +106,45 @@ class Curating:
 
     def _change(self, curator: Curator, proposal: Proposal, articles: Articles) -> Change | None:
         def edit(decisions: Sequence[Decision]) -> list[Decision]:
-            acronym = proposal.decision.forms[-1]
-            own = (decision for decision in decisions if decision.forms[-1] == acronym)
+            own = (decision for decision in decisions if decision.forms[-1] == proposal.decision.forms[-1])
             if proposal.seen not in (None, revision(own)):
-                raise ConflictError(self._conflict(acronym))
-            return _edited(decisions, proposal, articles)
+                raise _OvertakenError
+            return _edited(decisions, proposal, articles, self._folder)
 
         return curator.change(edit)
 
-    def _conflict(self, acronym: str) -> str:
+    def _conflict(self, acronym: str, articles: Articles) -> Message:
+        """With the entry as it is now, so that the form can take in the other's work."""
         latest = next((c for c in reversed(read_history(self._folder)) if acronym in c.acronyms), None)
         by = f" by {latest.by}" if latest and latest.by else ""
         what = f" Its last change on record{by}: {latest.sentences()[0]}." if latest else ""
-        return f"Not saved yet, because {acronym} was changed after this page showed it.{what}"
+        now = articles.annotator.with_decisions(read_decisions(self._folder))
+        return {
+            "conflict": f"Not saved yet, because {acronym} was changed after this page showed it.{what}",
+            "article": Articles(now, articles.learned, for_curator=True).article(acronym),
+        }
 
 
-def _edited(decisions: Sequence[Decision], proposal: Proposal, articles: Articles) -> list[Decision]:
+def _edited(
+    decisions: Sequence[Decision], proposal: Proposal, articles: Articles, folder: Path
+) -> list[Decision]:
     new = proposal.decision
     match proposal.action:
         case "add" | "approve":
-            return recorded(decisions, [new])
+            new = replace(new, meaning=articles.glossary.approved_wording(new) or new.meaning)
+            earlier = matching(decisions, new.acronym, new.meaning, new.section)
+            return recorded([replace(d, **proposal.cleared) if d in earlier else d for d in decisions], [new])
         case "reject" if new.meaning:
             return recorded(decisions, [replace(new, state="rejected")])
         case "silence":
             return recorded(decisions, [Decision(new.acronym, "", "rejected", section=new.section)])
         case "withdraw":
-            return withdrawn(decisions, new.acronym, new.meaning, new.section)
+            return withdrawn(decisions, new.acronym, new.meaning, new.section, read_history(folder))
         case "edit":
             entries = articles.glossary.entries(new.acronym)
             old = as_it_stands(decisions, entries, new.acronym, proposal.was, new.section)
             return corrected(decisions, entries, old, replace(new, acronym=old.acronym, state=old.state))
     raise HTTPException(400, 'The request has no usable "action"; reload the page.')
-
-
-def _meanings(annotator: Annotator, sentences: Sequence[Sentence]) -> list[str | None]:
-    documents = (Document("", {"title": s.title, "body": s.text}, s.section) for s in sentences)
-    return [
-        next((m.meaning for m in found.mentions if m.field == "body" and m.start == sentence.start), None)
-        for sentence, found in zip(sentences, annotator.annotate_documents(documents), strict=True)
-    ]
 
 
 def _described(change: Change) -> Message:

@@ -43,15 +43,21 @@ class Page:
 
     def routes(self) -> list[Route]:
         curating = Curating(self._live.folder)
-        for_readers: list[Call] = [self.status, browsing.search, browsing.explain, browsing.queue]
-        for_curators: list[Call] = [curating.preview, curating.decide, curating.undo, curating.history]
+        for_readers: list[Call] = [
+            status,
+            browsing.search,
+            browsing.explain,
+            browsing.queue,
+            curating.history,
+        ]
+        for_curators: list[Call] = [curating.preview, curating.decide, curating.undo]
         return [
             *(_file_route(path) for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES),
             *(self._call_route(call, self._access.require_reader) for call in for_readers),
             *(self._call_route(call, self._access.require_curator) for call in for_curators),
         ]
 
-    def status(self, articles: Articles, message: Message) -> Message:
+    def _status(self, articles: Articles) -> Message:
         problem = self._live.problem
         if problem and not articles.for_curator:
             # The cause may quote a line of glossary.csv.
@@ -68,7 +74,8 @@ class Page:
     def _call_route(self, call: Call, require: Callable[[Request], None]) -> Route:
         def answer(message: Message, is_curator: bool) -> Message:
             try:
-                return call(self._articles(is_curator), message)
+                articles = self._articles(is_curator)
+                return call(articles, message) | {"status": self._status(articles)}
             except SpelloutError as error:
                 code = (
                     409 if isinstance(error, ConflictError) else 400 if isinstance(error, InputError) else 500
@@ -95,6 +102,11 @@ class Page:
                 articles = Articles(annotator, self._learned, for_curator=for_curator)
                 self._by_role[for_curator] = articles
             return articles
+
+
+def status(articles: Articles, message: Message) -> Message:
+    """Nothing but the status that every answer carries."""
+    return {}
 
 
 def _file_route(path: Path) -> Route:

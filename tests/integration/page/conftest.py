@@ -42,13 +42,13 @@ def service(running):
 @pytest.fixture
 def blank(browser):
     """A tab that fails its test on a script error, a breach of the policy or a request to anywhere else."""
-    page = browser.new_page()
+    page = browser.new_context().new_page()
     faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     page.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
     yield page
-    page.close()
+    page.context.close()
     assert faults == []
 
 

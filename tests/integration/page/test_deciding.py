@@ -1,10 +1,12 @@
 """Making decisions on the glossary page, and taking them back."""
 
 import shutil
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
 from spellout.model.decisions import DECISIONS_FILE, Decision, read_decisions, record_decisions
+from spellout.model.decisions.history import read_history
 from tests.support.browser import TOKEN, confirm, enter_token, meaning_row, press, visit
 from tests.support.service import Service
 
@@ -111,3 +113,100 @@ def test_with_no_token_for_curators_the_page_says_how_to_set_one(blank, wiki_mod
         expect(blank.get_by_role("dialog")).to_contain_text("export SPELLOUT_CURATOR_TOKEN=")
         assert service.http.post("/page/decide", json={}).status_code == 403
         assert service.http.post("/page/queue", json={}, headers={"Host": "wiki.example"}).status_code == 403
+
+
+APPROVAL = Decision("SP", "service pack", "approved", "Fixes", "https://example.com/sp")
+
+
+def test_saving_an_edit_from_an_older_tab_keeps_the_notes_that_another_saved(curator, service):
+    visit(curator, "acronym/SP")
+    expect(meaning_row(curator, "service pack")).to_be_visible()
+    record_decisions(service.model, [APPROVAL])
+    press(curator, "Edit SP: service pack")
+    expect(curator.get_by_label("Description")).to_have_value("Fixes")
+    curator.get_by_label("Meaning", exact=True).fill("servicing pack")
+    confirm(curator, "Save")
+    assert read_decisions(service.model) == [
+        replace(APPROVAL, meaning="servicing pack", replaces="service pack")
+    ]
+
+
+def test_a_conflict_during_typing_keeps_the_focus_and_shows_what_would_be_replaced(curator, service):
+    visit(curator, "acronym/SP")
+    press(curator, "Edit SP: service pack")
+    expect(curator.locator(".effect h3")).to_be_visible()
+    record_decisions(service.model, [APPROVAL])
+    curator.get_by_label("Description").fill("Bundled")
+    expect(curator.locator("#deciding .notice")).to_contain_text("Their description is “Fixes”")
+    curator.keyboard.type(" patches")
+    confirm(curator, "Save")
+    assert read_decisions(service.model) == [replace(APPROVAL, description="Bundled patches")]
+
+
+def test_another_tab_does_not_take_over_the_curators_name(curator, service):
+    other = curator.context.new_page()
+    other.goto(service.url)
+    press(other, "Sign in")
+    other.get_by_label("Your name").fill("another")
+    other.get_by_label("Token").focus()
+    enter_token(other)
+    expect(other.get_by_role("button", name="Sign out")).to_be_visible()
+    visit(curator, "acronym/SP")
+    press(curator, "Approve SP: service pack")
+    confirm(curator, "Approve")
+    assert [change.by for change in read_history(service.model)] == ["tester"]
+
+
+def test_withdrawing_reject_all_brings_back_the_approvals_and_no_other_rejection(curator, service):
+    earlier = [APPROVAL, Decision("SP", "SharePoint", "rejected")]
+    record_decisions(service.model, earlier)
+    record_decisions(service.model, [Decision("SP", "", "rejected")])
+    visit(curator, "acronym/SP")
+    press(curator, "Withdraw SP: every meaning")
+    confirm(curator, "Withdraw")
+    assert read_decisions(service.model) == earlier
+
+
+def test_approving_with_the_description_cleared_clears_it(curator, service):
+    record_decisions(service.model, [replace(APPROVAL, meaning="sales plan", state="draft")])
+    visit(curator, "acronym/SP")
+    press(curator, "Approve SP: sales plan")
+    curator.get_by_text("Description and link").click()
+    curator.get_by_label("Description").fill("")
+    confirm(curator, "Approve")
+    assert read_decisions(service.model) == [replace(APPROVAL, meaning="sales plan", description="")]
+
+
+def test_a_near_copy_of_an_approved_meaning_makes_no_second_entry(curator, service):
+    record_decisions(service.model, [APPROVAL])
+    visit(curator, "acronym/SP")
+    press(curator, "Add a meaning of SP")
+    curator.get_by_label("Meaning", exact=True).fill("Service-Packs")
+    confirm(curator, "Add")
+    assert read_decisions(service.model) == [APPROVAL]
+
+
+def test_enter_saves_before_the_preview_arrives(curator, service):
+    curator.route("**/page/preview", lambda route: None)
+    visit(curator, "acronym/QZX")
+    press(curator, "Add a meaning of QZX")
+    curator.get_by_label("Meaning", exact=True).fill("quiet zone exit")
+    curator.keyboard.press("Enter")
+    expect(meaning_row(curator, "quiet zone exit")).to_contain_text("Approved")
+
+
+def test_an_annotator_that_stops_with_a_request_out_is_no_script_error(blank, learned, tmp_path):
+    model = shutil.copytree(learned, tmp_path / "model")
+    record_decisions(model, [APPROVAL])
+    with Service(model, curator_token=TOKEN) as service:
+        blank.goto(f"{service.url}/#/review")
+        press(blank, "Sign in")
+        enter_token(blank)
+        expect(blank.locator(".changes li")).to_have_count(1)
+    press(blank, "Undo: SP: service pack is approved")
+    expect(blank.get_by_role("status")).to_contain_text("does not answer")
+
+
+def test_readers_get_no_history(service):
+    record_decisions(service.model, [Decision("SP", "secret plan", "rejected")])
+    assert service.http.post("/page/history", json={}).json()["changes"] == []

@@ -16,7 +16,7 @@ def look_up(page, query, heading):
 
 
 def test_an_entry_shows_meanings_shares_and_context_words(page):
-    look_up(page, "vms", "VM")
+    look_up(page, "VMs", "VM")
     look_up(page, "service packs", "SP")
     expect(meaning_row(page, "service pack")).to_contain_text(re.compile(r"[1-9]\d% of uses.*Seen with"))
     expect(meaning_row(page, "SharePoint")).to_contain_text("Defined in 2 documents")
@@ -111,3 +111,37 @@ def test_through_a_proxy_nothing_shows_before_a_token_or_after_signing_out(blank
 def test_the_browser_refuses_markup_from_strings(page):
     attempt = "() => { try { document.body.innerHTML = '<p>' } catch (error) { return error.name } }"
     assert page.evaluate(attempt) == "TypeError"
+
+
+def test_an_exact_match_comes_first_and_a_plural_is_said_to_be_one(page):
+    for query, acronym in (("https", "HTTPS"), ("SP?", "SP"), ("nas", "NAS"), ("(SP)", "SP")):
+        look_up(page, query, acronym)
+        expect(page.locator("#found")).not_to_contain_text("plural")
+    look_up(page, "kpis", "KPI")
+    expect(page.locator("#found")).to_contain_text("“kpis” was read as the plural of KPI.")
+
+
+def test_back_passes_no_entry(page):
+    for query in ("SP", "KPI", "SLA"):
+        look_up(page, query, query)
+    for query in ("KPI", "SP"):
+        page.go_back()
+        expect(page.locator("#found .entry h2")).to_have_text(query)
+
+
+def test_a_failed_request_leaves_no_old_answer_and_no_uncaught_error(page):
+    look_up(page, "SP", "SP")
+    page.route("**/page/search", lambda route: route.abort(), times=1)
+    page.get_by_role("searchbox").fill("KPI")
+    expect(page.locator("#found")).to_have_text(re.compile("^The annotator does not answer"))
+    press(page, "Try again")
+    expect(page.locator("#found .entry h2")).to_have_text("KPI")
+
+
+def test_an_entry_clicked_in_a_long_text_comes_into_view_each_time(page):
+    page.set_viewport_size({"width": 400, "height": 500})
+    page.get_by_role("textbox", name="Explain a text").fill("Some words.\n" * 60 + "Review the KPI.")
+    for _ in range(2):
+        page.locator(".mention").click()
+        expect(page.locator("#found .entry h2")).to_have_text("KPI")
+        expect(page.locator("#found .entry h2")).to_be_in_viewport()

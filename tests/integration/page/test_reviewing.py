@@ -57,7 +57,9 @@ def test_the_queue_is_worked_by_keyboard_alone_and_no_key_lands_on_another_row(p
     expect(row(page, "QZX").get_by_text("Decided")).to_be_visible()
     expect(row(page, "QZX").locator(".row > summary")).to_be_focused()
     expect(page.locator("#queue summary b")).to_have_text(order)
-    expect(page.locator("#coverage")).to_contain_text(re.compile(r"cover [1-9]\d% of the mentions in doubt"))
+    expect(page.locator("#coverage")).to_contain_text(
+        re.compile(r"settle about [1-9]\d% of the mentions in doubt")
+    )
     keys.press("Enter")
     keys.press("ArrowDown")
     tab_to(page, "Add a meaning of WVT")
@@ -80,7 +82,7 @@ def test_filters_and_pages_are_in_the_address_and_a_decision_skips_no_row(curato
     drafts = [Decision(f"D{number:02}X", "a draft", "draft") for number in range(ROWS_SHOWN + 2)]
     record_decisions(service.model, drafts)
     visit(curator, "review")
-    expect(curator.get_by_label("Show")).to_contain_text(f"Drafts and held back ({len(drafts)})")
+    expect(curator.get_by_label("Show")).to_contain_text(f"Drafts ({len(drafts)})")
     curator.get_by_label("Show").select_option("waiting")
     press(curator, "Approve D00X: a draft")
     confirm(curator, "Approve")
@@ -124,3 +126,73 @@ def test_every_view_fits_the_screen_and_passes_axe(curator, service, scheme, wid
     expect(curator.locator(".changes li")).to_have_count(2)
     expect(row(curator, "QZX")).to_be_visible()
     check()
+
+
+def drafted(service, count=ROWS_SHOWN + 2):
+    drafts = [Decision(f"D{number:02}X", "a draft", "draft") for number in range(count)]
+    record_decisions(service.model, drafts)
+    return [draft.acronym for draft in drafts]
+
+
+def test_signing_in_brings_the_curators_own_list(page, service):
+    [acronym] = drafted(service, 1)
+    visit(page, "review")
+    expect(row(page, "QZX")).to_be_visible()
+    expect(row(page, acronym)).to_have_count(0)
+    press(page, "Sign in")
+    enter_token(page)
+    expect(row(page, acronym)).to_be_visible()
+    shown = page.locator("#queue > li").count()
+    expect(page.locator("#paging")).to_have_text(f"1–{shown} of {shown}")
+
+
+def test_undo_after_a_filter_and_a_reload_brings_the_row_back(curator):
+    visit(curator, "review")
+    press(curator, "Reject all meanings of QZX")
+    confirm(curator, "Reject all")
+    curator.get_by_label("Show").select_option("undefined")
+    curator.reload()
+    expect(row(curator, "WVT")).to_be_visible()
+    expect(row(curator, "QZX")).to_have_count(0)
+    press(curator, "Undo: QZX: every meaning is rejected")
+    expect(row(curator, "QZX")).to_contain_text("in doubt")
+
+
+def test_the_filter_says_which_list_has_the_row(page):
+    visit(page, "review")
+    page.get_by_label("Filter by acronym").fill("uint")
+    expect(page.locator("#paging")).to_contain_text("“uint” is in another list")
+    page.get_by_role("link", name="Look like identifiers").click()
+    expect(row(page, "UINT32")).to_be_visible()
+
+
+def test_a_page_that_failed_shows_no_old_rows_and_can_be_tried_again(curator, service):
+    acronyms = drafted(service)
+    visit(curator, "review?kind=waiting")
+    expect(row(curator, acronyms[0])).to_be_visible()
+    curator.route("**/page/queue", lambda route: route.abort(), times=1)
+    curator.get_by_role("link", name="Next").click()
+    expect(curator.locator("#rows")).to_have_text(re.compile("^The annotator does not answer"))
+    press(curator, "Try again")
+    expect(curator.locator("#queue summary b")).to_have_text(acronyms[-2:])
+
+
+def test_a_row_or_a_page_that_is_opened_comes_into_view(curator, service):
+    acronyms = drafted(service, 2 * ROWS_SHOWN)
+    curator.set_viewport_size({"width": 400, "height": 400})
+    visit(curator, "review?kind=waiting")
+    curator.get_by_role("link", name="Next").click()
+    expect(row(curator, acronyms[ROWS_SHOWN])).to_be_attached()
+    expect(curator.get_by_role("heading", name="Review queue")).to_be_in_viewport()
+    last = row(curator, acronyms[-1])
+    last.locator("summary").first.click()
+    expect(last.get_by_role("button", name="Add a meaning")).to_be_in_viewport()
+    curator.reload()
+    expect(last.get_by_role("button", name="Add a meaning")).to_be_in_viewport()
+
+
+def test_a_decision_for_a_section_that_does_not_exist_is_no_progress(page, service):
+    record_decisions(service.model, [Decision("QZX", "quiet zone exit", "approved", section="nobody")])
+    visit(page, "review")
+    expect(page.locator("#coverage")).to_contain_text("settle about 0% ")
+    expect(row(page, "QZX")).to_contain_text("in doubt")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from spellout.errors import InputError
 from spellout.model.decisions.decision import Decision
+from spellout.model.decisions.history import Change
 
 Edit = Callable[[Sequence[Decision]], list[Decision]]
 
@@ -20,7 +21,7 @@ def recorded(decisions: Sequence[Decision], new: Iterable[Decision]) -> list[Dec
     merged = {decision.key: decision for decision in decisions}
     for decision in decisions:
         if decision.state == "approved" and decision.scope in silenced:
-            merged[decision.key] = replace(decision, state="rejected", always=False)
+            merged[decision.key] = _overturned(decision)
     for decision in new:
         if decision.state == "approved":
             for form in decision.forms:
@@ -42,14 +43,25 @@ def recorded(decisions: Sequence[Decision], new: Iterable[Decision]) -> list[Dec
 
 
 def withdrawn(
-    decisions: Sequence[Decision], acronym: str, meaning: str | None = None, section: str | None = None
+    decisions: Sequence[Decision],
+    acronym: str,
+    meaning: str | None = None,
+    section: str | None = None,
+    history: Sequence[Change] = (),
 ) -> list[Decision]:
-    """Without the decisions on a meaning in a section. None stands for any."""
+    """Without the decisions on a meaning in a section. None stands for any.
+
+    With the rejection of every meaning, the approvals that it overturned come back from the `history`.
+    """
     gone = set(matching(decisions, acronym, meaning, section))
     if not gone:
         subject = f"{acronym}: {meaning}" if meaning else acronym
         raise InputError(f"Nothing was decided about {subject}; see `spellout glossary list {acronym}`.")
-    return [decision for decision in decisions if decision not in gone]
+    restored = {}
+    for silence in (decision for decision in gone if not decision.meaning):
+        overturned = next((change.before for change in reversed(history) if silence in change.after), [])
+        restored |= {_overturned(d): d for d in overturned if d.scope == silence.scope}
+    return [restored.get(decision, decision) for decision in decisions if decision not in gone]
 
 
 def reworded(decisions: Sequence[Decision], meaning: str, new: Decision) -> list[Decision]:
@@ -75,6 +87,10 @@ def matching(
         and folded in (None, decision.meaning.casefold())
         and section in (None, decision.section)
     ]
+
+
+def _overturned(approval: Decision) -> Decision:
+    return replace(approval, state="rejected", always=False)
 
 
 def _checked(decision: Decision) -> Decision:

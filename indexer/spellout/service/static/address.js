@@ -1,5 +1,7 @@
 // The address says what the page shows, so that it can be shared and Back works:
-// #/acronym/SP, #/?q=service+pack, #/review?kind=undefined&q=S&start=50
+// #/acronym/SP, #/?q=service+pack, #/review?kind=undefined&q=S&start=50&open=SAN
+
+import { announceChange } from "./dom.js";
 
 export const entryAddress = (acronym) => `#/acronym/${encodeURIComponent(acronym)}`;
 
@@ -21,5 +23,16 @@ export function place() {
 // `replace` is for each further letter of a search, which is no step to go back to.
 export function go(to, { replace = false } = {}) {
   history[replace || to === location.hash ? "replaceState" : "pushState"](null, "", to);
-  window.dispatchEvent(new Event("hashchange"));
+  announceChange();
 }
+
+// Notes a detail of the review in its address, without a step in the browser's history.
+export function amendReview(details) {
+  const { view, ...parameters } = place();
+  if (view === "review") history.replaceState(null, "", address(view, { ...parameters, ...details }));
+}
+
+// The rows that stay on this page of the queue although they are decided, so that nothing moves under a finger.
+export const keptRows = () => place().kept?.split("\n") ?? [];
+
+export const keepRow = (acronym) => amendReview({ kept: [...new Set([...keptRows(), acronym])].join("\n") });

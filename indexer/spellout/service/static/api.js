@@ -1,5 +1,7 @@
 // Calls to the annotator.
 
+import { announceChange, button, element, redraw } from "./dom.js";
+
 export class Refusal extends Error {
   constructor(status, message) {
     super(message);
@@ -32,6 +34,21 @@ export function newestOnly(call) {
     } catch (refusal) {
       if (turn === latest) throw refusal;
       return null;
+    }
+  };
+}
+
+// A part of the screen that shows only the latest answer. Where that fails, the cause takes the old one's place.
+export function screenPart(container, load, show) {
+  const newest = newestOnly(load);
+  return async () => {
+    try {
+      const answer = await newest();
+      if (answer) show(answer);
+    } catch (refusal) {
+      if (!(refusal instanceof Refusal)) throw refusal;
+      const cause = element("span", {}, refusal.message);
+      redraw(container, [element("p", { class: "notice", role: "alert" }, cause, button({}, announceChange, "Try again"))]);
     }
   };
 }

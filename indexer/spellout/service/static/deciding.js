@@ -1,12 +1,14 @@
-// The dialog through which every decision goes. It shows the effect first, and saves only what it showed.
+// The dialog through which every decision goes. It shows the effect as the curator types.
 
+import { keepRow } from "./address.js";
 import { newestOnly } from "./api.js";
-import { afterTyping, announce, button, byId, counted, element, list, note, shown, toast } from "./dom.js";
+import { afterTyping, announceChange, button, byId, counted, element, list, note, shown, toast } from "./dom.js";
 import { undoButton } from "./history.js";
 import { noSentences, quotation } from "./quotations.js";
 import { curate, signIn, status } from "./session.js";
 
-const CONFLICT = 409;
+const INVALID = 400;
+const TEXT_FIELDS = { meaning: "wording", description: "description", url: "link" };
 const dialog = byId("deciding");
 
 // For each action: the dialog's title, its button, and what it does in plain words.
@@ -28,19 +30,22 @@ const WORDING = {
   withdraw: (acronym, meaning) => [
     `Withdraw the decision on ${acronym}${meaning && `: ${meaning}`}?`,
     "Withdraw",
-    "It goes back to what was learned from your documents.",
+    meaning
+      ? "It goes back to what was learned from your documents."
+      : "Its meanings come back as they were before, the approved ones too.",
   ],
 };
 
 export async function decide(action, article, subject = {}) {
   const opener = document.activeElement;
   if (!(await signIn()) || dialog.open) return;
-  const { meaning = "", section = "" } = subject;
+  let { meaning = "" } = subject;
+  const { section = "" } = subject;
   const [title, verb, consequence] = WORDING[action](article.acronym, meaning);
   const fault = element("p", { class: "fault", role: "alert" });
   const conflict = element("p", { class: "notice", role: "alert", hidden: true });
   const effect = element("div", { class: "effect", "aria-live": "polite" });
-  const save = element("button", { class: consequence ? "primary grave" : "primary", disabled: true }, verb);
+  const save = element("button", { class: consequence ? "primary grave" : "primary" }, verb);
   const cancel = button({ autofocus: Boolean(consequence) }, () => dialog.close(), "Cancel");
   // A new form each time, so that nothing typed for one acronym is offered for the next.
   const form = element(
@@ -56,62 +61,66 @@ export async function decide(action, article, subject = {}) {
   );
   const seen = new Map([[article.acronym, article.revision]]);
   const preview = newestOnly((message) => curate("preview", message));
+  let isSaving = false;
 
   function proposal() {
     const typed = Object.fromEntries(new FormData(form));
     const whole = { action, acronym: article.acronym, meaning, was: meaning, section, ...typed };
-    return { ...whole, always: typed.always === "yes", seen: seen.get(whole.acronym) };
+    const cleared = ["description", "url"].filter((name) => form.elements[name]?.defaultValue && !typed[name].trim());
+    return { ...whole, always: typed.always === "yes", cleared, seen: seen.get(whole.acronym) };
   }
 
   async function showEffect() {
     const asked = proposal();
+    const isCurrent = () => form.isConnected && !isSaving && JSON.stringify(asked) === JSON.stringify(proposal());
     try {
       const answer = form.checkValidity() && (await preview(asked));
-      if (JSON.stringify(asked) !== JSON.stringify(proposal()) || answer === null) return;
+      if (answer === null || !isCurrent()) return;
+      if (answer.conflict) return catchUp(answer);
       fault.replaceChildren();
       effect.replaceChildren(...(answer ? effects(answer, consequence) : []).filter(Boolean));
-      if (answer) seen.set(asked.acronym, answer.revision);
-      save.disabled = !answer;
+      if (answer && !asked.seen) seen.set(asked.acronym, answer.revision);
     } catch (refusal) {
-      await refused(refusal, asked);
+      if (isCurrent()) refused(refusal);
     }
   }
 
-  async function refused(refusal, asked) {
-    if (refusal.status !== CONFLICT) {
-      fault.textContent = refusal.message;
-      save.disabled = refusal.status === 400;
-      return;
-    }
-    save.disabled = true;
-    conflict.textContent = refusal.message;
+  function refused(refusal) {
+    fault.textContent = refusal.message;
+    save.disabled = refusal.status === INVALID;
+  }
+
+  // Someone else has changed the acronym. The focus stays, since the curator may be typing.
+  function catchUp({ conflict: message, article: fresh }) {
+    const isSame = (one) => one.meaning === meaning || (one.learned_as && one.learned_as === subject.learned_as);
+    const theirs = fresh.meanings.find((one) => one.section === section && isSame(one));
+    meaning = theirs?.meaning ?? meaning;
+    conflict.textContent = [message, ...(theirs ? merged(form, theirs) : [])].join(" ");
     conflict.hidden = false;
-    cancel.focus();
-    seen.delete(asked.acronym);
-    await showEffect();
+    seen.set(proposal().acronym, fresh.revision);
+    return showEffect();
   }
 
-  let isSaving = false;
   afterTyping(form, showEffect);
-  form.addEventListener("input", () => (save.disabled = true));
+  form.addEventListener("input", () => (save.disabled = false));
   // A key that is held down must not both open the dialog and answer it.
   form.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (isSaving) return;
     isSaving = true;
-    const asked = proposal();
-    try {
-      const { change } = await curate("decide", asked);
-      dialog.close();
-      toast(change ? `${change.sentences[0]}.` : "The glossary says that already.", {
-        action: change ? undoButton(change) : undefined,
-      });
-      announce("decided");
-    } catch (refusal) {
-      await refused(refusal, asked);
+    const answer = await curate("decide", proposal()).catch(refused);
+    if (!answer || answer.conflict) {
+      isSaving = false;
+      return answer && catchUp(answer);
     }
-    isSaving = false;
+    const { change } = answer;
+    dialog.close();
+    toast(change ? `${change.sentences[0]}.` : "The glossary says that already.", {
+      action: change ? undoButton(change) : undefined,
+    });
+    keepRow(article.acronym);
+    announceChange();
   });
 
   dialog.replaceChildren(form);
@@ -120,7 +129,26 @@ export async function decide(action, article, subject = {}) {
   await closed;
   // Signing in redraws the page, and with it the button that focus would go back to.
   if (!opener.isConnected) heading(article.acronym)?.focus();
-  if (!conflict.hidden) announce("decided");
+  if (!conflict.hidden) announceChange();
+}
+
+// What the curator has left alone follows the other's change. Returns a sentence for each field that both changed.
+function merged(form, theirs) {
+  const clashes = [];
+  for (const [name, label] of Object.entries(TEXT_FIELDS)) {
+    const input = form.elements[name];
+    if (!input || input.defaultValue === theirs[name]) continue;
+    if (input.value === input.defaultValue) input.value = theirs[name];
+    else clashes.push(`Their ${label} is “${theirs[name]}”, and saving replaces it with yours.`);
+    input.defaultValue = theirs[name];
+    input.closest("details")?.setAttribute("open", "");
+  }
+  const choices = [...form.querySelectorAll("[name=always]")];
+  const isUntouched = choices.every((choice) => choice.checked === choice.defaultChecked);
+  for (const choice of isUntouched ? choices : []) {
+    choice.checked = choice.defaultChecked = Boolean(choice.value) === theirs.always;
+  }
+  return clashes;
 }
 
 const heading = (acronym) =>

@@ -76,5 +76,5 @@ export function shown(dialog) {
   return new Promise((done) => dialog.addEventListener("close", () => done(dialog.returnValue), { once: true }));
 }
 
-// The views listen for "session" (someone signed in or out) and "decided" (the glossary changed).
-export const announce = (name) => document.dispatchEvent(new Event(name));
+// The address, the session or the glossary has changed, so the screen is drawn again.
+export const announceChange = () => document.dispatchEvent(new Event("changed"));

@@ -12,6 +12,7 @@ const STATES = {
   approved: "Approved",
   learned: "From your documents",
   public: "Common knowledge",
+  proposed: "Proposed",
   guessed: "Same initials",
   draft: "Draft",
   rejected: "Rejected",
@@ -19,7 +20,7 @@ const STATES = {
 
 // In the queue, the uses come first and the rest is brief, since the task is to tell what they mean.
 export function entry(article, { inQueue = false } = {}) {
-  const { acronym, meanings, withheld, phrases, sentences, silences } = article;
+  const { acronym, meanings, phrases, sentences, silences } = article;
   const canDecide = inQueue || status.is_curator;
   const act = (label, action, subject = {}, name = `${label} ${acronym}: ${subject.meaning || "every meaning"}`) =>
     canDecide && button({ class: action, "aria-label": name }, () => decide(action, article, subject), label);
@@ -37,14 +38,6 @@ export function entry(article, { inQueue = false } = {}) {
     ),
   );
   const spellings = part("Phrases in your documents that could spell it", list({ class: "actions" }, offers));
-  const heldBack = withheld.map(({ meaning, document_id: id }) =>
-    line(
-      meaning,
-      element("span", { class: "tag draft" }, "Held back"),
-      [act("Approve", "approve", { meaning }), act("Reject", "reject", { meaning })],
-      note(`Only ${id} holds it. Approving shows it to every reader.`),
-    ),
-  );
   const uses = sentences.filter(({ meaning }) => !meaning).slice(0, SENTENCES_SHOWN);
   const examples =
     part("In your documents", list({ class: "quotations" }, uses.map(quotation))) ||
@@ -61,7 +54,6 @@ export function entry(article, { inQueue = false } = {}) {
     silences.map(silence),
     inQueue && examples,
     rows(leading),
-    list({ class: "meanings" }, heldBack),
     !hasOwn && spellings,
     (aside.length > 0 || (hasOwn && spellings)) &&
       element(
@@ -85,7 +77,7 @@ export function entry(article, { inQueue = false } = {}) {
 // What a list shows of an acronym.
 export function gist({ meanings, silences }) {
   if (silences.includes("")) return "no meaning, by decision";
-  const standing = meanings.filter((one) => ["approved", "learned", "public"].includes(one.state));
+  const standing = meanings.filter((one) => ["approved", "learned", "public", "proposed"].includes(one.state));
   const common = standing.filter((one, place) => !isSetAside(one, place));
   return [...new Set(common.map(({ meaning }) => meaning))].slice(0, 3).join(" · ");
 }
@@ -95,15 +87,11 @@ const isSetAside = ({ state, share }, place) =>
 
 const part = (title, content) => content && element("div", { class: "part" }, element("h3", {}, title), content);
 
-function line(meaning, tags, actions, ...details) {
-  const name = element("div", { class: "name" }, element("bdi", {}, meaning), tags);
-  return element("div", { class: "meaning" }, name, element("div", { class: "actions" }, actions), ...details);
-}
-
 function meaningRow(meaning, sentences, act) {
   const { state, always, section, share, definitions, variants, context_words: words } = meaning;
   const tags = [
     element("span", { class: `tag ${state}` }, always ? "Always" : STATES[state]),
+    meaning.proposed_by && element("span", { class: "tag" }, `by ${meaning.proposed_by}`),
     section && element("span", { class: "tag" }, `in ${section}`),
   ];
   const actions = [
@@ -119,13 +107,15 @@ function meaningRow(meaning, sentences, act) {
     words.length > 0 && state !== "rejected" && `Seen with ${words.slice(0, 5).join(", ")}`,
   ];
   const source = sentences.find((sentence) => sentence.meaning === meaning.learned_as);
-  return line(
-    meaning.meaning,
-    tags,
-    actions,
+  return element(
+    "div",
+    { class: "meaning" },
+    element("div", { class: "name" }, element("bdi", {}, meaning.meaning), tags),
+    element("div", { class: "actions" }, actions),
     description(meaning),
-    list({ class: "facts note" }, facts.filter(Boolean)),
-    source && quotation(source),
+    // What was learned is about all sections, and stands once, beside this.
+    !section && list({ class: "facts note" }, facts.filter(Boolean)),
+    !section && source && quotation(source),
   );
 }
 

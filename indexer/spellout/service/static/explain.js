@@ -1,29 +1,23 @@
 // A pasted text, with each acronym explained where it stands.
 
 import { entryAddress } from "./address.js";
-import { newestOnly } from "./api.js";
+import { screenPart } from "./api.js";
 import { afterTyping, byId, element, list, note, percent, redraw, slicer } from "./dom.js";
 import { read } from "./session.js";
 
-const TOO_LONG = 413;
 const CANDIDATES_SHOWN = 5;
-const explain = newestOnly((text) => read("explain", { text }));
 const box = byId("text");
 
-export async function showExplanation() {
-  const text = box.value;
-  const show = (...parts) => redraw(byId("explained"), parts, box);
-  try {
-    const answer = await explain(text);
-    if (!answer) return;
-    const { explanations } = answer;
-    if (explanations.length) show(passage(text, explanations), list({ class: "reasons" }, explanations.map(reason)));
-    else show(text.trim() && note("This text has no acronyms."));
-  } catch (refusal) {
-    if (refusal.status !== TOO_LONG) throw refusal;
-    show(element("p", { class: "fault", role: "alert" }, refusal.message));
-  }
-}
+export const showExplanation = screenPart(
+  byId("explained"),
+  async (text = box.value) => ({ text, explanations: [], ...(text && (await read("explain", { text }))) }),
+  ({ text, explanations }) => {
+    const parts = explanations.length
+      ? [passage(text, explanations), list({ class: "reasons" }, explanations.map(reason))]
+      : [text.trim() && note("This text has no acronyms.")];
+    redraw(byId("explained"), parts, byId("explain-title"));
+  },
+);
 
 function passage(text, explanations) {
   const between = slicer(text);

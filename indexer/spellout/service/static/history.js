@@ -1,39 +1,36 @@
 // What was changed, when and by whom, and the way back.
 
-import { entryAddress } from "./address.js";
-import { newestOnly } from "./api.js";
-import { announce, button, byId, element, note, numeral, redraw, toast } from "./dom.js";
+import { amendReview, entryAddress, place } from "./address.js";
+import { screenPart } from "./api.js";
+import { announceChange, button, byId, element, note, numeral, redraw, toast } from "./dom.js";
 import { curate, read, status } from "./session.js";
 
-const fetchHistory = newestOnly((message) => read("history", message));
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 // `before` is the number of the oldest change on the page that came earlier.
-export async function showHistory(before) {
-  const answer = status.is_curator && (await fetchHistory({ before }));
-  if (answer === null) return;
-  const { changes = [], has_older: hasOlder } = answer;
-  const empty = answer ? "Nothing has been changed yet. Every change can be undone here." : "Sign in to see it.";
-  redraw(
-    byId("history"),
-    [
-      changes.length ? element("ol", { class: "changes" }, changes.map(changeRow)) : note(empty),
-      element(
-        "div",
-        { class: "actions" },
-        before && button({}, () => showHistory(), "Newest"),
-        hasOlder && button({}, () => showHistory(changes.at(-1).number), "Older"),
-      ),
-    ],
-    byId("history-title"),
-  );
-}
+export const showHistory = screenPart(
+  byId("history"),
+  () => read("history", { before: Number.parseInt(place().before) || null }),
+  ({ changes, has_older: hasOlder }) => {
+    const empty = status.is_curator ? "Nothing has been changed yet. Every change can be undone here." : "Sign in to see it.";
+    const turn = (before, label) => button({}, () => (amendReview({ before }), showHistory()), label);
+    redraw(
+      byId("history"),
+      [
+        changes.length ? element("ol", { class: "changes" }, changes.map(changeRow)) : note(empty),
+        element("div", { class: "actions" }, place().before && turn(null, "Newest"), hasOlder && turn(changes.at(-1).number, "Older")),
+      ],
+      byId("history-title"),
+    );
+  },
+);
 
 export function undoButton({ number, sentences }) {
   async function undo() {
     const { change } = await curate("undo", { number });
     toast(`Undone: ${change.sentences[0]}.`);
-    announce("decided");
+    amendReview({ before: null });
+    announceChange();
   }
   return button({ "aria-label": `Undo: ${sentences[0]}` }, undo, "Undo");
 }

@@ -1,40 +1,40 @@
 // Looking something up. An entry opens only for an exact match; whatever is merely like it is listed.
 
 import { address, entryAddress, go, place } from "./address.js";
-import { newestOnly } from "./api.js";
+import { screenPart } from "./api.js";
 import { decide } from "./deciding.js";
 import { afterTyping, button, byId, counted, element, list, note, redraw } from "./dom.js";
 import { entry, gist } from "./entry.js";
 import { read } from "./session.js";
 
-const search = newestOnly((query) => read("search", { query }));
 const box = byId("query");
+// The query in the address, while its searcher may be in the middle of a word.
+let unfinished = null;
+const asked = () => place().acronym ?? place().q ?? "";
 
-export async function showLookup() {
-  const { acronym, q = "" } = place();
-  const query = acronym ?? q;
-  const answer = await search(query);
-  if (!answer) return;
-  const { article, others } = answer;
-  const isFound = article?.is_known;
-  const heading = !query ? "Most used" : isFound ? "See also" : "Similar entries";
-  const outcome = isFound ? article.acronym : query && `“${query}” is not in the glossary`;
-  document.title = outcome ? `${outcome} · Glossary` : "Glossary";
-  byId("outcome").textContent = isFound ? `${outcome}: ${gist(article)}` : outcome;
-  redraw(byId("found"), [
-    query && (isFound ? found(article) : notFound(outcome, article)),
-    others.length > 0 &&
-      element("section", { class: "panel" }, element("h2", {}, heading), list({ class: "others" }, others.map(link))),
-  ]);
-}
+export const showLookup = screenPart(
+  byId("found"),
+  async (query = asked()) => ({ query, ...(await read("search", { query })) }),
+  ({ query, article, is_plural: isPlural, others }) => {
+    const isFound = article.is_known;
+    const heading = !query ? "Most used" : isFound ? "See also" : "Similar entries";
+    const outcome = isFound ? article.acronym : query && `“${query}” is not in the glossary`;
+    document.title = outcome ? `${outcome} · Glossary` : "Glossary";
+    byId("outcome").textContent = isFound ? `${outcome}: ${gist(article)}` : outcome;
+    redraw(byId("found"), [
+      query && (isFound ? found(article, isPlural && query) : notFound(outcome, article)),
+      others.length > 0 &&
+        element("section", { class: "panel" }, element("h2", {}, heading), list({ class: "others" }, others.map(link))),
+    ]);
+  },
+);
 
-// What is being typed stays as it is; Back and links put their own words into the box.
 export function fillBox() {
-  const { acronym, q = "" } = place();
-  if (box.value.trim() !== (acronym ?? q)) box.value = acronym ?? q;
+  box.value = asked();
+  unfinished = null;
 }
 
-function found(article) {
+function found(article, plural) {
   const { acronym, documents } = article;
   return element(
     "article",
@@ -45,6 +45,7 @@ function found(article) {
       element("h2", { tabindex: -1 }, element("a", { href: entryAddress(acronym) }, acronym)),
       documents > 0 && note(`Used in ${counted(documents, "document")}`),
     ),
+    plural && note(`“${plural}” was read as the plural of ${acronym}.`),
     !gist(article) && element("p", {}, `The glossary has no meaning for ${acronym} yet.`),
     entry(article),
   );
@@ -68,11 +69,18 @@ const add = (article) => decide("add", article, { meaning: article.acronym ? "" 
 const link = (article) =>
   element("a", { href: entryAddress(article.acronym) }, element("b", {}, article.acronym), element("bdi", {}, gist(article)));
 
-const searchNow = () => go(address("", { q: box.value.trim() }), { replace: "q" in place() });
+// Only a further letter takes the place of a step in the browser's history, so Back passes no entry.
+function searchNow() {
+  const q = box.value.trim();
+  go(address("", { q }), { replace: unfinished !== null && q.startsWith(unfinished) });
+  unfinished = q;
+}
+
 const stopWaiting = afterTyping(box, () => place().view === "lookup" && searchNow());
 
 byId("search").addEventListener("submit", (event) => {
   event.preventDefault();
   stopWaiting();
   searchNow();
+  unfinished = null;
 });

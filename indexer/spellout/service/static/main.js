@@ -1,14 +1,14 @@
-// Shows the view that the address names, and keeps it in step with the session and the glossary.
+// Draws the whole screen from the address and the annotator's answers. No part of it is kept from before.
 
 import { place } from "./address.js";
+import { Refusal } from "./api.js";
 import { byId, toast } from "./dom.js";
 import { showExplanation } from "./explain.js";
 import { showHistory } from "./history.js";
 import { fillBox, showLookup } from "./lookup.js";
-import { showQueue, updateQueue } from "./review.js";
-import { refreshStatus } from "./session.js";
+import { fillFilters, showQueue } from "./review.js";
 
-async function showPlace() {
+async function draw() {
   const { view } = place();
   if (byId(view).hidden) toast();
   for (const link of document.querySelectorAll("[data-view]")) {
@@ -16,23 +16,27 @@ async function showPlace() {
     byId(link.dataset.view).hidden = !isCurrent;
     link.ariaCurrent = isCurrent ? "page" : null;
   }
-  if (view === "review") return Promise.all([showQueue(), showHistory()]);
+  await Promise.all(view === "review" ? [showQueue(), showHistory()] : [showLookup(), showExplanation()]);
+}
+
+// By a link or by Back. Typing changes the address too, but must neither scroll nor be overwritten.
+async function arrive() {
   fillBox();
-  return showLookup();
+  fillFilters();
+  scrollTo(0, 0);
+  await draw();
+  if (place().open) document.querySelector(".row[open]")?.scrollIntoView({ block: "nearest" });
 }
 
-async function refresh() {
-  await refreshStatus();
-  const hasRows = byId("queue").children.length > 0;
-  if (place().view === "review") await Promise.all([hasRows ? updateQueue() : showQueue(), showHistory()]);
-  else await showLookup();
-  if (byId("text").value) await showExplanation();
-}
+window.addEventListener("hashchange", arrive);
+document.addEventListener("changed", draw);
+// A link to the present address is no change to the browser.
+document.addEventListener("click", ({ target }) => target.closest("a")?.href === location.href && arrive());
 
-window.addEventListener("unhandledrejection", ({ reason }) => toast(reason.message, { fault: true }));
-window.addEventListener("hashchange", showPlace);
-document.addEventListener("decided", refresh);
-document.addEventListener("session", () => (byId(place().view).hidden ? showPlace() : refresh()));
+window.addEventListener("unhandledrejection", (event) => {
+  toast(event.reason.message, { fault: true });
+  if (event.reason instanceof Refusal) event.preventDefault();
+});
 
 document.addEventListener("keydown", (event) => {
   if (document.querySelector("dialog[open]")) return;
@@ -47,4 +51,4 @@ for (const closer of document.querySelectorAll("[data-close]")) {
   closer.addEventListener("click", () => closer.closest("dialog").close());
 }
 
-refreshStatus().then(showPlace);
+arrive();

@@ -1,7 +1,7 @@
-// The review queue. A decided row keeps its place until the next page, so nothing moves under a finger.
+// The review queue.
 
-import { address, go, place } from "./address.js";
-import { newestOnly } from "./api.js";
+import { address, amendReview, go, keptRows, place } from "./address.js";
+import { screenPart } from "./api.js";
 import { afterTyping, bar, byId, counted, element, note, numeral, percent, redraw } from "./dom.js";
 import { entry, gist } from "./entry.js";
 import { marked } from "./quotations.js";
@@ -12,61 +12,54 @@ const KINDS = {
   undefined: "No known meaning",
   ambiguous: "Several meanings",
   doubtful: "One doubtful meaning",
-  waiting: "Drafts and held back",
+  waiting: "Drafts",
   identifier: "Look like identifiers",
   decided: "Decided",
 };
-const fetchPage = newestOnly((message) => read("queue", message));
-const queue = byId("queue");
+// In the address, where no row is open. Without a word on that, the first one is.
+const NO_ROW = "-";
+const container = byId("rows");
 
-const filters = () => ({ kind: place().kind in KINDS ? place().kind : "open", q: place().q ?? "" });
-const pageAddress = (start) => address("review", { ...filters(), start });
-const summaries = () => [...queue.querySelectorAll(".row > summary")];
+const filters = () => ({ kind: Object.hasOwn(KINDS, place().kind) ? place().kind : "open", q: place().q ?? "" });
+const link = (changes, text) => element("a", { href: address("review", { ...filters(), ...changes }) }, text);
+const rowOf = (inner) => inner?.closest("#queue > li");
 
-export async function showQueue() {
-  if (byId("filter").value.trim() !== filters().q) byId("filter").value = filters().q;
-  const answer = await fetchPage({ ...filters(), start: Number.parseInt(place().start) || 0 });
-  if (!answer) return;
-  const { rows, before, total, previous, next } = answer;
-  document.title = "Review · Glossary";
-  showTotals(answer);
-  redraw(queue, rows.map((row, number) => item(row, answer.unit, number === 0)), byId("queue-title"));
-  const link = (start, text) => start !== null && element("a", { href: pageAddress(start) }, text);
-  const range = `${numeral(before + 1)}–${numeral(before + rows.length)} of ${numeral(total)}`;
-  redraw(
-    byId("paging"),
-    [note(rows.length ? range : "Nothing here is waiting."), link(previous, "Previous"), link(next, "Next")],
-    byId("queue-title"),
-  );
+export const showQueue = screenPart(
+  container,
+  () => read("queue", { ...filters(), start: Number.parseInt(place().start) || 0, kept: keptRows() }),
+  (answer) => {
+    const { rows, unit, counts, coverage } = answer;
+    document.title = "Review · Glossary";
+    for (const option of byId("kind").options) option.text = `${KINDS[option.value]} (${numeral(counts[option.value])})`;
+    const open = place().open ?? rows[0]?.article.acronym;
+    const items = rows.map((row) => item(row, unit, row.article.acronym === open));
+    const focused = rowOf(document.activeElement)?.dataset.acronym;
+    const settled = `Decisions so far settle about ${percent(coverage)} of the ${unit === "mention" ? "mentions" : "uses"} in doubt.`;
+    redraw(
+      container,
+      [
+        element("div", { id: "coverage", class: "coverage" }, bar(coverage), note(settled, " The rows that put most right come first.")),
+        element("ol", { id: "queue", class: "queue" }, items),
+        element("nav", { id: "paging", class: "paging", "aria-label": "Pages" }, paging(answer)),
+      ],
+      items.find(({ dataset }) => dataset.acronym === focused)?.querySelector("summary") ?? byId("queue-title"),
+    );
+  },
+);
+
+export function fillFilters() {
+  byId("filter").value = filters().q;
+  byId("kind").value = filters().kind;
 }
 
-// Brings the rows that are shown up to date, each in its place.
-export async function updateQueue() {
-  const shown = [...queue.children];
-  const answer = await read("queue", { ...filters(), acronyms: shown.map((row) => row.dataset.acronym) });
-  showTotals(answer);
-  for (const row of answer.rows) {
-    const old = shown.find(({ dataset }) => dataset.acronym === row.article.acronym);
-    const hadFocus = old.contains(document.activeElement);
-    const fresh = item(row, answer.unit, old.firstChild.open);
-    old.replaceWith(fresh);
-    if (hadFocus) fresh.querySelector("summary").focus();
-  }
-}
-
-function showTotals({ counts, coverage, unit }) {
-  const options = Object.entries(KINDS).map(([value, label]) =>
-    element("option", { value, selected: value === filters().kind }, `${label} (${numeral(counts[value])})`),
-  );
-  byId("kind").replaceChildren(...options);
-  const uses = unit === "mention" ? "mentions" : "uses";
-  byId("coverage").replaceChildren(
-    bar(coverage.of_doubtful),
-    note(
-      `Decisions so far cover ${percent(coverage.of_doubtful)} of the ${uses} in doubt, `,
-      `and ${percent(coverage.of_all)} of all ${uses}. The rows that put most right come first.`,
-    ),
-  );
+function paging({ rows, before, total, previous, next, counts }) {
+  const turns = [previous !== null && link({ start: previous }, "Previous"), next !== null && link({ start: next }, "Next")];
+  if (rows.length) return [note(`${numeral(before + 1)}–${numeral(before + rows.length)} of ${numeral(total)}`), ...turns];
+  const { q } = filters();
+  if (total || !q) return [note(total ? "There are no further rows." : "Nothing here is waiting."), ...turns];
+  const elsewhere = ["open", "identifier", "decided"].filter((kind) => counts[kind]);
+  if (elsewhere.length) return [note(`“${q}” is in another list:`), ...elsewhere.map((kind) => link({ kind }, KINDS[kind]))];
+  return [note(`No acronym that starts with “${q}” is in doubt.`), element("a", { href: address("", { q }) }, "Look it up")];
 }
 
 function item({ article, in_doubt: inDoubt, is_decided: isDecided }, unit, open) {
@@ -94,20 +87,38 @@ function fromNearTheMark({ text, start, end }) {
   return { text: (cut ? "…" : "") + characters.slice(cut).join(""), start: start - shift, end: end - shift };
 }
 
+// The row above closes as this one opens, which can pull this one off the screen.
+function toggle(row, open) {
+  const details = row.firstChild;
+  details.open = open;
+  amendReview({ open: open ? row.dataset.acronym : NO_ROW });
+  for (const part of [details, details.firstChild]) part.scrollIntoView({ block: "nearest" });
+}
+
 const filter = (changes, options) => go(address("review", { ...filters(), ...changes }), options);
+const filterByLetters = () =>
+  place().view === "review" && filter({ q: byId("filter").value.trim() }, { replace: "q" in place() });
+const stopWaiting = afterTyping(byId("filter"), filterByLetters);
 
-afterTyping(byId("filter"), () => {
-  if (place().view === "review") filter({ q: byId("filter").value.trim() }, { replace: "q" in place() });
-});
+byId("kind").append(...Object.entries(KINDS).map(([value, label]) => element("option", { value }, label)));
 byId("kind").addEventListener("change", () => filter({ kind: byId("kind").value }));
-byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("filters").addEventListener("submit", (event) => {
+  event.preventDefault();
+  stopWaiting();
+  filterByLetters();
+});
 
-queue.addEventListener("keydown", (event) => {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const next = step && summaries()[[...queue.children].findIndex((row) => row.contains(event.target)) + step];
+container.addEventListener("click", (event) => {
+  const summary = event.target.closest(".row > summary");
+  if (!summary) return;
+  event.preventDefault();
+  toggle(rowOf(summary), !summary.parentElement.open);
+});
+
+container.addEventListener("keydown", (event) => {
+  const next = rowOf(event.target)?.[{ ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key]];
   if (!next) return;
   event.preventDefault();
-  next.parentElement.open = true;
-  next.focus();
-  next.parentElement.scrollIntoView({ block: "nearest" });
+  next.querySelector("summary").focus({ preventScroll: true });
+  toggle(next, true);
 });

@@ -1,7 +1,7 @@
 // Who is at the page. A call that lacks the right token waits for it, and then goes through.
 
 import { Refusal, send } from "./api.js";
-import { announce, byId, shown } from "./dom.js";
+import { announceChange, byId, shown } from "./dom.js";
 
 const TOKEN = "spellout-token";
 const NAME = "spellout-name";
@@ -16,7 +16,7 @@ export async function read(name, message = {}) {
   for (;;) {
     const token = heldToken();
     try {
-      return await send(name, message, token);
+      return withStatus(await send(name, message, token));
     } catch (refusal) {
       if (refusal.status !== 401) throw refusal;
       if (token !== heldToken()) continue;
@@ -29,7 +29,7 @@ export async function read(name, message = {}) {
 export async function curate(name, message = {}) {
   for (;;) {
     try {
-      return await send(name, { ...message, by: localStorage.getItem(NAME) ?? "" }, heldToken());
+      return await send(name, { ...message, by: sessionStorage.getItem(NAME) ?? "" }, heldToken());
     } catch (refusal) {
       if (refusal.status !== 401) throw refusal;
       const reason = "The annotator no longer takes your token. Enter the new one; what you typed is kept.";
@@ -41,18 +41,23 @@ export async function curate(name, message = {}) {
 // Resolves to whether a curator is signed in now.
 export async function signIn() {
   if (status.is_curator) return true;
-  await refreshStatus();
+  await read("status");
+  if (status.is_curator) return true;
   if (status.has_curators) return askForToken("Changes need the curators' token, SPELLOUT_CURATOR_TOKEN.", true);
   await shown(byId("read-only"));
   return false;
 }
 
-export const refreshStatus = async () => show(await read("status"));
+// Every answer says whom it was made for, so that a screen never mixes two roles.
+function withStatus(answer) {
+  show(answer.status);
+  return answer;
+}
 
 function show(fresh) {
   Object.assign(status, fresh);
   byId("session").textContent = heldToken() ? "Sign out" : "Sign in";
-  byId("model").textContent = `Model ${status.model}`;
+  byId("model").textContent = status.model ? `Model ${status.model}` : "";
   byId("problem").textContent = status.problem ?? "";
   byId("problem").hidden = !status.problem;
 }
@@ -66,7 +71,7 @@ async function askForToken(reason, curatorOnly = false) {
   if (!dialog.open) {
     needsCurator = curatorOnly;
     byId("sign-in-form").reset();
-    byId("name").value = localStorage.getItem(NAME) ?? "";
+    byId("name").value = sessionStorage.getItem(NAME) ?? "";
     byId("sign-in-reason").textContent = `${reason} This tab keeps it until you close it.`;
     byId("sign-in-fault").replaceChildren();
   }
@@ -77,14 +82,14 @@ byId("sign-in-form").addEventListener("submit", async (event) => {
   event.preventDefault();
   const token = byId("token").value.trim();
   try {
-    const fresh = await send("status", {}, token);
+    const { status: fresh } = await send("status", {}, token);
     if (needsCurator && !fresh.is_curator) throw new Refusal(403, "That token only reads; enter the curators'.");
     const hasNewRole = fresh.is_curator !== status.is_curator;
     sessionStorage.setItem(TOKEN, token);
-    localStorage.setItem(NAME, byId("name").value.trim());
+    sessionStorage.setItem(NAME, byId("name").value.trim());
     show(fresh);
     dialog.close("signed in");
-    if (hasNewRole) announce("session");
+    if (hasNewRole) announceChange();
   } catch (refusal) {
     byId("sign-in-fault").textContent = refusal.status === 401 ? "That is not the token." : refusal.message;
     byId("token").select();
