@@ -11,7 +11,7 @@ from spellout.model.decisions import Decision
 from spellout.records import Source
 from spellout.text.spellings import meaning_key
 
-State = Literal["learned", "guessed", "public", "approved", "rejected", "draft"]
+State = Literal["learned", "guessed", "public", "proposed", "approved", "rejected", "draft"]
 _CONTEXT_WORDS = 10
 
 
@@ -91,10 +91,11 @@ class Glossary:
 
     def _learned(self, number: int) -> GlossaryEntry:
         sense, facts = self.lexicon.senses[number], self.lexicon.facts
+        found: State = "learned" if self.is_attested[number] else "guessed"
         return GlossaryEntry(
             sense.acronym,
             sense.meaning,
-            "public" if sense.source == "public" else "learned" if self.is_attested[number] else "guessed",
+            sense.source if sense.source == "public" or sense.source == "proposed" else found,
             sense.source,
             float(self.shares[number]),
             int(facts.with_acronym[number]),

@@ -165,18 +165,18 @@ def _rows(glossary: Glossary, evidence: Evidence | None) -> Iterator[Row]:
         senses = [n for n in lexicon.senses_of.get(acronym, ()) if is_attested[n]]
         is_spelled_out = any(lexicon.senses[n].source != "public" for n in senses)
         kind: Kind = "ambiguous" if sum(shares[n] >= RIVAL_SHARE for n in senses) > 1 else "doubtful"
+        usage = evidence.acronyms[acronym] if evidence else None
         is_word = acronym.lower() in lexicon.ordinary_words
         is_defined = sum(definitions[n] for n in senses) >= FEW_DEFINITIONS
         if (
             _is_numbered(acronym)
             or (not is_spelled_out and (is_word or (not senses and _is_name(acronym))))
-            or (evidence and _is_used_as_code(evidence.acronyms[acronym], is_defined))
+            or (usage and (usage.is_no_acronym or _is_used_as_code(usage, is_defined)))
         ):
             kind = "identifier"
         elif not senses:
             kind = "undefined"
-        if evidence:
-            usage = evidence.acronyms[acronym]
+        if usage:
             yield Row(acronym, kind, usage.unresolved + usage.doubt)
         else:
             sureness = max((shares[n] * certainties[n] for n in senses), default=0)

@@ -37,7 +37,8 @@ class Usage:
     `unresolved` counts the mentions that the model gave no meaning, and `doubt` sums 1 - confidence over
     the others: together, the mentions that a decision could put right. `outside_prose` counts those that
     follow no word in small letters, as in code, a table or a name (J.D. Power), and `as_word` how often
-    its letters are written as a word of their own.
+    its letters are written as a word of their own. `is_no_acronym` is the verdict of a language model
+    that passed its test.
     """
 
     mentions: int = 0
@@ -48,6 +49,7 @@ class Usage:
     as_word: int = 0
     sentences: list[Sentence] = field(default_factory=list)
     phrases: list[Phrase] = field(default_factory=list)
+    is_no_acronym: bool = False
 
 
 @dataclass(frozen=True, slots=True)
