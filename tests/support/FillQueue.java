@@ -16,7 +16,7 @@ final class FillQueue {
     }
 
     private static int taken(JobQueue queue, String text) {
-        List<Job> jobs = Stream.generate(() -> new Job(new Document(Map.of("body", List.of(text)), Map.of()), Map.of(), () -> {})).limit(150_000).toList();
+        List<Job> jobs = Stream.generate(() -> new Job(new Document(Map.of("body", List.of(text)), Map.of()), null, object -> {})).limit(150_000).toList();
         return jobs.size() - queue.offer(jobs).size();
     }
 }

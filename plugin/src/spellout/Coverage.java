@@ -4,18 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
+import org.elasticsearch.ingest.IngestService;
 import org.elasticsearch.ingest.Pipeline;
 
 /**
  * What an index's final pipeline says of us.
  *
  * @param record setup's, as in spellout/setup/record.py; empty in a pipeline that was written by hand
+ * @param substitute the final pipeline that the index would have without us; null if ours has been edited to do more
  */
-record Coverage(TextFields fields, boolean paused, Map<String, Object> record) {
+record Coverage(TextFields fields, boolean paused, Map<String, Object> record, String substitute) {
     /** Followed by the record, as in spellout/setup/pipelines.py. */
     static final String DESCRIPTION = "Managed by `spellout setup`; do not edit. ";
     /** The engine makes a new Pipeline whenever one changes. */
@@ -31,23 +34,16 @@ record Coverage(TextFields fields, boolean paused, Map<String, Object> record) {
         return Boolean.TRUE.equals(record.get("expand"));
     }
 
-    /** Whether a partial document with these members can change the text, or our object. */
-    boolean isTouchedBy(Set<String> names) {
-        return names.stream().anyMatch(OwnObject::isKey) || fields.paths().stream().anyMatch(path -> reaches(names, path));
-    }
-
-    private static boolean reaches(Set<String> names, String path) {
-        return names.stream().anyMatch(name -> path.equals(name) || path.startsWith(name + "."));
-    }
-
     private static Optional<Coverage> read(Pipeline pipeline) {
         Map<String, Object> record = recordIn(pipeline.getDescription());
-        for (Object processor : pipeline.flattenAllProcessors()) {
-            if (processor instanceof SpelloutProcessor ours) {
-                return Optional.of(new Coverage(ours.fields(), false, record));
-            }
-        }
-        return Optional.ofNullable(TextFields.inRecord(record)).map(fields -> new Coverage(fields, true, record));
+        List<TextFields> ours = pipeline.flattenAllProcessors().stream()
+            .flatMap(each -> each instanceof SpelloutProcessor processor ? Stream.of(processor.fields()) : Stream.empty())
+            .toList();
+        TextFields fields = ours.isEmpty() ? TextFields.inRecord(record) : ours.get(0);
+        String previous = record.get("previous_pipeline") instanceof String name ? name : IngestService.NOOP_PIPELINE_NAME;
+        int calls = previous.equals(IngestService.NOOP_PIPELINE_NAME) ? 0 : 1;
+        String substitute = pipeline.flattenAllProcessors().size() == calls + ours.size() ? previous : null;
+        return fields == null ? Optional.empty() : Optional.of(new Coverage(fields, ours.isEmpty(), record, substitute));
     }
 
     private static Map<String, Object> recordIn(String description) {

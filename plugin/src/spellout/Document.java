@@ -1,9 +1,7 @@
 package spellout;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -40,18 +38,6 @@ record Document(Map<String, List<String>> fields, Map<String, Object> options) {
             }
         }
         return Digest.of(seen.toString());
-    }
-
-    /** Has every key, so that it replaces all the old meanings even where it is merged into them. */
-    Map<String, Object> pending() {
-        Map<String, Object> result = new LinkedHashMap<>();
-        for (String list : List.of("meanings", "acronyms", "pairs", "unresolved", "mentions")) {
-            result.put(list, new ArrayList<>());
-        }
-        result.put("status", "~spellout_pending");
-        result.put("model", null);
-        result.put("digest", null);
-        return result;
     }
 
     private static void append(StringBuilder seen, String name, String text) {

@@ -3,8 +3,11 @@ package spellout;
 import java.net.ConnectException;
 import java.net.ProtocolException;
 import java.net.URI;
+import java.net.http.HttpTimeoutException;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -14,6 +17,7 @@ final class FaultLog {
     private static final Logger LOGGER = LogManager.getLogger("spellout");
     private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final int MAX_CAUSES_A_MINUTE = 20;
+    private static final int MAX_FRAMES = 8;
 
     private final URI endpoint;
     private final Map<String, Long> reported = new HashMap<>();
@@ -28,7 +32,7 @@ final class FaultLog {
         if (failure instanceof ConnectException) {
             pending("no connection can be made");
         } else {
-            pending(failure instanceof ProtocolException ? failure.getMessage() : failure.toString());
+            pending(failure instanceof ProtocolException || failure instanceof HttpTimeoutException ? failure.getMessage() : failure.toString());
         }
     }
 
@@ -53,16 +57,17 @@ final class FaultLog {
         }
     }
 
-    /** Only the kind of failure is given, since its message may quote the document. */
-    synchronized void notRepaired(String index, Throwable failure) {
-        String cause = failure.getClass().getSimpleName();
+    synchronized void notRepaired(String index, String cause) {
         if (isNew(index + cause)) {
-            LOGGER.warn("Documents in {} were updated, but their meanings could not be ({}); run `spellout reindex`.", index, cause);
+            LOGGER.warn("Updated documents in {} may stay pending ({}); run `spellout reindex`.", index, cause);
         }
     }
 
-    void resumeFailed(RuntimeException failure) {
-        LOGGER.error("The engine failed to go on with a write after its annotation.", failure);
+    /** A fault of our own. Its message is left out, since it may quote the document. */
+    static void notStored(Throwable failure) {
+        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+        LOGGER.error("A write goes on without its meanings; run `spellout reindex`, and report this: {} at {}",
+            cause.getClass().getName(), Arrays.stream(cause.getStackTrace()).limit(MAX_FRAMES).toList());
     }
 
     private boolean isNew(String cause) {

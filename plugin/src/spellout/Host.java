@@ -3,6 +3,7 @@ package spellout;
 import java.security.PrivilegedAction;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.index.IndexSettings;
@@ -34,6 +35,18 @@ record Host(Processor.Parameters engine) {
         return task -> {
             try (var restored = context.get()) {
                 task.run();
+            }
+        };
+    }
+
+    /** The same on one of the engine's threads, or on the spot if the node is stopping and has none. */
+    Executor asCaller() {
+        Executor caller = callersContext();
+        return task -> {
+            try {
+                execute(() -> caller.execute(task));
+            } catch (RejectedExecutionException nodeIsStopping) {
+                caller.execute(task);
             }
         };
     }

@@ -1,31 +1,36 @@
 package spellout;
 
+import java.io.IOException;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 
-/** One document on its way to the annotator. Its answer and its deadline race, and the first one wins. */
+/** One document that is to get our object. */
 final class Job {
     final Document document;
+    /** The object that it came with, or null. */
+    final Object carried;
     final long characters;
     final long arrived = System.nanoTime();
+    final CompletableFuture<Void> done = new CompletableFuture<>();
 
-    private final Map<String, Object> source;
-    private final Object carried;
-    private final Runnable resume;
-    private final AtomicBoolean claimed = new AtomicBoolean();
+    private final Destination destination;
 
-    Job(Document document, Map<String, Object> source, Runnable resume) {
+    interface Destination {
+        /** @param object null if the document should have none */
+        void store(Object object) throws IOException;
+    }
+
+    Job(Document document, Object carried, Destination destination) {
         this.document = document;
-        this.source = source;
-        this.resume = resume;
-        carried = source.get(Protocol.FIELD);
+        this.carried = carried;
+        this.destination = destination;
         characters = document.characters();
     }
 
     /** For when the annotator gives no answer. A write that left the text alone keeps its meanings. */
     void finishUnaided(String fault) {
         if (document.options().containsKey(Protocol.DESCRIBE)) {
-            Map<String, Object> pending = document.pending();
+            Map<String, Object> pending = OwnObject.pending();
             pending.put(Protocol.FAULT, fault);
             finish(pending);
         } else {
@@ -33,11 +38,14 @@ final class Job {
         }
     }
 
-    /** Writes the result and lets the write go on, unless that has happened already. */
-    void finish(Object result) {
-        if (claimed.compareAndSet(false, true)) {
-            source.put(Protocol.FIELD, result);
-            resume.run();
+    /** The write goes on whatever happens here. */
+    void finish(Object object) {
+        try {
+            destination.store(object);
+        } catch (IOException | RuntimeException | Error failure) {
+            FaultLog.notStored(failure);
+        } finally {
+            done.complete(null);
         }
     }
 }

@@ -3,10 +3,7 @@ package spellout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -19,11 +16,11 @@ final class JobQueue {
     private static final long BATCH_CHARACTERS = 500_000;
     private static final long GATHER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
-    /** Kept so that their deadline holds even if a sender is stuck. */
-    private final Set<Job> sent = new LinkedHashSet<>();
     private final Deque<Job> waiting = new ArrayDeque<>();
     private final int batchDocuments;
     private long waitingCharacters;
+    private int batchesOut;
+    private Long lastMoved;
     private boolean closed;
 
     JobQueue(int batchDocuments) {
@@ -53,37 +50,38 @@ final class JobQueue {
                 continue;
             }
             long patience = waiting.peek().arrived + GATHER_NANOS - System.nanoTime();
-            if (sent.isEmpty() || hasFullBatch() || patience <= 0) {
+            if (batchesOut == 0 || hasFullBatch() || patience <= 0) {
                 return nextBatch();
             }
             TimeUnit.NANOSECONDS.timedWait(this, patience);
         }
     }
 
-    synchronized void release(List<Job> batch) {
-        batch.forEach(sent::remove);
+    synchronized void release() {
+        batchesOut--;
     }
 
-    /** Gives up the jobs, sent or not, that arrived up to the given System.nanoTime. */
-    synchronized List<Job> abandon(long arrivedBy) {
-        List<Job> abandoned = new ArrayList<>();
-        for (Iterator<Job> jobs = sent.iterator(); jobs.hasNext();) {
-            Job job = jobs.next();
-            if (job.arrived - arrivedBy <= 0) {
-                abandoned.add(job);
-                jobs.remove();
-            }
-        }
-        while (!waiting.isEmpty() && waiting.peek().arrived - arrivedBy <= 0) {
-            abandoned.add(poll());
-        }
+    /** Notes that one of its batches has been answered. */
+    synchronized void moved() {
+        lastMoved = System.nanoTime();
+    }
+
+    synchronized boolean hasMovedWithin(long nanos) {
+        return lastMoved != null && System.nanoTime() - lastMoved < nanos;
+    }
+
+    /** Gives up the jobs that wait. */
+    synchronized List<Job> abandon() {
+        List<Job> abandoned = new ArrayList<>(waiting);
+        waiting.clear();
+        waitingCharacters = 0;
         return abandoned;
     }
 
     /** Takes no more jobs, and gives up those that it holds. */
     synchronized List<Job> close() {
         closed = true;
-        return abandon(System.nanoTime());
+        return abandon();
     }
 
     private boolean hasFullBatch() {
@@ -98,7 +96,7 @@ final class JobQueue {
             batch.add(job);
             room -= job.characters;
         } while (!waiting.isEmpty() && batch.size() < batchDocuments && waiting.peek().characters <= room);
-        sent.addAll(batch);
+        batchesOut++;
         if (!waiting.isEmpty()) {
             notify();
         }

@@ -15,7 +15,7 @@ final class JsonMembers {
     private static final byte[] BYTE_ORDER_MARK = "\uFEFF".getBytes(UTF_8);
 
     /** From the opening quote of its name to the end of its value. */
-    record Member(String name, int start, int valueStart, int end) {}
+    record Member(String name, int start, int end) {}
 
     private final byte[] json;
     private int at;
@@ -27,8 +27,8 @@ final class JsonMembers {
     }
 
     /** Null unless the bytes are an object in UTF-8 that has members. */
-    static List<Member> of(byte[] json, Format format) throws IOException {
-        return new JsonMembers(json).members(format);
+    static List<Member> of(byte[] json) throws IOException {
+        return new JsonMembers(json).members();
     }
 
     /** The member as an object of its own. */
@@ -39,7 +39,7 @@ final class JsonMembers {
         return object;
     }
 
-    private List<Member> members(Format format) throws IOException {
+    private List<Member> members() throws IOException {
         List<Member> members = new ArrayList<>();
         for (char before = '{'; next() == before; before = ',') {
             at++;
@@ -54,16 +54,15 @@ final class JsonMembers {
             }
             at++;
             next();
-            int valueStart = at;
             int end = skipValue();
-            members.add(new Member(name(start, nameEnd, format), start, valueStart, end));
+            members.add(new Member(name(start, nameEnd), start, end));
         }
         return next() == '}' && !members.isEmpty() ? members : null;
     }
 
-    private String name(int start, int end, Format format) throws IOException {
+    private String name(int start, int end) throws IOException {
         String name = new String(json, start + 1, end - start - 2, UTF_8);
-        return name.indexOf('\\') < 0 ? name : format.read(("{\"" + name + "\":0}").getBytes(UTF_8)).keySet().iterator().next();
+        return name.indexOf('\\') < 0 ? name : Format.JSON.read(("{\"" + name + "\":0}").getBytes(UTF_8)).keySet().iterator().next();
     }
 
     /** Returns where the value ends, and stops at the comma or brace after it. */

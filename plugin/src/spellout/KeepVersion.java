@@ -1,43 +1,114 @@
 package spellout;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.elasticsearch.action.DocWriteResponse;
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.index.VersionType;
+import org.elasticsearch.index.seqno.SequenceNumbers;
+import org.elasticsearch.ingest.IngestService;
+import spellout.StoredDocuments.Address;
+import spellout.StoredDocuments.Reply;
 
 /**
  * A rewrite that leaves `_version` as it is, so that an application that sets versions itself still
  * finds its next one free. The engines can do that safely, with `if_seq_no` and `external_gte` at once,
  * but their API refuses the pair. So it is asked for by a pipeline's name, which a node without the
- * plugin refuses in turn. As it passes the pipelines by, it is good only in an index that has our mapping.
+ * plugin refuses in turn. As it passes the user's pipelines by, it may change nothing but our object.
  */
 final class KeepVersion {
     private static final String PREFIX = "spellout@keep-version:";
     private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,19})");
+    /** Not every engine can abort one item of a bulk, but each refuses a condition that no document meets. */
+    private static final long NO_SUCH_TERM = Long.MAX_VALUE;
 
-    private KeepVersion() {}
+    private final Map<Address, List<Claim>> claims = new LinkedHashMap<>();
+
+    private record Claim(IndexRequest write, long primaryTerm) {}
 
     static String pipeline(long version) {
         return PREFIX + version;
     }
 
-    /** Asked once the index is known. Our mapping stays after `teardown` has detached the pipeline, and goes on to rewrite. */
-    static boolean isAllowedBy(Map<String, Object> mapping) {
-        return mapping.get("properties") instanceof Map<?, ?> fields
+    /** Before the pipelines. False if the write does not ask properly; it then keeps the name, and fails by it. */
+    static boolean prepare(IndexRequest write) {
+        if (write.getPipeline() == null || !isConditional(write)) {
+            return false;
+        }
+        Matcher name = NAME.matcher(write.getPipeline());
+        long version = name.matches() ? Long.parseUnsignedLong(name.group(1)) : -1;
+        if (version >= 0) {
+            write.versionType(VersionType.EXTERNAL_GTE).version(version);
+            write.setPipeline(IngestService.NOOP_PIPELINE_NAME).setFinalPipeline(IngestService.NOOP_PIPELINE_NAME);
+            write.isPipelineResolved(true);
+        }
+        return version >= 0;
+    }
+
+    static boolean isConditional(IndexRequest write) {
+        return write.ifSeqNo() != SequenceNumbers.UNASSIGNED_SEQ_NO;
+    }
+
+    /** At the shard. If the write is such a rewrite, it will end in a conflict unless {@link #grant} finds it harmless. */
+    boolean withhold(IndexRequest write) {
+        boolean isRewrite = isConditional(write) && write.versionType() == VersionType.EXTERNAL_GTE;
+        if (isRewrite) {
+            claims.computeIfAbsent(Address.of(write), address -> new ArrayList<>()).add(new Claim(write, write.ifPrimaryTerm()));
+            write.setIfPrimaryTerm(NO_SUCH_TERM);
+        }
+        return isRewrite;
+    }
+
+    boolean isEmpty() {
+        return claims.isEmpty();
+    }
+
+    /** What is compared here is what gets replaced, since each write is conditional on that very revision. */
+    CompletableFuture<Void> grant(StoredDocuments documents) {
+        if (claims.isEmpty() || !hasOurMapping(documents.metadata())) {
+            return completedFuture(null);
+        }
+        return documents.read(List.copyOf(claims.keySet()), List.of(), found -> {
+            found.forEach((address, stored) -> claims.get(address).stream()
+                .filter(claim -> isHarmless(claim, stored, documents.index()))
+                .forEach(claim -> claim.write().setIfPrimaryTerm(claim.primaryTerm())));
+            return completedFuture(null);
+        });
+    }
+
+    private static boolean isHarmless(Claim claim, Reply stored, String index) {
+        DocWriteResponse read = stored.response();
+        IndexRequest write = claim.write();
+        if (read == null || !read.getIndex().equals(index) || read.getSeqNo() != write.ifSeqNo()
+            || read.getPrimaryTerm() != claim.primaryTerm() || read.getVersion() != write.version()) {
+            return false;
+        }
+        try {
+            Source before = stored.source();
+            Source after = Source.of(write);
+            return !OwnObject.isForeign(before.value(Protocol.FIELD))
+                && !OwnObject.isForeign(after.value(Protocol.FIELD))
+                && before.hasSameContentAs(after);
+        } catch (IOException | RuntimeException malformed) {
+            return false;
+        }
+    }
+
+    /** It stays after `teardown` has detached the pipeline, and goes on to rewrite. */
+    private static boolean hasOurMapping(IndexMetadata index) {
+        return index != null && index.mapping() != null
+            && index.mapping().sourceAsMap().get("properties") instanceof Map<?, ?> fields
             && fields.get(Protocol.FIELD) instanceof Map<?, ?> ours
             && ours.get("properties") instanceof Map<?, ?> members
             && members.containsKey("digest");
-    }
-
-    /** False if the write does not ask for it properly; it then keeps the name, and fails by it. */
-    static boolean grant(Write write) {
-        if (write.pipeline() == null || !write.isConditional()) {
-            return false;
-        }
-        Matcher name = NAME.matcher(write.pipeline());
-        long version = name.matches() ? Long.parseUnsignedLong(name.group(1)) : -1;
-        if (version >= 0) {
-            write.keepVersion(version);
-        }
-        return version >= 0;
     }
 }

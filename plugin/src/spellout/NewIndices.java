@@ -26,7 +26,6 @@ import org.elasticsearch.action.admin.indices.mapping.put.PutMappingRequest;
 import org.elasticsearch.action.admin.indices.refresh.RefreshRequest;
 import org.elasticsearch.action.admin.indices.settings.put.UpdateSettingsRequest;
 import org.elasticsearch.action.search.SearchRequest;
-import org.elasticsearch.action.support.WriteRequest;
 import org.elasticsearch.cluster.ClusterChangedEvent;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.ClusterStateListener;
@@ -37,6 +36,7 @@ import org.elasticsearch.index.query.QueryBuilders;
 import org.elasticsearch.ingest.IngestMetadata;
 import org.elasticsearch.search.builder.SearchSourceBuilder;
 import org.elasticsearch.search.sort.SortOrder;
+import spellout.StoredDocuments.Address;
 
 /**
  * Covers an index that joins a target, as spellout/setup/covering.py does, and annotates what it holds by then.
@@ -61,7 +61,7 @@ final class NewIndices implements ClusterStateListener {
     }
 
     private final Host host;
-    private final Dispatcher dispatcher;
+    private final Repair repair;
     private final Set<String> waiting = new HashSet<>();
     /** Two, so that no index waits for another's documents. */
     private final Executor covering = oneAtATime();
@@ -69,9 +69,9 @@ final class NewIndices implements ClusterStateListener {
     private IngestMetadata readFrom;
     private volatile List<Target> targets = List.of();
 
-    NewIndices(Host host, Dispatcher dispatcher) {
+    NewIndices(Host host, Repair repair) {
         this.host = host;
-        this.dispatcher = dispatcher;
+        this.repair = repair;
     }
 
     @Override
@@ -220,10 +220,8 @@ final class NewIndices implements ClusterStateListener {
         Coverage coverage = host.coverage(index);
         boolean mayWrite = coverage != null && !coverage.paused() && !index.mapping().source().string().contains("\"type\":\"semantic");
         return mayWrite && readUnannotated(index, page -> {
-            CompletableFuture<Object> done = new CompletableFuture<>();
-            Shard shard = new UpdatedShard(host.engine(), WriteRequest.RefreshPolicy.NONE, () -> host.coverage(Engine.index(host.state(), name)));
-            new Repair(shard, dispatcher, host).run(page.stream().map(hit -> new Shard.Address(name, hit.id(), hit.routing())).toList(), done::complete);
-            return done.get() != null;
+            repair.annotate(name, page.stream().map(hit -> new Address(name, hit.id(), hit.routing())).toList()).get();
+            return true;
         });
     }
 

@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
  * Where the annotator is. These are never pipeline options, or whoever may edit a pipeline could
  * send documents and the token anywhere.
  *
+ * @param timeout how long the annotator may answer nothing
  * @param caFile null to trust the JDK's certificate authorities
  */
 record NodeSettings(URI endpoint, Duration timeout, Path caFile) {
@@ -20,7 +21,7 @@ record NodeSettings(URI endpoint, Duration timeout, Path caFile) {
     static final String ALLOW_HTTP = "spellout.annotator.allow_http";
 
     static final String DEFAULT_URL = "http://127.0.0.1:8750";
-    static final long DEFAULT_TIMEOUT_SECONDS = 10;
+    static final long DEFAULT_TIMEOUT_SECONDS = 3;
     static final long MIN_TIMEOUT_MILLIS = 100;
 
     /** No name is looked up: what it stands for may change while the node runs. */

@@ -1,13 +1,18 @@
 package spellout;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What is ours in a source that comes to us, and whether it is still true. */
+/** What is ours in a source that comes to us, and whether it is still true. The rules are those of bookkeeping.py. */
 final class OwnObject {
+    static final String PENDING = "~spellout_pending";
+
+    private static final List<String> LISTS = List.of("meanings", "acronyms", "pairs", "unresolved", "mentions");
+    /** With those that only 0.2.0 wrote. */
     private static final Set<String> KEYS =
-        Set.of("meanings", "acronyms", "pairs", "unresolved", "mentions", "expansions", "implied", "status", "model", "digest");
+        Set.of("meanings", "acronyms", "pairs", "unresolved", "mentions", "status", "model", "digest", "expansions", "implied");
 
     private OwnObject() {}
 
@@ -20,48 +25,53 @@ final class OwnObject {
         return steps[0].equals(Protocol.FIELD) && (steps.length == 1 || KEYS.contains(steps[1]));
     }
 
-    /** Whether the value is a field of the user's that has our name. A part of our object is still ours, as in bookkeeping.py. */
+    /** Whether the value is a field of the user's that has our name. A part of our object is still ours. */
     static boolean isForeign(Object value) {
         if (!(value instanceof Map<?, ?> object)) {
             return value != null;
         }
-        return object.get("status") != null ? !status(value).startsWith("spellout_") : !KEYS.containsAll(object.keySet());
+        return object.get("status") != null ? !hasOwnStatus(value) : !KEYS.containsAll(object.keySet());
+    }
+
+    static boolean hasOwnStatus(Object value) {
+        return isStatus(status(value));
+    }
+
+    /** Format 1 has no mark before it. */
+    static boolean isStatus(String text) {
+        return text.startsWith("~spellout_") || text.startsWith("spellout_");
     }
 
     static boolean isPending(Object value) {
-        return status(value).equals("spellout_pending");
+        return status(value).endsWith("spellout_pending");
     }
 
-    /** A pending object that leaves no meaning when it is merged into the carried one. */
-    static Map<String, Object> blank(Object carried, Document document) {
-        Map<String, Object> blank = document.pending();
-        if (carried instanceof Map<?, ?> object && object.containsKey(Protocol.EXPANSIONS)) {
-            blank.put(Protocol.EXPANSIONS, List.of());
-        }
-        return blank;
-    }
-
-    static boolean isBlank(Object value) {
-        return blank(value, Document.PROBE).equals(value);
-    }
-
-    /** Whether the value was made from this very text. */
+    /** Whether the value holds the meanings of this very text. */
     static boolean describes(Object value, Document document) {
-        return value instanceof Map<?, ?> object
-            && object.get("status") != null
-            && !object.containsKey(Protocol.EXPANSIONS)
-            && object.get("digest") instanceof String digest
-            && digest.equals(document.digest());
+        return hasOwnStatus(value) && !isPending(value) && !document.isEmpty() && document.digest().equals(((Map<?, ?>) value).get("digest"));
+    }
+
+    /** Has every key, so that it replaces all the old meanings even where it is merged into them. */
+    static Map<String, Object> pending() {
+        Map<String, Object> object = new LinkedHashMap<>();
+        LISTS.forEach(list -> object.put(list, List.of()));
+        object.put("status", PENDING);
+        object.put("model", null);
+        object.put("digest", null);
+        return object;
     }
 
     /** What is left to store when the annotator cannot be asked: the carried object if it is still true. Null for none. */
     static Object unaided(Object carried, Document document) {
-        return document.isEmpty() ? null : describes(carried, document) ? carried : document.pending();
+        return document.isEmpty() ? null : describes(carried, document) ? carried : pending();
     }
 
-    /** Format 1 has no mark before it. */
+    /** The members of a source that has this object, or none for null. */
+    static Map<String, Object> asMembers(Object object) {
+        return object == null ? Map.of() : Map.of(Protocol.FIELD, object);
+    }
+
     private static String status(Object value) {
-        String status = value instanceof Map<?, ?> object && object.get("status") instanceof String text ? text : "";
-        return status.startsWith("~") ? status.substring(1) : status;
+        return value instanceof Map<?, ?> object && object.get("status") instanceof String text ? text : "";
     }
 }

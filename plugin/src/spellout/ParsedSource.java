@@ -3,7 +3,6 @@ package spellout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -13,10 +12,12 @@ import java.util.Set;
  * value by being written anew in the same order. YAML would, and gets new members as further lines.
  */
 final class ParsedSource extends Source {
+    private final Format format;
     private final Map<String, Object> members;
 
     ParsedSource(byte[] bytes, Format format) throws IOException {
-        super(bytes, format);
+        super(bytes);
+        this.format = format;
         members = format.read(bytes);
     }
 
@@ -31,21 +32,11 @@ final class ParsedSource extends Source {
     }
 
     @Override
-    byte[] replacing(Set<String> names, Source donor) throws IOException {
-        Map<String, Object> added = new LinkedHashMap<>();
-        for (String name : names) {
-            if (donor.names().contains(name)) {
-                added.put(name, donor.value(name));
-            }
-        }
-        boolean onlyAdds = Collections.disjoint(names, names());
-        if (onlyAdds && added.isEmpty()) {
-            return bytes;
-        }
+    byte[] withOwn(Map<String, Object> own) throws IOException {
         Map<String, Object> edited = new LinkedHashMap<>(members);
-        edited.keySet().removeAll(names);
-        edited.putAll(added);
-        byte[] extended = onlyAdds && format.equals(Format.YAML) ? withLines(added) : null;
+        edited.keySet().removeIf(OwnObject::isKey);
+        edited.putAll(own);
+        byte[] extended = !hasOwn() && format.equals(Format.YAML) ? withLines(own) : null;
         return extended != null && holds(extended, edited) ? extended : format.write(edited);
     }
 

@@ -8,17 +8,15 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * The messages between processor and annotator. An answer is checked value by value, because one
+ * The messages between plugin and annotator. An answer is checked value by value, because one
  * that the index mapping refuses would fail the user's write.
  */
 final class Protocol {
     static final int VERSION = 1;
     static final String PATH = "/v1/annotate";
     static final int MAX_MESSAGE_BYTES = 32 << 20;
-    /** The one field of a document that the processor writes. */
+    /** The one field of a document that the plugin writes. */
     static final String FIELD = "spellout";
-    /** A key of objects that 0.2.0 stored. */
-    static final String EXPANSIONS = "expansions";
 
     // A document's options.
     static final String SECTION = "section";

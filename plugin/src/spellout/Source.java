@@ -1,26 +1,36 @@
 package spellout;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.common.bytes.BytesReference;
 
-/** A document's bytes, seen as its top-level members, of which some can be replaced and the rest left as they are. */
+/** A document's bytes, seen as its top-level members, of which ours can be replaced and the rest left as they are. */
 abstract class Source {
     final byte[] bytes;
-    final Format format;
 
-    Source(byte[] bytes, Format format) {
+    Source(byte[] bytes) {
         this.bytes = bytes;
-        this.format = format;
     }
 
-    static Source of(byte[] bytes, Format format) throws IOException {
-        List<JsonMembers.Member> members = format.equals(Format.JSON) ? JsonMembers.of(bytes, format) : null;
-        return members == null ? new ParsedSource(bytes, format) : new JsonSource(bytes, format, members);
+    static Source of(IndexRequest write) throws IOException {
+        return of(BytesReference.toBytes(write.source()), new Format(write.getContentType().xContent()));
+    }
+
+    /** A stored source has no type beside it, so the engine goes by its first bytes too. */
+    static Source of(byte[] bytes) throws IOException {
+        var type = Engine.typeOf(bytes);
+        return of(bytes, type == null ? Format.JSON : new Format(type.xContent()));
+    }
+
+    private static Source of(byte[] bytes, Format format) throws IOException {
+        List<JsonMembers.Member> members = format.equals(Format.JSON) ? JsonMembers.of(bytes) : null;
+        return members == null ? new ParsedSource(bytes, format) : new JsonSource(bytes, members);
     }
 
     abstract Set<String> names();
@@ -28,53 +38,42 @@ abstract class Source {
     /** Null if there is no such member. */
     abstract Object value(String name) throws IOException;
 
-    /** A map that the caller may change. */
-    Map<String, Object> toMap() throws IOException {
-        return format.read(bytes);
+    /** With these members at its end, in the place of all that are ours. */
+    abstract byte[] withOwn(Map<String, Object> own) throws IOException;
+
+    /** Gives the request this source with those members. */
+    void store(Map<String, Object> own, IndexRequest write) throws IOException {
+        if (!own.isEmpty() || hasOwn()) {
+            write.source(withOwn(own), write.getContentType());
+        }
     }
 
-    /** Without the named members, and with those of them that the donor has at its end. */
-    abstract byte[] replacing(Set<String> names, Source donor) throws IOException;
-
-    /** Whether a member that both have holds the same, however it is written. */
-    boolean agreesOn(String name, Source other) throws IOException {
-        return same(value(name), other.value(name));
+    boolean hasOwn() {
+        return names().stream().anyMatch(OwnObject::isKey);
     }
 
-    /** The members that the other has added, changed or removed. */
-    Set<String> changedIn(Source other) throws IOException {
-        Set<String> changed = new HashSet<>(other.names());
+    /** The members that hold the text or our object. No other is parsed. */
+    Map<String, Object> part(TextFields fields) throws IOException {
+        return members(name -> name.equals(Protocol.FIELD) || fields.liesIn(name));
+    }
+
+    /** Whether both hold the same but for what is ours, however they are written. */
+    boolean hasSameContentAs(Source other) throws IOException {
+        return Arrays.equals(withOwn(Map.of()), other.withOwn(Map.of())) || content().equals(other.content());
+    }
+
+    /** As a client reads it, in JSON, which has no bytes and one kind of fraction. */
+    private Map<String, Object> content() throws IOException {
+        return Format.JSON.read(Format.JSON.write(members(name -> !OwnObject.isKey(name))));
+    }
+
+    private Map<String, Object> members(Predicate<String> isWanted) throws IOException {
+        Map<String, Object> members = new HashMap<>();
         for (String name : names()) {
-            if (!changed.remove(name) || !agreesOn(name, other)) {
-                changed.add(name);
+            if (isWanted.test(name)) {
+                members.put(name, value(name));
             }
         }
-        return changed;
-    }
-
-    /** With this object in the place of all that is ours; null for none. */
-    byte[] withOwn(Object object) throws IOException {
-        Set<String> own = new HashSet<>(names());
-        own.removeIf(name -> !OwnObject.isKey(name));
-        own.add(Protocol.FIELD);
-        return replacing(own, of(format.write(object == null ? Map.of() : Map.of(Protocol.FIELD, object)), format));
-    }
-
-    /** Without streams, whose frames would overflow the stack at the 1,000 levels that a document may have. */
-    private static boolean same(Object one, Object other) {
-        if (one instanceof Map<?, ?> left && other instanceof Map<?, ?> right) {
-            List<Object> counterparts = new ArrayList<>();
-            left.keySet().forEach(key -> counterparts.add(right.get(key)));
-            return left.keySet().equals(right.keySet()) && same(new ArrayList<>(left.values()), counterparts);
-        }
-        if (one instanceof List<?> left && other instanceof List<?> right) {
-            boolean alike = left.size() == right.size();
-            for (int i = 0; alike && i < left.size(); i++) {
-                alike = same(left.get(i), right.get(i));
-            }
-            return alike;
-        }
-        // The engine reads 1e999 as infinite, and writes that as a string.
-        return Objects.deepEquals(one, other) || one instanceof Double number && number.isInfinite() && number.toString().equals(other);
+        return members;
     }
 }

@@ -52,10 +52,9 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
     public Map<String, Processor.Factory> getProcessors(Processor.Parameters parameters) {
         host = new Host(parameters);
         dispatcher = new Dispatcher(
-            NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder),
-            host);
-        WriteFilter writes = new WriteFilter();
-        filters.add(new SpelloutFilter(parameters, writes, new ShardFilter(parameters, host, writes, dispatcher)));
+            NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder));
+        Repair repair = new Repair(host, dispatcher);
+        filters.add(new WriteFilter(host, dispatcher, repair));
         reload(settings);
         return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
     }
@@ -76,7 +75,7 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     @Override
     public Map<String, MetadataFieldMapper.TypeParser> getMetadataMappers() {
-        return MappingHook.PARSERS;
+        return MappingHook.parsers(() -> host);
     }
 
     @Override

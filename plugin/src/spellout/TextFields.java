@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
@@ -17,6 +16,7 @@ final class TextFields {
     private final List<String> paths = new ArrayList<>();
     private final Map<String, String> labelPaths = new LinkedHashMap<>();
     private final Map<String, Object> flags = new LinkedHashMap<>();
+    private final List<String> allPaths;
 
     /**
      * @param options the processor's; those that it knows are taken out, and the engine refuses the rest
@@ -37,6 +37,7 @@ final class TextFields {
                 labelPaths.put(label, path(label + "_field", name, refusal));
             }
         }
+        allPaths = Stream.concat(paths.stream(), labelPaths.values().stream()).toList();
         Object describe = options.remove(Protocol.DESCRIBE);
         if (Boolean.TRUE.equals(describe)) {
             flags.put(Protocol.DESCRIBE, true);
@@ -65,12 +66,17 @@ final class TextFields {
 
     /** Of the text, the section and the thread. */
     List<String> paths() {
-        return Stream.concat(paths.stream(), labelPaths.values().stream()).toList();
+        return allPaths;
     }
 
-    /** Whether a partial document brings all of the text, and the section and thread. */
-    boolean areAllIn(Map<String, Object> fragment) {
-        return paths().stream().allMatch(path -> leaves(fragment, path).stream().anyMatch(Objects::nonNull));
+    /** Whether a top-level member of that name can hold any of them. */
+    boolean liesIn(String name) {
+        for (String path : allPaths) {
+            if (path.startsWith(name) && (path.length() == name.length() || path.charAt(name.length()) == '.')) {
+                return true;
+            }
+        }
+        return false;
     }
 
     Document read(Map<String, Object> source) {

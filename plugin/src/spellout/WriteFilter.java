@@ -1,117 +1,240 @@
 package spellout;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.elasticsearch.action.ActionListener;
+import org.elasticsearch.action.ActionRequest;
+import org.elasticsearch.action.ActionResponse;
+import org.elasticsearch.action.DocWriteRequest;
+import org.elasticsearch.action.bulk.BulkItemRequest;
+import org.elasticsearch.action.bulk.BulkRequest;
+import org.elasticsearch.action.bulk.BulkShardRequest;
+import org.elasticsearch.action.bulk.BulkShardResponse;
+import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.action.support.ActionFilter;
+import org.elasticsearch.action.support.ActionFilterChain;
+import org.elasticsearch.action.support.ContextPreservingActionListener;
+import org.elasticsearch.action.support.WriteRequest.RefreshPolicy;
+import org.elasticsearch.action.update.UpdateRequest;
+import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.common.util.concurrent.ThreadContext;
+import org.elasticsearch.tasks.Task;
+import org.elasticsearch.tasks.TaskId;
 
 /**
- * Does what a pipeline cannot. The engine parses each document for its pipelines and writes it anew,
- * so that 1.10 becomes 1.1; the filter sees the same request before and after, and puts our object
- * into the bytes that were sent. It also sees the updates of a bulk, which pass the pipelines by.
+ * Sees every write twice, on the node that runs its pipelines; single writes come as bulks of one.
+ * Before the pipelines it takes ours off the request, so that the engine treats the source as it would
+ * without us. After them, shard by shard, it puts our object into the bytes that will be stored.
  *
- * <p>A source that it cannot read is left as it is, for the engine to refuse.
+ * <p>Whatever fails here, the write goes on.
  */
-final class WriteFilter {
-    private final Map<Write, Sent> inFlight = new ConcurrentHashMap<>();
+final class WriteFilter implements ActionFilter {
+    private static final String BULK = "indices:data/write/bulk";
+    private static final String REINDEX = "indices:data/write/reindex";
+    private static final Set<String> SIMULATIONS = Set.of("cluster:admin/ingest/pipeline/simulate", "indices:data/write/simulate/bulk");
+    /** A header that goes with a single `_update` to the primary, and on to the write that it ends in. */
+    private static final String UPDATING = "spellout.updating";
+    /** OpenSearch's security drops that header on the way, and adds this one. */
+    private static final String FIRST_REQUEST = "_opendistro_security_initial_action_class_header";
 
-    /** @param hidden the members that were kept from the pipelines */
-    private record Sent(Write.Snapshot source, Set<String> hidden) {}
+    private final Host host;
+    private final ThreadContext context;
+    private final Dispatcher dispatcher;
+    private final Repair repair;
+    private final Set<TaskId> reindexing = ConcurrentHashMap.newKeySet();
 
-    /**
-     * Returns what to run when the bulk has been answered.
-     *
-     * @param misread the members that the engine would take out of a source, and only because our processor runs
-     */
-    Runnable beforePipelines(List<Write> writes, Function<Write, Set<String>> misread) {
-        Map<Write, Sent> sent = new HashMap<>();
-        for (Write write : writes) {
-            if (!KeepVersion.grant(write)) {
-                sent.put(write, new Sent(write.source(), hide(write, misread.apply(write))));
-            }
-        }
-        inFlight.putAll(sent);
-        return () -> sent.keySet().forEach(inFlight::remove);
+    WriteFilter(Host host, Dispatcher dispatcher, Repair repair) {
+        this.host = host;
+        this.dispatcher = dispatcher;
+        this.repair = repair;
+        context = host.engine().threadContext;
     }
 
-    void afterPipelines(Write write, Coverage coverage) {
-        Sent sent = inFlight.remove(write);
-        if (sent == null) {
+    /** After the engine's own filters, which check rights and add embeddings. */
+    @Override
+    public int order() {
+        return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public <Request extends ActionRequest, Response extends ActionResponse> void apply(
+        Task task, String action, Request request, ActionListener<Response> listener, ActionFilterChain<Request, Response> chain
+    ) {
+        Consumer<ActionListener<Response>> proceed = next -> chain.proceed(task, action, request, next);
+        if (request instanceof BulkShardRequest part) {
+            afterPipelines(part, listener, proceed);
+        } else if (request instanceof UpdateRequest update) {
+            beforeUpdate(update, listener, proceed);
+        } else if (request instanceof BulkRequest bulk && action.equals(BULK)) {
+            beforePipelines(bulk);
+            proceed.accept(listener);
+        } else if (action.equals(REINDEX)) {
+            TaskId id = new TaskId(host.state().nodes().getLocalNodeId(), task.getId());
+            reindexing.add(id);
+            proceed.accept(ActionListener.runBefore(listener, () -> reindexing.remove(id)));
+        } else if (SIMULATIONS.contains(action) && context.getTransient(SpelloutProcessor.SIMULATING) == null) {
+            host.callersContext().execute(() -> {
+                var unmarked = ContextPreservingActionListener.wrapPreservingContext(listener, context);
+                context.putTransient(SpelloutProcessor.SIMULATING, true);
+                proceed.accept(unmarked);
+            });
+        } else {
+            proceed.accept(listener);
+        }
+    }
+
+    private void beforePipelines(BulkRequest bulk) {
+        // Any other node forwards a bulk that has a pipeline to an ingest node, whose filter then sees it.
+        boolean runsPipelines = host.engine().ingestService.getClusterService().localNode().isIngestNode();
+        boolean isCopy = reindexing.contains(bulk.getParentTask());
+        boolean isFromUpdate = isFromUpdate();
+        Map<String, Optional<String>> pipelines = new HashMap<>();
+        Map<String, Boolean> recorded = new HashMap<>();
+        for (DocWriteRequest<?> item : bulk.requests()) {
+            IndexRequest write = piped(item);
+            if (write == null || runsPipelines && write == item && KeepVersion.prepare(write)) {
+                continue;
+            }
+            String ours = pipelines.computeIfAbsent(item.index(), this::ownPipeline).orElse(null);
+            Coverage coverage = ours == null ? null : Coverage.of(host.engine().ingestService.getPipeline(ours));
+            if (coverage == null) {
+                if (isCopy && !recorded.computeIfAbsent(item.index(), this::hasRecord)) {
+                    leaveObjectBehind(write);
+                }
+                continue;
+            }
+            if (isFromUpdate && KeepVersion.isConditional(write)) {
+                putOffIfStale(write, coverage);
+            }
+            if (runsPipelines && coverage.substitute() != null) {
+                Engine.resolvePipelines(host, item, write);
+                if (ours.equals(write.getFinalPipeline())) {
+                    write.setFinalPipeline(coverage.substitute());
+                }
+            }
+        }
+    }
+
+    /** The engine reads, merges and writes a single update in steps, between which we must not wait for the annotator. */
+    private <Response> void beforeUpdate(UpdateRequest update, ActionListener<Response> listener, Consumer<ActionListener<Response>> proceed) {
+        IndexMetadata index = update.index() == null ? null : Engine.writeIndex(host.state(), update.index());
+        Coverage coverage = host.coverage(index);
+        if (coverage == null) {
+            proceed.accept(listener);
             return;
         }
-        try {
-            Source original = sent.source().open();
-            Source piped = write.source().open();
-            Set<String> changed = original.changedIn(piped);
-            changed.removeAll(sent.hidden());
-            if (changed.stream().allMatch(OwnObject::isKey)) {
-                write.setSource(original.replacing(changed, piped));
+        StoredDocuments documents = new StoredDocuments(host, index.getIndex().getName());
+        prepare(documents, () -> new Updates(documents, coverage, dispatcher).annotate(List.of(update)), () -> {
+            var unmarked = ContextPreservingActionListener.wrapPreservingContext(listener, context);
+            if (context.getHeader(UPDATING) == null) {
+                context.putHeader(UPDATING, "true");
             }
-            if (coverage.paused() && piped.names().stream().anyMatch(OwnObject::isKey)) {
-                dropOldMeanings(write, coverage);
-            }
-        } catch (IOException | RuntimeException malformed) {
-            // The pipelines' own output stands.
-        }
+            proceed.accept(unmarked);
+        });
     }
 
-    /** True if the update may change the text, so that the document must be looked at afterwards. */
-    boolean afterPipelines(Update update, Coverage coverage) {
-        if (update.upsert() != null) {
-            afterPipelines(update.upsert(), coverage);
-        }
-        if (update.fragment() == null) {
-            return true;
-        }
-        try {
-            Source fragment = update.fragment().source().open();
-            Object object = fragment.value(Protocol.FIELD);
-            if (update.upsert() == null && fragment.names().size() == 1 && OwnObject.isBlank(object)) {
-                // A repair's last resort, which must not start another.
-                return false;
+    private <Response> void afterPipelines(BulkShardRequest part, ActionListener<Response> listener, Consumer<ActionListener<Response>> proceed) {
+        String index = part.shardId().getIndexName();
+        Coverage coverage = host.coverage(Engine.index(host.state(), index));
+        KeepVersion rewrites = new KeepVersion();
+        List<BulkItemRequest> items = new ArrayList<>();
+        for (BulkItemRequest item : part.items()) {
+            boolean isSettled = Engine.isRefused(item) || item.request() instanceof IndexRequest write && rewrites.withhold(write);
+            if (coverage != null && !isSettled) {
+                items.add(item);
             }
-            if (!update.fragment().equals(update.upsert())) {
-                if (fragment.names().stream().anyMatch(name -> OwnObject.isKey(name) && !name.equals(Protocol.FIELD))) {
-                    update.fragment().setSource(fragment.withOwn(object));
+        }
+        if (items.isEmpty() && rewrites.isEmpty()) {
+            proceed.accept(listener);
+            return;
+        }
+        StoredDocuments documents = new StoredDocuments(host, index);
+        ShardWrites writes = new ShardWrites(items, documents, coverage, dispatcher);
+        boolean isFromUpdate = isFromUpdate();
+        boolean refreshes = part.getRefreshPolicy() == RefreshPolicy.IMMEDIATE;
+        prepare(
+            documents,
+            () -> CompletableFuture.allOf(rewrites.grant(documents), items.isEmpty() ? completedFuture(null) : writes.annotate(isFromUpdate)),
+            () -> proceed.accept(ActionListener.wrap(response -> {
+                try {
+                    repair.annotate(documents, writes.inDoubt((BulkShardResponse) response), refreshes);
+                } catch (RuntimeException failure) {
+                    FaultLog.notStored(failure);
                 }
-            } else if (object != null && !OwnObject.isForeign(object) && (OwnObject.isPending(object) || !coverage.fields().areAllIn(fragment.toMap()))) {
-                // The pipeline saw only this much, which is right for a new document and not for a stored one.
-                update.separateFragment(fragment.withOwn(null));
-            }
-            return coverage.isTouchedBy(fragment.names());
-        } catch (IOException | RuntimeException malformed) {
-            return true;
-        }
+                listener.onResponse(response);
+            }, listener::onFailure)));
     }
 
-    private static Set<String> hide(Write write, Set<String> names) {
-        if (names.isEmpty()) {
-            return Set.of();
+    /** Off the present thread, which may be one of the network's. */
+    private void prepare(StoredDocuments documents, Supplier<CompletableFuture<Void>> preparation, Runnable proceed) {
+        completedFuture(null).thenComposeAsync(nothing -> preparation.get(), documents.writer()).whenCompleteAsync((nothing, failure) -> {
+            try {
+                if (failure != null) {
+                    FaultLog.notStored(failure);
+                }
+            } finally {
+                proceed.run();
+            }
+        }, documents.writer());
+    }
+
+    private boolean isFromUpdate() {
+        return context.getHeader(UPDATING) != null || UpdateRequest.class.getSimpleName().equals(context.getHeader(FIRST_REQUEST));
+    }
+
+    /** The part of a request that the engine gives to pipelines, or null. */
+    private static IndexRequest piped(DocWriteRequest<?> item) {
+        if (item instanceof UpdateRequest update) {
+            return update.docAsUpsert() ? update.doc() : update.upsertRequest();
         }
+        return item instanceof IndexRequest write ? write : null;
+    }
+
+    /** The final pipeline of a write to that name, if it is ours. Asked with a request of our own, so that others' stay untouched. */
+    private Optional<String> ownPipeline(String name) {
+        IndexRequest probe = new IndexRequest(name);
         try {
-            Source source = write.source().open();
-            Set<String> hidden = new HashSet<>(source.names());
-            hidden.retainAll(names);
-            if (!hidden.isEmpty()) {
-                write.setSource(source.replacing(hidden, Source.of(source.format.write(Map.of()), source.format)));
+            Engine.resolvePipelines(host, probe, probe);
+        } catch (RuntimeException invalidName) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(probe.getFinalPipeline()).filter(id -> Coverage.of(host.engine().ingestService.getPipeline(id)) != null);
+    }
+
+    /** An index that is set up with `--no-plugin` has no pipeline of ours. */
+    private boolean hasRecord(String name) {
+        IndexMetadata index = Engine.writeIndex(host.state(), name);
+        return index != null && index.mapping() != null
+            && index.mapping().sourceAsMap().get("_meta") instanceof Map<?, ?> meta && meta.containsKey(Protocol.FIELD);
+    }
+
+    private static void leaveObjectBehind(IndexRequest copy) {
+        try {
+            Source source = Source.of(copy);
+            if (OwnObject.hasOwnStatus(source.value(Protocol.FIELD))) {
+                source.store(Map.of(), copy);
             }
-            return hidden;
         } catch (IOException | RuntimeException malformed) {
-            return Set.of();
+            // The engine refuses it in its own words.
         }
     }
 
-    /** With no processor to replace it, an object that the writer sends back would stay with any new text. */
-    private static void dropOldMeanings(Write write, Coverage coverage) throws IOException {
-        Source source = write.source().open();
-        Map<String, Object> members = source.toMap();
-        Object carried = members.get(Protocol.FIELD);
-        if (!OwnObject.isForeign(carried)) {
-            write.setSource(source.withOwn(OwnObject.unaided(carried, coverage.fields().read(members))));
+    /** A script or a race has changed the text. What only the user's pipeline changes, after this, is still annotated at once. */
+    private static void putOffIfStale(IndexRequest write, Coverage coverage) {
+        Job job = ShardWrites.jobFor(write, coverage.fields());
+        if (job != null && job.carried != null) {
+            job.finishUnaided(null);
         }
     }
 }

@@ -3,12 +3,14 @@ package spellout;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.SortedMap;
-import org.elasticsearch.action.DocWriteResponse;
-import org.elasticsearch.action.bulk.BulkItemResponse;
+import org.elasticsearch.action.DocWriteRequest;
+import org.elasticsearch.action.bulk.BulkItemRequest;
+import org.elasticsearch.action.index.IndexRequest;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.metadata.IndexAbstraction;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.cluster.metadata.Metadata;
+import org.elasticsearch.ingest.IngestService;
 import org.elasticsearch.xcontent.XContentFactory;
 import org.elasticsearch.xcontent.XContentType;
 
@@ -19,25 +21,28 @@ final class Engine {
         .filter(method -> method.getName().equals("getProject") && method.getParameterCount() == 0)
         .findAny()
         .orElse(null);
-    private static final Method LOOKUP = ofProject("getIndicesLookup");
-    private static final Method INDEX = ofProject("index", String.class);
-    private static final Method CUSTOM = ofProject("custom", String.class);
+    private static final Class<?> PROJECT_TYPE = PROJECT == null ? Metadata.class : PROJECT.getReturnType();
+    private static final Method LOOKUP = method(PROJECT_TYPE, "getIndicesLookup");
+    private static final Method INDEX = method(PROJECT_TYPE, "index", String.class);
+    private static final Method CUSTOM = method(PROJECT_TYPE, "custom", String.class);
+    private static final Method RESOLVE =
+        method(IngestService.class, "resolvePipelinesAndUpdateIndexRequest", DocWriteRequest.class, IndexRequest.class, PROJECT_TYPE);
 
     private Engine() {}
 
     /** Indices, aliases and data streams by name. */
     @SuppressWarnings("unchecked")
     static SortedMap<String, IndexAbstraction> names(ClusterState state) {
-        return (SortedMap<String, IndexAbstraction>) ask(state, LOOKUP);
+        return (SortedMap<String, IndexAbstraction>) call(LOOKUP, project(state));
     }
 
     /** By its own name. Null if there is none. */
     static IndexMetadata index(ClusterState state, String name) {
-        return (IndexMetadata) ask(state, INDEX, name);
+        return (IndexMetadata) call(INDEX, project(state), name);
     }
 
     static Object custom(ClusterState state, String type) {
-        return ask(state, CUSTOM, type);
+        return call(CUSTOM, project(state), type);
     }
 
     /** Where a write to an index, alias or data stream goes. Null if there is no such index. */
@@ -46,29 +51,39 @@ final class Engine {
         return named == null || named.getWriteIndex() == null ? null : index(state, named.getWriteIndex().getName());
     }
 
-    /** A stored source has no type beside it, so the engine guesses in the same way. */
+    /** By its first bytes; null if they tell nothing. */
     @SuppressWarnings("deprecation")
     static XContentType typeOf(byte[] bytes) {
         return XContentFactory.xContentType(bytes);
     }
 
-    static BulkItemResponse answered(BulkItemResponse item, DocWriteResponse response) {
-        return BulkItemResponse.success(item.getItemId(), item.getOpType(), response);
+    /** Whether security has refused this item of a bulk. */
+    static boolean isRefused(BulkItemRequest item) {
+        return item.getPrimaryResponse() != null;
     }
 
-    private static Method ofProject(String name, Class<?>... parameters) {
+    /** Gives a write the pipelines that the engine would, unless it has them. */
+    static void resolvePipelines(Host host, DocWriteRequest<?> item, IndexRequest write) {
+        call(RESOLVE, null, item, write, project(host.state()));
+    }
+
+    private static Method method(Class<?> owner, String name, Class<?>... parameters) {
         try {
-            return (PROJECT == null ? Metadata.class : PROJECT.getReturnType()).getMethod(name, parameters);
+            return owner.getMethod(name, parameters);
         } catch (NoSuchMethodException e) {
             throw new IllegalStateException("The spellout plugin does not fit this Elasticsearch; upgrade spellout.", e);
         }
     }
 
-    private static Object ask(ClusterState state, Method method, Object... arguments) {
+    private static Object project(ClusterState state) {
+        return PROJECT == null ? state.metadata() : call(PROJECT, state.metadata());
+    }
+
+    private static Object call(Method method, Object target, Object... arguments) {
         try {
-            return method.invoke(PROJECT == null ? state.metadata() : PROJECT.invoke(state.metadata()), arguments);
+            return method.invoke(target, arguments);
         } catch (ReflectiveOperationException e) {
-            throw new IllegalStateException(e);
+            throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
         }
     }
 }

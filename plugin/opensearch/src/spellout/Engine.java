@@ -1,8 +1,9 @@
 package spellout;
 
 import java.util.SortedMap;
-import org.opensearch.action.DocWriteResponse;
-import org.opensearch.action.bulk.BulkItemResponse;
+import org.opensearch.action.DocWriteRequest;
+import org.opensearch.action.bulk.BulkItemRequest;
+import org.opensearch.action.index.IndexRequest;
 import org.opensearch.cluster.ClusterState;
 import org.opensearch.cluster.metadata.IndexAbstraction;
 import org.opensearch.cluster.metadata.IndexMetadata;
@@ -30,7 +31,12 @@ final class Engine {
         return MediaTypeRegistry.mediaTypeFromBytes(bytes, 0, bytes.length);
     }
 
-    static BulkItemResponse answered(BulkItemResponse item, DocWriteResponse response) {
-        return new BulkItemResponse(item.getItemId(), item.getOpType(), response);
+    /** Its security refuses a shard's items all together, before we see them. */
+    static boolean isRefused(BulkItemRequest item) {
+        return false;
+    }
+
+    static void resolvePipelines(Host host, DocWriteRequest<?> item, IndexRequest write) {
+        host.engine().ingestService.resolvePipelines(item, write, host.state().metadata());
     }
 }
