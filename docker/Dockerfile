@@ -1,7 +1,9 @@
-# Two images: --target annotator and --target elasticsearch. Build from the top of the checkout.
+# Three images: --target annotator, elasticsearch or opensearch. Build from the top of the checkout.
 ARG ELASTIC_VERSION=9.5.3
+ARG OPENSEARCH_VERSION=3.8.0
 
-FROM elasticsearch:${ELASTIC_VERSION} AS engine
+FROM elasticsearch:${ELASTIC_VERSION} AS elasticsearch-server
+FROM opensearchproject/opensearch:${OPENSEARCH_VERSION} AS opensearch-server
 
 
 FROM python:3.11-slim AS annotator
@@ -22,11 +24,21 @@ ENTRYPOINT ["spellout"]
 CMD ["serve", "--host", "0.0.0.0"]
 
 
-FROM annotator AS plugin
-COPY --from=engine /usr/share/elasticsearch /usr/share/elasticsearch
+FROM annotator AS elasticsearch-plugin
+COPY --from=elasticsearch-server /usr/share/elasticsearch /usr/share/elasticsearch
 RUN spellout plugin build --engine-home /usr/share/elasticsearch --output /tmp/spellout.zip
 
 
-FROM engine AS elasticsearch
-COPY --from=plugin --chmod=644 /tmp/spellout.zip /opt/spellout.zip
+FROM elasticsearch-server AS elasticsearch
+COPY --from=elasticsearch-plugin --chmod=644 /tmp/spellout.zip /opt/spellout.zip
 RUN elasticsearch-plugin install --batch file:///opt/spellout.zip
+
+
+FROM annotator AS opensearch-plugin
+COPY --from=opensearch-server --chown=10001 /usr/share/opensearch /usr/share/opensearch
+RUN spellout plugin build --engine-home /usr/share/opensearch --output /tmp/spellout.zip
+
+
+FROM opensearch-server AS opensearch
+COPY --from=opensearch-plugin --chmod=644 /tmp/spellout.zip /opt/spellout.zip
+RUN /usr/share/opensearch/bin/opensearch-plugin install --batch file:///opt/spellout.zip

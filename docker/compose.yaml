@@ -11,6 +11,7 @@ x-spellout: &spellout
   environment:
     SPELLOUT_TOKEN: &token ${SPELLOUT_TOKEN:?set it to a long random secret}
     SPELLOUT_CURATOR_TOKEN: ${SPELLOUT_CURATOR_TOKEN:-}
+    SPELLOUT_READ_TOKEN: ${SPELLOUT_READ_TOKEN:-}
     SPELLOUT_URL: http://elasticsearch:9200
     SPELLOUT_DASHBOARDS_URL: http://kibana:5601
   volumes:
@@ -26,7 +27,7 @@ services:
   annotator:
     <<: *spellout
     # Plain HTTP stays within this stack's own network.
-    command: [serve, --host, 0.0.0.0, --allow-http]
+    command: [run, wiki, --learn-every, 24h, --all-readable, --host, 0.0.0.0, --allow-http]
     ports: ["127.0.0.1:8750:8750"]
     # Longer than the annotator takes to finish the requests in progress.
     stop_grace_period: 30s

@@ -1,9 +1,11 @@
 """How spellout stands in a cluster, and the command that mends each thing that is wrong. It only reads."""
 
 import shlex
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from spellout.engine import scan
@@ -11,6 +13,8 @@ from spellout.engine.connection import Engine, Json
 from spellout.engine.field_kinds import describe_fields
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, marked, unmarked
 from spellout.inference.annotator import Annotator
+from spellout.keeper.state import read_state
+from spellout.model.refreshes import read_refreshes
 from spellout.reindex import backlog
 from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
@@ -21,6 +25,9 @@ from spellout.setup.served_model import ServedModel, served_model
 from spellout.setup.targets import COPY_MARK, Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5
+# A keeper writes its state several times a minute, but may wait out two minutes of 429s.
+KEEPER_SILENT_SECONDS = 300
+_SOURCES_LOOKED_AT = 200
 
 Mode = Literal["pipeline", "paused", "no plugin", "not set up"]
 
@@ -65,8 +72,14 @@ class Status:
     problems: list[Problem]
 
 
-def read_status(engine: Engine, target: str | None = None, *, annotator: Annotator | None = None) -> Status:
-    """Without a target, of all that is set up. `annotator` is the one that ought to be served."""
+def read_status(
+    engine: Engine,
+    target: str | None = None,
+    *,
+    annotator: Annotator | None = None,
+    folder: Path | None = None,
+) -> Status:
+    """Without a target, of all that is set up. `annotator`, from `folder`, is the one to be served."""
     nodes = survey_nodes(engine)
     served = None if nodes.without_plugin or nodes.release_mismatch else served_model(engine)
     behind = {target: find_indices(engine, target)} if target else _set_up_targets(engine)
@@ -79,6 +92,7 @@ def read_status(engine: Engine, target: str | None = None, *, annotator: Annotat
     problems = [problem for each in targets for problem in each.problems]
     if any(each.mode in ("pipeline", "paused") for each in targets):
         problems[:0] = _cluster_problems(nodes, served, local_model)
+    problems += _folder_problems(folder, behind) if folder else ()
     return Status(nodes, served, targets, problems)
 
 
@@ -98,10 +112,22 @@ def _cluster_problems(nodes: Nodes, served: ServedModel | None, local_model: str
     if mismatch := nodes.release_mismatch:
         yield Problem(mismatch, build)
     if served and not served.id:
-        yield Problem(served.complaint, "spellout serve")
+        yield Problem(served.complaint, "spellout run INDEX")
     elif served and local_model not in (None, served.id):
         what = "The annotator serves another model than the one here, or with another --min-confidence"
         yield Problem(what, "spellout serve --model DIR")
+
+
+def _folder_problems(folder: Path, targets: Iterable[str]) -> Iterator[Problem]:
+    if (refreshes := read_refreshes(folder)) and refreshes[0].reason:
+        what = f"The last refresh of the model did not go through: {refreshes[0].reason.rstrip('.')}"
+        yield Problem(what, "spellout learn --index INDEX")
+    for state in filter(None, (read_state(folder, target) for target in targets)):
+        run = f"spellout run {shlex.quote(state.target)}"
+        if state.problem:
+            yield Problem(f"The keeper of {state.target} is held up: {state.problem.rstrip('.')}", run)
+        elif time.time() - state.checked > KEEPER_SILENT_SECONDS:
+            yield Problem(f"The keeper of {state.target} has stopped", run)
 
 
 def _target_status(
@@ -127,14 +153,30 @@ def _target_status(
     }
     closed = all(index.closed for index in indices)
     counts, behind = (None, 0) if closed else _count(engine, name, fields, writable, annotator)
-    catch_up = f"spellout reindex {quoted}{' --watch' if mode == 'no plugin' else ''}"
+    catch_up = f"spellout run {quoted}"
     if behind:
         problems.append(
             Problem(f"{name} has documents that are pending or unannotated ({behind:,})", catch_up)
         )
     if counts and counts.staleness.stale:
-        problems.append(Problem(f"{name} has documents whose annotations are stale", catch_up))
+        problems.append(
+            Problem(f"{name} has documents whose annotations are stale", f"spellout reindex {quoted}")
+        )
+    if counts and counts.total:
+        for field in _fields_that_no_document_has(engine, name, fields):
+            fix = f"spellout setup {quoted}{' --no-plugin' if mode == 'no plugin' else ''} --fields NAMES"
+            problems.append(Problem(f"No document of {name} has the field {field!r}, which setup names", fix))
     return TargetStatus(name, mode, fields, counts, problems)
+
+
+def _fields_that_no_document_has(engine: Engine, name: str, fields: Sequence[str]) -> Iterator[str]:
+    nested_in, params = describe_fields(engine, name, fields).nested_in, {"ignore_unavailable": True}
+    for field in fields:
+        # The engine cannot tell which documents have a field that is not indexed, so some others come too.
+        query = {"bool": {"should": [backlog.having(field, nested_in), {"match_all": {}}]}}
+        request = {"query": query, "size": _SOURCES_LOOKED_AT, "_source": [field]}
+        if not any(hit.get("_source") for hit in scan.search(engine, name, request, params)["hits"]["hits"]):
+            yield field
 
 
 def _blocks_of_ours(engine: Engine, indices: Sequence[Index]) -> Iterator[Problem]:
@@ -158,7 +200,7 @@ def _count(
     writable: Mapping[str, Record],
     annotator: Annotator | None,
 ) -> tuple[Counts, int]:
-    """Also gives the number of documents that wait for `reindex`."""
+    """Also gives the number of documents that wait for an annotation."""
     unannotated = backlog.unannotated(fields, describe_fields(engine, name, fields).nested_in)
     mendable = [backlog.pending_or(unannotated), {"terms": {"_index": list(writable)}}]
     aggregations = {

@@ -14,7 +14,7 @@ import yaml
 from spellout.errors import InstallError
 from spellout.local import conda
 from tests.support import engines
-from tests.support.nodes import Node
+from tests.support.nodes import Node, free_port
 from tests.support.service import Service
 
 DOCKER = Path(__file__).parents[2] / "docker"
@@ -69,18 +69,21 @@ def test_the_stacks_steps_load_the_wiki(tmp_path):
     spellout(*re.search(r"^RUN spellout (.*)", DOCKERFILE, re.MULTILINE)[1].split())
     assert (tmp_path / "spellout.zip").is_file()
     spellout(*SERVICES["learn"]["command"])
-    _, *serving = SERVICES["annotator"]["command"]
-    with Service(tmp_path / "model", *serving, token=TOKEN) as annotator:
-        _, *check = json.loads(
-            re.search(r'CMD (\["python".*)', DOCKERFILE)[1].replace("8750", str(annotator.port))
-        )
+    command, *serving = SERVICES["annotator"]["command"]
+    port = free_port()
+    # With a line end, as printenv writes it into the keystore.
+    with (
+        Node(
+            distribution, {"spellout.annotator.url": f"http://127.0.0.1:{port}"}, token=f"{TOKEN}\n"
+        ) as node,
+        Service(tmp_path / "model", *serving, "--url", node.url, command=command, token=TOKEN, port=port),
+    ):
+        _, *check = json.loads(re.search(r'CMD (\["python".*)', DOCKERFILE)[1].replace("8750", str(port)))
         subprocess.run([sys.executable, *check], check=True)
-        # With a line end, as printenv writes it into the keystore.
-        with Node(distribution, {"spellout.annotator.url": annotator.url}, token=f"{TOKEN}\n") as node:
-            environment["SPELLOUT_URL"] = node.url
-            spellout(*SERVICES["setup"]["command"])
-            spellout(*SERVICES["index"]["command"])
-            assert "My laptop keeps restarting" in spellout("search", "wiki", "service pack")
+        environment["SPELLOUT_URL"] = node.url
+        spellout(*SERVICES["setup"]["command"])
+        spellout(*SERVICES["index"]["command"])
+        assert "My laptop keeps restarting" in spellout("search", "wiki", "service pack")
     assert spellout(*SERVICES["dashboards"]["command"], "--help").startswith(
         "Usage: spellout dashboards install"
     )

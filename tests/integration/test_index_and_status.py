@@ -115,9 +115,9 @@ def test_status_names_the_command_for_each_problem(cluster, node, index_name):
     printed = cluster.run("status", index_name).stdout
     assert "1 documents: 0 ok, 0 truncated, 0 pending, 1 unannotated" in printed
     assert f"Fix: spellout resume {index_name}\n" in printed
-    assert f"Fix: spellout reindex {index_name}\n" in printed
+    assert f"Fix: spellout run {index_name}\n" in printed
     cluster.run("setup", index_name, "--no-plugin")
-    assert f"Fix: spellout reindex {index_name} --watch\n" in cluster.run("status").stdout
+    assert f"Fix: spellout run {index_name}\n" in cluster.run("status").stdout
 
 
 def test_a_dead_annotator_is_reported_by_index_and_status(cluster, index_name, rows_file, annotator_service):
@@ -133,7 +133,7 @@ def test_a_dead_annotator_is_reported_by_index_and_status(cluster, index_name, r
         wait_until(lambda: cluster.pairs(index_name))
     assert f"{len(ROWS) - 1} in {index_name} are pending" in warning
     assert "Annotator  no meanings: no connection can be made" in printed
-    assert "Fix: spellout serve\n" in printed
+    assert "Fix: spellout run INDEX\n" in printed
     assert "(no connection can be made), so new documents are pending" in note
     assert f"{len(ROWS) - 1} pending" in printed
 

@@ -1,4 +1,4 @@
-"""A real `spellout serve` process."""
+"""A real `spellout serve` or `spellout run` process."""
 
 import os
 import re
@@ -14,12 +14,12 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, pause=0.05):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited {seconds} s in vain"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -36,13 +36,14 @@ class Service:
         port=0,
         verify=True,
         cwd=None,
+        command="serve",
     ):
         self.model = model
         self.token = token
         self.curator_token = curator_token
         self.read_token = read_token
         self.port = port
-        self._arguments = [*(["--model", model] if model else []), *arguments]
+        self._arguments = [command, *(["--model", model] if model else []), *arguments]
         self._verify = verify
         self._cwd = cwd
         self._scratch = tempfile.TemporaryDirectory(prefix="spellout-serve-")
@@ -75,7 +76,7 @@ class Service:
         environment["SPELLOUT_READ_TOKEN"] = self.read_token or ""
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "spellout", "serve", "--port", str(self.port), *self._arguments],
+                [sys.executable, "-m", "spellout", *self._arguments, "--port", str(self.port)],
                 env=environment,
                 cwd=self._cwd,
                 stdout=log,

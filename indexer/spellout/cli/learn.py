@@ -6,10 +6,11 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
+from spellout.atomic import replacing
 from spellout.cli import learning, options
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.reading import Unreadable
@@ -24,9 +25,15 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+# The options that a refresh repeats, apart from those that the model itself remembers.
+_REPEATED = ("no_public", "language", "context", "variant", "encoder", "sample_mb", "scan_limit")
+_REPEATED_FILES = ("glossary", "public")
+_OPTIONS_FILE = "learn-options.json"
+
 
 @app.command()
 def learn(
+    command: typer.Context,
     docs: learning.Docs = None,
     index: learning.Index = None,
     model: options.Model = None,
@@ -45,19 +52,27 @@ def learn(
     encoder: learning.Encoder = ContextChoice.encoder,
     sample_mb: learning.SampleMb = learning.DEFAULT_SAMPLE_MB,
     scan_limit: learning.ScanLimit = learning.DEFAULT_SCAN_LIMIT,
+    force: Annotated[
+        bool, typer.Option("--force", help="Use the new model even if it lacks much of the present one.")
+    ] = False,
 ) -> None:
     """Learn what the acronyms in documents mean, with no labels.
 
-    The model in the folder is replaced only on success, and kept for `spellout rollback`. The folder
-    remembers --query, --all-readable, --fields, --section-field and --thread-field until they are given
-    again. The first `learn --index` needs --query or --all-readable.
+    The model in the folder is replaced only on success, and kept for `spellout rollback`. A new model that
+    lacks much of what it resolves is kept aside. The first `learn --index` needs --query or --all-readable.
+    The folder remembers those, --fields, --section-field and --thread-field until they are given again.
     """
     from spellout.learning.learn import learn
 
     progress, unreadable = ConsoleProgress(), Unreadable()
     folder = model or options.DEFAULT_MODEL
-    readable = _readable(folder, index, query, all_readable, progress) if index else None
+    readable = readable_for(folder, index, query, all_readable, progress) if index else None
     fields, section_field, thread_field = _fields(folder, fields, section_field, thread_field)
+    if index and fields is None:
+        from spellout.cli.connecting import engine_for
+        from spellout.setup import installed_fields
+
+        fields = ",".join(installed_fields(engine_for(url), index) or DEFAULT_FIELDS)
     corpus = learning.corpus_for(
         docs=docs,
         index=index,
@@ -87,7 +102,8 @@ def learn(
         section_field=section_field,
         thread_field=thread_field,
     )
-    summary = learn(corpus, folder, settings, readable=readable, progress=progress)
+    summary = learn(corpus, folder, settings, readable=readable, force=force, progress=progress)
+    _remember_options(command, folder)
     print(
         f"Learned {summary.meanings:,} meanings of {summary.acronyms:,} acronyms from {summary.documents:,} "
         f"documents. Model {summary.model_id} is in {folder}."
@@ -95,7 +111,29 @@ def learn(
     unreadable.exit_if_any()
 
 
-def _readable(
+def learn_again(index: str, folder: Path, url: str | None, readable: "Readable | None") -> None:
+    """`learn --index` with the options of the last `learn`, for `run`."""
+    stored = folder / _OPTIONS_FILE
+    arguments = json.loads(stored.read_bytes())["options"] if stored.exists() else []
+    arguments += [f"--index={index}", f"--model={folder}", *([f"--url={url}"] if url else [])]
+    if readable:
+        arguments.append(f"--query={json.dumps(readable.query)}" if readable.query else "--all-readable")
+    typer.main.get_group(app).main(["learn", *arguments], standalone_mode=False)
+
+
+def _remember_options(command: typer.Context, folder: Path) -> None:
+    given = []
+    for option in command.command.params:
+        flag, value = option.opts[0], command.params.get(option.name or "")
+        if option.name in _REPEATED and value != option.default:
+            given.append(flag if value is True else f"{flag}={value}")
+        elif option.name in _REPEATED_FILES and value:
+            given += (f"{flag}={Path(each).absolute()}" for each in (value if option.multiple else [value]))
+    with replacing(folder / _OPTIONS_FILE) as draft:
+        draft.write_text(json.dumps({"format": 1, "options": given}))
+
+
+def readable_for(
     folder: Path, index: str, query: str | None, all_readable: bool, progress: Progress
 ) -> "Readable":
     """What everyone may read, as the user says now or said before. Nothing else can tell."""
@@ -139,7 +177,7 @@ def _fields(
 def rollback(model: options.Model = None) -> None:
     """Go back to the model that the last `learn` replaced. Run it again to undo that.
 
-    Running annotators switch by themselves; `reindex` then updates the documents.
+    Running annotators switch by themselves, and `run` then updates the documents.
     """
     from spellout.model.folder import roll_back
 

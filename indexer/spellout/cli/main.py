@@ -32,10 +32,10 @@ from spellout.cli import (
 from spellout.errors import SpelloutError
 
 COMMANDS_BY_TASK = {
-    "Get started, in this order": ("learn", "serve", "setup", "reindex"),
+    "Get started, in this order": ("setup", "run"),
     "Try it": ("demo", "search", "explain", "annotate", "evaluate", "mcp", "local"),
-    "Improve the meanings": ("glossary", "public", "rollback"),
-    "Operate": ("status", "index", "plugin", "pause", "resume", "teardown", "dashboards"),
+    "Improve the meanings": ("learn", "glossary", "public", "rollback"),
+    "Operate": ("status", "serve", "reindex", "index", "plugin", "pause", "resume", "teardown", "dashboards"),
 }
 
 

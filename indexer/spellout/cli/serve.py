@@ -1,40 +1,58 @@
-"""`spellout serve`."""
+"""`serve`, and `run`, which adds the keeper to it."""
 
+import re
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from spellout.cli import options
 from spellout.cli.annotate import MinConfidence
+from spellout.cli.console import ConsoleProgress
+from spellout.cli.learn import learn_again, readable_for
 from spellout.errors import InputError
 
+if TYPE_CHECKING:
+    from spellout.keeper.rounds import Orders
+    from spellout.model.folder import Readable
+    from spellout.service.server import Tls
+
 app = typer.Typer()
+
+DEFAULT_PORT, DEFAULT_HOST = 8750, "127.0.0.1"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
+
+Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")]
+Host = Annotated[
+    str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token and TLS.")
+]
+Workers = Annotated[int, typer.Option(min=1, metavar="N", help="Processes; each can use one core.")]
+OpenReading = Annotated[
+    bool, typer.Option("--open-reading", help="Let anyone who reaches the page read the glossary.")
+]
+TlsCert = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate chain.")
+]
+TlsKey = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The certificate's PEM key, without a passphrase.")
+]
+AllowHttp = Annotated[
+    bool, typer.Option("--allow-http", help="Serve beyond loopback without TLS, on a network you trust.")
+]
 
 
 @app.command()
 def serve(
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")
-    ] = 8750,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token and TLS.")
-    ] = "127.0.0.1",
+    port: Port = DEFAULT_PORT,
+    host: Host = DEFAULT_HOST,
     model: options.Model = None,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Processes; each can use one core.")] = 1,
+    workers: Workers = 1,
     min_confidence: MinConfidence = None,
-    open_reading: Annotated[
-        bool, typer.Option("--open-reading", help="Let anyone who reaches the page read the glossary.")
-    ] = False,
-    tls_cert: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate chain.")
-    ] = None,
-    tls_key: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The certificate's PEM key, without a passphrase.")
-    ] = None,
-    allow_http: Annotated[
-        bool, typer.Option("--allow-http", help="Serve beyond loopback without TLS, on a network you trust.")
-    ] = False,
+    open_reading: OpenReading = False,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
+    allow_http: AllowHttp = False,
 ) -> None:
     """Run the annotator that the ingest pipeline calls, and the glossary page.
 
@@ -44,8 +62,6 @@ def serve(
     """
     from spellout.service import server
 
-    if (tls_cert is None) != (tls_key is None):
-        raise InputError("--tls-cert and --tls-key go together; give both or neither.")
     server.serve(
         model or options.DEFAULT_MODEL,
         model_required=options.model_to_read(model) is not None,
@@ -55,5 +71,104 @@ def serve(
         min_confidence=min_confidence,
         open_reading=open_reading,
         allow_http=allow_http,
-        tls=server.Tls(tls_cert, tls_key) if tls_cert and tls_key else None,
+        tls=_tls(tls_cert, tls_key),
     )
+
+
+@app.command()
+def run(
+    index: options.Index,
+    learn_every: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Learn again this often, such as 24h or 7d.")
+    ] = None,
+    query: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Learn from these documents, which everyone may read.")
+    ] = None,
+    all_readable: Annotated[
+        bool, typer.Option("--all-readable", help="Learn from all documents: everyone may read them.")
+    ] = False,
+    rate: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Check at most N stored documents a second.")
+    ] = 1000,
+    url: options.Url = None,
+    port: Port = DEFAULT_PORT,
+    host: Host = DEFAULT_HOST,
+    model: options.Model = None,
+    workers: Workers = 1,
+    min_confidence: MinConfidence = None,
+    open_reading: OpenReading = False,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
+    allow_http: AllowHttp = False,
+) -> None:
+    """Serve, and keep an index's documents and the model current.
+
+    It is `serve` with a keeper, which annotates what is pending, covers new indices, and applies decisions
+    and new models to stored documents. With no model yet, it learns the first. To learn it needs --query or
+    --all-readable, once, and it repeats the other options of the last `learn`.
+    """
+    from spellout.cli.connecting import engine_for
+    from spellout.keeper.processes import kept_running
+    from spellout.keeper.rounds import Orders
+    from spellout.model.folder import check_writable, has_model
+    from spellout.service import server
+
+    folder, every = model or options.DEFAULT_MODEL, _seconds(learn_every) if learn_every else None
+    check_writable(folder)
+    learns = every or query is not None or all_readable or not has_model(folder)
+    orders = Orders(
+        target=index,
+        folder=folder,
+        connect=partial(engine_for, url),
+        learn=partial(learn_again, index, folder, url),
+        learn_every=every,
+        readable=_readable(folder, index, query, all_readable) if learns else None,
+        rate=rate,
+        min_confidence=min_confidence,
+    )
+    server.serve(
+        folder,
+        model_required=False,
+        host=host,
+        port=port,
+        workers=workers,
+        min_confidence=min_confidence,
+        open_reading=open_reading,
+        allow_http=allow_http,
+        tls=_tls(tls_cert, tls_key),
+        target=index,
+        beside=kept_running(partial(_keep, orders)),
+    )
+
+
+def _keep(orders: "Orders") -> None:
+    from logging.config import dictConfig
+
+    from spellout.keeper.rounds import keep
+    from spellout.service.server import LOGGING
+
+    dictConfig(LOGGING)
+    keep(orders)
+
+
+def _readable(folder: Path, index: str, query: str | None, all_readable: bool) -> "Readable":
+    """A flag that was left in a unit file must not undo a `learn --query` that closed a leak."""
+    from spellout.model.folder import read_readable
+
+    earlier = read_readable(folder)
+    is_narrowed = query is None and earlier and earlier.query
+    return readable_for(folder, index, query, all_readable and not is_narrowed, ConsoleProgress())
+
+
+def _seconds(text: str) -> float:
+    if not (match := re.fullmatch(r"([1-9][0-9]{0,8})([smhd])", text)):
+        raise InputError(f"--learn-every cannot be {text!r}; write it like 30m, 24h or 7d.")
+    return int(match[1]) * _SECONDS[match[2]]
+
+
+def _tls(certificate: Path | None, key: Path | None) -> "Tls | None":
+    from spellout.service.server import Tls
+
+    if (certificate is None) != (key is None):
+        raise InputError("--tls-cert and --tls-key go together; give both or neither.")
+    return Tls(certificate, key) if certificate and key else None

@@ -1,7 +1,10 @@
 """`spellout status`."""
 
+import json
+import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,10 +16,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+JSON_FORMAT = 1
 MODES = {
     "pipeline": "annotated at ingest",
     "paused": "paused",
-    "no plugin": "annotated by `spellout index` and `spellout reindex`",
+    "no plugin": "annotated by `spellout run`, without the plugin",
 }
 
 
@@ -26,6 +30,8 @@ def status(
         str | None,
         typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream. Default: all set up."),
     ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 if there is any problem.")] = False,
     model: options.Model = None,
     min_confidence: MinConfidence = None,
     url: options.Url = None,
@@ -33,20 +39,54 @@ def status(
     """Show the engine, plugin, annotator, model and document counts, and how to fix each problem."""
     from spellout.cli.connecting import engine_for
     from spellout.inference.annotator import Annotator
+    from spellout.model.folder import fingerprint
+    from spellout.model.refreshes import read_refreshes
     from spellout.status import read_status
 
     engine = engine_for(url)
     folder = options.model_to_read(model)
-    annotator = Annotator.load(folder, min_confidence=min_confidence) if folder else None
-    found = read_status(engine, index, annotator=annotator)
-    here = f"{annotator.model_id} in {folder}" if annotator else "none here (--model names a folder)"
-    for label, value in [("Engine", engine), *_cluster_rows(found), ("Model", here), *_index_rows(found)]:
-        print(f"{label:<11}{value}")
-    print()
-    for problem in found.problems:
-        print(f"Problem: {problem.what}.\n    Fix: {problem.fix}")
-    if not found.problems:
-        print("No problems.")
+    # `run` has made the folder, and is yet to learn the first model.
+    is_empty = folder and folder.is_dir() and not any(fingerprint(folder))
+    annotator = Annotator.load(folder, min_confidence=min_confidence) if folder and not is_empty else None
+    found = read_status(engine, index, annotator=annotator, folder=folder)
+    refreshes = read_refreshes(folder)[:1] if folder else []
+    if as_json:
+        about = {"engine": str(engine), "model": annotator and annotator.model_id}
+        last = {"last_refresh": asdict(refreshes[0]) if refreshes else None}
+        print(
+            json.dumps({"format": JSON_FORMAT, "ok": not found.problems, **about, **_as_json(found), **last})
+        )
+    else:
+        here = f"{annotator.model_id} in {folder}" if annotator else "none here (--model names a folder)"
+        rows = [("Engine", engine), *_cluster_rows(found), ("Model", here)]
+        rows += (("Refresh", f"{time.ctime(each.time)}: {each.outcome}") for each in refreshes)
+        for label, value in [*rows, *_index_rows(found)]:
+            print(f"{label:<11}{value}")
+        problems = [f"Problem: {problem.what}.\n    Fix: {problem.fix}" for problem in found.problems]
+        print("", *(problems or ["No problems."]), sep="\n")
+    if check and found.problems:
+        raise typer.Exit(1)
+
+
+def _as_json(found: "Status") -> dict[str, Any]:
+    def documents(counts: "Counts") -> dict[str, int]:
+        names = ("total", "ok", "truncated", "pending", "unannotated")
+        return {name: getattr(counts, name) for name in names} | {"stale": counts.staleness.estimate}
+
+    return {
+        "plugin": dict(found.nodes.plugin_versions),
+        "annotator": found.served and {"model": found.served.id, "fault": found.served.fault},
+        "targets": [
+            {
+                "name": t.name,
+                "mode": t.mode,
+                "fields": t.fields,
+                "documents": t.counts and documents(t.counts),
+            }
+            for t in found.targets
+        ],
+        "problems": [asdict(problem) for problem in found.problems],
+    }
 
 
 def _cluster_rows(found: "Status") -> Iterator[tuple[str, str]]:

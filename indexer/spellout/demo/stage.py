@@ -51,7 +51,7 @@ def set_stage(
         if str(each) == "-" or each.is_fifo():
             raise InputError("The demo reads its documents twice, so it cannot take a pipe; name a file.")
     model = spellout_home() / MODEL_FOLDER
-    learn(FileCorpus(paths, fields, on_unreadable), model, progress=progress)
+    learn(FileCorpus(paths, fields, on_unreadable), model, force=True, progress=progress)
     annotator = Annotator.load(model)
     engine = connect(_start_node(progress))
     _replace_index(engine, fields)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, islice
 from os import PathLike, fspath
 from pathlib import Path
@@ -33,10 +33,12 @@ def learn(
     language: str = "en",
     context: ContextKind = "tfidf",
     encoder: AnyPath = DEFAULT_ENCODER,
+    force: bool = False,
 ) -> learning.Summary:
     """Learns from files and folders, or from Documents, and makes the result the current model in `folder`.
 
-    Prints nothing. If it fails, the earlier model stays in place. See docs/python.md.
+    Prints nothing. If it fails, the earlier model stays in place. It fails, unless you `force` it, if the new
+    model lacks much of what the earlier one resolves. See docs/python.md.
     """
     for name, value in (("fields", fields), ("public", public)):
         if isinstance(value, str | PathLike):
@@ -44,6 +46,7 @@ def learn(
     if context not in get_args(ContextKind):
         raise InputError(f"There is no context model {context!r}; use {', '.join(get_args(ContextKind))}.")
     settings = learning.Settings(
+        fields=tuple(fields),
         section_field=section_field,
         thread_field=thread_field,
         glossary=() if glossary is None else read_glossary(Path(glossary), warnings.warn),
@@ -52,10 +55,7 @@ def learn(
         language=language,
         context=ContextChoice(context, encoder=fspath(encoder)),
     )
-    corpus = _corpus(documents, fields, settings)
-    if isinstance(corpus, FileCorpus):
-        settings = replace(settings, fields=tuple(fields))
-    return learning.learn(corpus, Path(folder), settings)
+    return learning.learn(_corpus(documents, fields, settings), Path(folder), settings, force=force)
 
 
 def _corpus(

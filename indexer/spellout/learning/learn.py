@@ -20,6 +20,7 @@ from spellout.model import folder as model_folder
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
 from spellout.model.public import PublicMeaning, read_public
+from spellout.model.refreshes import promote
 from spellout.model.scorer import Scorers
 from spellout.model.starter import starter_meanings
 from spellout.progress import SILENT, Progress
@@ -66,18 +67,19 @@ def learn(
     settings: Settings | None = None,
     *,
     readable: model_folder.Readable | None = None,
+    force: bool = False,
     progress: Progress = SILENT,
 ) -> Summary:
     """Holds the sample in memory, about twelve bytes for each of its characters, however large the corpus.
 
-    `readable` is kept in the folder for the next time.
+    `readable` is kept in the folder for the next time. `force` overrides the gate.
     """
     model_folder.check_writable(folder)
     fitted = fit(corpus, settings or Settings(), progress)
     documents, model = fitted.documents, fitted.model
     evidence = gather_evidence(fitted.mined, model, progress)
     with progress.step("Saving"):
-        model_id = model_folder.save(model, folder, evidence, readable)
+        model_id = promote(model, folder, evidence, readable, force=force)
     lexicon = model.lexicon
     attested = compress(lexicon.senses, lexicon.facts.is_attested)
     learned = [sense.acronym for sense in attested if sense.source == "corpus"]

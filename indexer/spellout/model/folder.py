@@ -3,6 +3,7 @@
     model.json          the format, the ids of the current and the previous version, and who may read what
     versions/<id>/      a model, whose id is the hash of its files, and the evidence for curators
     glossary.csv        the user's decisions, which learning never touches
+    refreshes.json      the account of each `learn`; and refused/, the last model that the gate kept aside
 
 So a switch is one rename, and a crash at any moment leaves the earlier model in place.
 """
@@ -75,10 +76,10 @@ def save(
     Without `readable`, the folder keeps the one that it has.
     """
     check_writable(folder)
-    _create_closed(folder)
+    create_closed(folder)
     versions = folder / _VERSIONS
     versions.mkdir(exist_ok=True)
-    with _locked(folder), _naming(folder):
+    with locked(folder), _naming(folder):
         before = _read_pointer(folder) if has_model(folder) else None
         draft = versions / ".draft"
         shutil.rmtree(draft, ignore_errors=True)
@@ -129,6 +130,11 @@ def read_readable(folder: Path) -> Readable | None:
     return _read_pointer(folder).readable if has_model(folder) else None
 
 
+def learned_at(folder: Path) -> float | None:
+    """When the current model was last learned, or rolled back to."""
+    return (folder / _POINTER).stat().st_mtime if has_model(folder) else None
+
+
 def has_model(folder: Path) -> bool:
     return (folder / _POINTER).exists()
 
@@ -136,7 +142,7 @@ def has_model(folder: Path) -> bool:
 def roll_back(folder: Path) -> str:
     """Swaps the current model and the previous one. Returns the id of the one that is now current."""
     _read_pointer(folder)
-    with _locked(folder):
+    with locked(folder):
         pointer = _read_pointer(folder)
         if pointer.previous is None:
             raise ModelError(
@@ -160,7 +166,7 @@ def fingerprint(folder: Path) -> tuple[Hashable, Hashable]:
     return state(_POINTER), state(DECISIONS_FILE)
 
 
-def _create_closed(folder: Path) -> None:
+def create_closed(folder: Path) -> None:
     """A model holds words of the documents. A folder that is in use keeps the access that it was given."""
     folder.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
     if not any(folder.iterdir()):
@@ -196,7 +202,7 @@ def _naming(folder: Path) -> Iterator[None]:
         raise
 
 
-def _locked(folder: Path) -> AbstractContextManager[object]:
+def locked(folder: Path) -> AbstractContextManager[object]:
     from filelock import FileLock  # Slow to import, and most commands only read.
 
     return FileLock(folder / _LOCK)

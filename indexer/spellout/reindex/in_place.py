@@ -12,7 +12,6 @@ from itertools import chain
 
 from spellout.engine.connection import Json
 from spellout.engine.overlap import overlapped
-from spellout.engine.scan import count
 from spellout.indexed.bookkeeping import with_lists
 from spellout.progress import Progress
 from spellout.reindex import backlog, freshness
@@ -41,7 +40,7 @@ def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
         tally = Pass(job, source, dry_run).run(EVERYTHING, job.progress)
         if refresh(job.engine, index.name) and not (dry_run or tally.failed):
             incomplete = backlog.unindexed_subfields(mapped_object(index.mappings))
-            if count(job.engine, index.name, source.limit(incomplete)):
+            if job.count(source, incomplete):
                 tally.add(Pass(job, source, writes_all=True).run({None: incomplete}, job.progress))
                 refresh(job.engine, index.name)
         return tally
@@ -74,9 +73,9 @@ class Pass:
             job.batches(source, source.limit(query), shard, to_write=not self.dry_run, skip=skip)
             for shard, query in selection.items()
         )
+        total = sum(job.count(source, query, shard) for shard, query in selection.items())
         # The engine cannot count a slice, but deals the documents out evenly.
-        total = -(-count(job.engine, source.name, source.limit(EVERYTHING[None])) // job.part.count)
-        with bar.step(f"Annotating {source.name}", total) as advance:
+        with bar.step(f"Annotating {source.name}", -(-total // job.part.count)) as advance:
             for done in overlapped(handle, batches):
                 tally.add(done)
                 advance(done.read)

@@ -63,6 +63,9 @@ class Job:
         has_pipeline = any(source.index.own_pipeline for source in sources)
         return has_pipeline and require_same_model(self.engine, model_id)
 
+    def count(self, source: Source, query: Json, shard: int | None = None) -> int:
+        return count(self.engine, source.name, source.limit(query), preference=up_to_date(self.engine, shard))
+
     def batches(
         self,
         source: Source,
@@ -100,7 +103,7 @@ class Job:
         starters = [{"prefix": {"spellout.model": id}} for id in (STARTER_ID, marked(STARTER_ID))]
         learned = {"filter": {"exists": {"field": "spellout.model"}}, "must_not": starters}
         for source in sources:
-            if count(self.engine, source.name, source.limit({"bool": learned})):
+            if self.count(source, {"bool": learned}):
                 raise InputError(
                     f"A model annotated {source.name}, and there is none here to annotate it again; "
                     "name its folder with --model."

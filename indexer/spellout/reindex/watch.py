@@ -1,139 +1,305 @@
-"""Keeps an index annotated by polling, where no plugin can do it at ingest.
+"""Keeps a target's documents annotated by polling: for `reindex --watch`, and for the keeper.
 
 Every write to a shard takes the next sequence number. All up to the shard's global checkpoint are finished,
-so after a refresh, the range since the last checkpoint holds every document that has changed.
+so after a refresh, the range since the last checkpoint holds every document that has changed. All work is
+such ranges, so it can be done a piece at a time, with the newest first, and be resumed after a crash.
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from spellout.engine.errors import AccessError
+from spellout.engine.connection import Json
+from spellout.engine.errors import AccessError, RequestError
 from spellout.engine.field_kinds import describe_fields
-from spellout.engine.scan import count
+from spellout.engine.scan import count, search, up_to_date
 from spellout.errors import EngineError, InputError, ModelError
+from spellout.inference.identity import model_id
+from spellout.model.decisions import Decision
 from spellout.model.folder import fingerprint
 from spellout.progress import SILENT, Progress
 from spellout.reindex import backlog
 from spellout.reindex.agreement import OtherModelError
 from spellout.reindex.checkpoints import read_seq_nos
-from spellout.reindex.in_place import EVERYTHING, Pass, Selection
+from spellout.reindex.in_place import EVERYTHING, Pass
 from spellout.reindex.job import Job
 from spellout.reindex.sources import Source, each_index, refresh, writable_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.pipelines import is_paused, own_pipelines
 
 POLL_SECONDS = 2
-# Without checkpoints, the pause between two passes over an index: at least this, and so many times a pass.
+# The least pause between two looks at an index that the plugin annotates, as each look refreshes it. Also
+# between two passes over one without checkpoints, unless so many times a pass is longer.
 SECONDS_BETWEEN_PASSES = 10
 PAUSE_PER_PASS = 5
+# Past this many acronyms, as after an import, reading everything once costs less than a query for each.
+MOST_TARGETED = 50
+_ALL = EVERYTHING[None]
+_BAD_QUERY = 400
 
 
 def keep_annotated(job: Job, target: str) -> Iterator[Tally]:
-    """Never ends. Yields the tally of a whole reindex, then of each poll; a new model starts that over.
+    """Never ends. Yields the tally of a whole reindex, then of each poll.
 
     Once it has begun, it outlasts an engine that goes away and a model folder that breaks.
     """
-    seen = job.model and fingerprint(job.model)
-    watcher, last_problem = Watcher(job, target), None
+    watcher = Watcher(job, target)
     yield watcher.poll(job.progress)
     while True:
         time.sleep(POLL_SECONDS)
         try:
-            if job.model and seen != (current := fingerprint(job.model)):
-                seen = current
-                reloaded = replace(job)
-                job.progress.note(f"The model is now {reloaded.annotator.model_id}.")
-                watcher = Watcher(reloaded, target)
             yield watcher.poll()
-            last_problem = None
-        except (AccessError, OtherModelError):
+        except AccessError:
             raise
         except (EngineError, InputError, ModelError) as error:
-            if str(error) != last_problem:
-                job.progress.note(f"Still watching: {error}")
-            last_problem = str(error)
-
-
-@dataclass(frozen=True, slots=True)
-class Position:
-    """An index is done up to `checkpoints`. Where it has none, its next pass is due at `next_pass`."""
-
-    source: Source
-    checkpoints: dict[int, int] | None
-    next_pass: float = 0
+            watcher.complain(error)
 
 
 @dataclass(slots=True)
+class Stretch:
+    """Documents to read: those of a shard that match `query`, from one sequence number to another."""
+
+    shard: int
+    first: int
+    last: int
+    query: Json
+
+    @property
+    def selection(self) -> Json:
+        return {
+            "bool": {"filter": [{"range": {"_seq_no": {"gte": self.first, "lte": self.last}}}, self.query]}
+        }
+
+
+@dataclass(slots=True)
+class Position:
+    """Up to its `checkpoints` an index is right under `rules` and `decisions`, but for its `stretches`.
+
+    `rules` is the model's id without any decision. `was_live`: the plugin annotated it at the last look.
+    """
+
+    setup: str
+    rules: str = ""
+    decisions: Sequence[Decision] = ()
+    checkpoints: dict[int, int] = field(default_factory=dict)
+    stretches: list[Stretch] = field(default_factory=list)
+    was_live: bool = False
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Position":
+        parts: Json = {
+            "decisions": [Decision(**each) for each in stored["decisions"]],
+            "checkpoints": {int(shard): last for shard, last in stored["checkpoints"].items()},
+            "stretches": [Stretch(**each) for each in stored["stretches"]],
+        }
+        return cls(**stored | parts)
+
+    def go_over(self, query: Json) -> None:
+        self.stretches += (Stretch(shard, 0, last, query) for shard, last in self.checkpoints.items())
+
+
 class Watcher:
-    """A position moves only when all before it is done, so a poll that fails is simply made again."""
+    """A stretch is dropped only when it is done, so a poll that fails is simply made again.
 
-    job: Job
-    target: str
-    positions: dict[str, Position] = field(default_factory=dict)
+    A poll reads up to `most` documents. `has_turn` is asked where no plugin holds watchers to one model.
+    """
 
-    def poll(self, skipped: Progress = SILENT) -> Tally:
+    def __init__(
+        self,
+        job: Job,
+        target: str,
+        positions: dict[str, Position] | None = None,
+        *,
+        most: int | None = None,
+        has_turn: Callable[[], bool] = lambda: True,
+    ) -> None:
+        self.job, self.target, self.positions = job, target, positions or {}
+        self._most, self._has_turn = most, has_turn
+        self._seen = self._folder_state()
+        self._sources: dict[str, Source] = {}
+        self._live: set[str] = set()
+        self._prepared: set[str] = set()
+        self._due: dict[str, float] = {}
+        self._in_passes: set[str] = set()
+        self._complaint: str | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return any(each.stretches or name not in self._prepared for name, each in self.positions.items())
+
+    def poll(self, bar: Progress = SILENT) -> Tally:
+        self._follow_folder()
         job = self.job
         # Resolved anew each time, to follow a rollover or a new setup.
-        sources = {source.name: source for source in writable_sources(job.engine, self.target, skipped)}
-        self.positions = {
-            name: position
-            for name, position in self.positions.items()
-            if name in sources and sources[name].is_like(position.source)
-        }
+        self._sources = sources = {each.name: each for each in writable_sources(job.engine, self.target, bar)}
         indices = [source.index for source in sources.values()]
-        return each_index(job.engine, indices, lambda index: self._advance(sources[index.name]), job.progress)
-
-    def _advance(self, source: Source) -> Tally:
-        job, last = self.job, self.positions.get(source.name)
-        if last is None:
-            job.prepare([source])
-        elif time.monotonic() < last.next_pass:
-            return self._annotate_backlog(source)
-        done = (last and last.checkpoints) or {}
-        checkpoints = read_seq_nos(job.engine, source.name, "global_checkpoint")
-        if checkpoints == done:
+        self.positions = {name: self._position(source) for name, source in sources.items()}
+        if any(index.own_pipeline for index in indices):
+            active = {name for name, stored in own_pipelines(job.engine).items() if not is_paused(stored)}
+            self._live = {index.name for index in indices if index.own_pipeline in active}
+        elif self._has_turn():
+            self._live = set()
+        else:
             return Tally()
-        if last:
-            job.check_model([source])
-        bar = SILENT if last else job.progress
-        if refresh(job.engine, source.name) and checkpoints:
-            tally = Pass(job, source).run(_written_between(done, checkpoints), bar)
-            self.positions[source.name] = Position(source, checkpoints)
-            return tally
-        if last is None or last.checkpoints:
-            job.progress.note(
+        busy = sum(bool(position.stretches or not position.rules) for position in self.positions.values())
+        most = self._most and -(-self._most // max(busy, 1))
+        try:
+            tally = each_index(
+                job.engine, indices, lambda index: self._advance(sources[index.name], most, bar), job.progress
+            )
+        except OtherModelError:
+            if self._seen == self._folder_state():
+                raise
+            return Tally()  # The annotator has followed the folder, as the next poll will.
+        if self._seen == self._folder_state():
+            self._complaint = None
+        return tally
+
+    def complain(self, error: Exception) -> None:
+        if str(error) != self._complaint:
+            self.job.progress.note(f"Still watching: {error}")
+        self._complaint = str(error)
+
+    def count_waiting(self) -> tuple[int, int]:
+        """The documents that are pending or unannotated, and those that are yet to be read. It reads none."""
+        pending = unread = 0
+        for name, source in self._sources.items():
+            pending += self.job.count(source, self._backlog(source))
+            unread += sum(
+                self.job.count(source, each.selection, each.shard) for each in self.positions[name].stretches
+            )
+        return pending, unread
+
+    def _folder_state(self) -> Hashable:
+        return self.job.model and fingerprint(self.job.model)
+
+    def _follow_folder(self) -> None:
+        """Like the annotator, it keeps the model that it has while the folder is broken."""
+        if self._seen != (current := self._folder_state()):
+            try:
+                reloaded = replace(self.job)
+                reloaded.progress.note(f"The model is now {reloaded.annotator.model_id}.")
+            except (InputError, ModelError) as error:
+                self.complain(error)
+            else:
+                self.job, self._seen, self._prepared, self._due = reloaded, current, set(), {}
+
+    def _position(self, source: Source) -> Position:
+        """A new one for an index that was replaced, restored in place, or set up in another way."""
+        settings = source.index.settings
+        identity = settings.get("uuid"), settings.get("history"), source.index.final_pipeline
+        setup = ascii((identity, source.record.to_json(), source.filters))
+        if (known := self.positions.get(source.name)) and known.setup == setup:
+            return known
+        self._prepared.discard(source.name)
+        self._due.pop(source.name, None)
+        return Position(setup)
+
+    def _advance(self, source: Source, most: int | None, bar: Progress) -> Tally:
+        job, position = self.job, self.positions[source.name]
+        if source.name not in self._prepared:
+            job.prepare([source])
+            self._plan_for_model(source, position)
+            self._prepared.add(source.name)
+        position.was_live &= source.name in self._live
+        if time.monotonic() >= self._due.get(source.name, 0):
+            if not self._plan_for_writes(source, position):
+                return self._whole_pass(source, position, bar)
+        elif source.name in self._in_passes:
+            waiting = self._backlog(source)
+            return self._read(source, {None: waiting}, SILENT) if job.count(source, waiting) else Tally()
+        tally = Tally()
+        while position.stretches and tally.read < (most or float("inf")):
+            tally.add(self._read_piece(source, position, most and most - tally.read, bar))
+        return tally
+
+    def _plan_for_model(self, source: Source, position: Position) -> None:
+        annotator = self.job.annotator
+        decisions = [replace(d, url="") for d in annotator.pipeline.decisions if d.state != "draft"]
+        rules = model_id(annotator.model_id.partition("+")[0], [], annotator.pipeline.min_confidence)
+        changed: dict[str, list[Decision]] = {}
+        for decision in set(decisions).symmetric_difference(position.decisions):
+            changed.setdefault(decision.acronym, []).append(decision)
+        if rules != position.rules or len(changed) > MOST_TARGETED:
+            position.stretches.clear()
+            position.go_over(_ALL)
+        elif changed:
+            fields = source.record.fields
+            nested_in = describe_fields(self.job.engine, source.name, fields).nested_in
+            for own in changed.values():
+                position.go_over(backlog.touched_by(own, annotator, fields, nested_in))
+        position.rules, position.decisions = rules, decisions
+
+    def _plan_for_writes(self, source: Source, position: Position) -> bool:
+        """False if the index has no checkpoints that can be used."""
+        engine, name, done = self.job.engine, source.name, position.checkpoints
+        if not (now := read_seq_nos(engine, name, "global_checkpoint")):
+            count(engine, name)  # Raises while the shards are starting, which would look the same.
+            now = read_seq_nos(engine, name, "global_checkpoint")
+        # A shard that is still recovering gives a negative number.
+        moved = {shard: last for shard, last in (now or {}).items() if last >= 0 and last != done.get(shard)}
+        if not now or (moved and not refresh(engine, name)):
+            return False
+        query = backlog.not_by(self.job.annotator.model_id) if position.was_live else _ALL
+        # Always shard by shard, so that the slices of several watchers never change hands.
+        position.stretches += (
+            Stretch(shard, done.get(shard, -1) + 1, moved[shard], query) for shard in moved
+        )
+        position.checkpoints, position.was_live = done | moved, name in self._live
+        self._due[name] = time.monotonic() + SECONDS_BETWEEN_PASSES * position.was_live
+        self._in_passes.discard(name)
+        return True
+
+    def _read_piece(self, source: Source, position: Position, most: int | None, bar: Progress) -> Tally:
+        """The newest stretch, or its first `most` documents."""
+        stretch = position.stretches[-1]
+        try:
+            size = self.job.count(source, stretch.selection, stretch.shard)
+        except RequestError as error:
+            # A field is not indexed, or the cluster allows no such query.
+            if error.status != _BAD_QUERY or stretch.query == _ALL:
+                raise
+            stretch.query = _ALL
+            return Tally()
+        piece = replace(stretch, last=self._nth(source, stretch, most)) if most and size > most else stretch
+        tally = self._read(source, {piece.shard: piece.selection}, bar) if size else Tally()
+        stretch.first = piece.last + 1
+        if stretch.first > stretch.last:
+            position.stretches.pop()
+        return tally
+
+    def _nth(self, source: Source, stretch: Stretch, n: int) -> int:
+        """The sequence number of the stretch's nth document."""
+        n = min(n, int(source.index.settings.get("max_result_window", 10_000)))
+        body = {"query": source.limit(stretch.selection), "sort": "_seq_no", "from": n - 1, "size": 1}
+        where = {"preference": up_to_date(self.job.engine, stretch.shard)}
+        hits = search(self.job.engine, source.name, body | {"_source": False}, where)["hits"]["hits"]
+        return int(hits[0]["sort"][0]) if hits else stretch.last
+
+    def _read(self, source: Source, selection: dict[int | None, Json], bar: Progress) -> Tally:
+        self.job.check_model([source])
+        return Pass(self.job, source).run(selection, bar)
+
+    def _whole_pass(self, source: Source, position: Position, bar: Progress) -> Tally:
+        if source.name not in self._in_passes:
+            self.job.progress.note(
                 f"The shard checkpoints of {source.name} cannot be used (that takes _stats and _refresh), "
                 "so edits are found by reading it again from time to time."
             )
+        self._in_passes.add(source.name)
         started = time.monotonic()
-        tally = Pass(job, source).run(EVERYTHING, bar)
+        refresh(self.job.engine, source.name)
+        tally = self._read(source, {None: _ALL}, bar)
+        position.stretches.clear()
         pause = max(SECONDS_BETWEEN_PASSES, PAUSE_PER_PASS * (time.monotonic() - started))
-        self.positions[source.name] = Position(source, None, time.monotonic() + pause)
+        self._due[source.name] = time.monotonic() + pause
         return tally
 
-    def _annotate_backlog(self, source: Source) -> Tally:
-        """Only the documents that have no annotation, or a pending one."""
-        job, fields = self.job, source.record.fields
-        kinds = describe_fields(job.engine, source.name, fields)
-        # Spares reading, at every poll, the documents that have no text and so never get a status.
-        # Where a field is not indexed, the engine cannot tell which those are.
-        telling = fields if len(kinds.analysed) == len(fields) else ()
-        query = backlog.pending_or(backlog.unannotated(telling, kinds.nested_in))
-        if not count(job.engine, source.name, source.limit(query)):
-            return Tally()
-        job.check_model([source])
-        return Pass(job, source).run({None: query}, SILENT)
-
-
-def _written_between(done: dict[int, int], now: dict[int, int]) -> Selection:
-    """Always shard by shard, so that the slices of several watchers never change hands."""
-
-    def first(shard: int) -> int:
-        # A checkpoint goes back when a snapshot is restored.
-        return done[shard] + 1 if done.get(shard, now[shard]) < now[shard] else 0
-
-    return {
-        shard: {"range": {"_seq_no": {"gte": first(shard), "lte": last}}}
-        for shard, last in now.items()
-        if last != done.get(shard)
-    }
+    def _backlog(self, source: Source) -> Json:
+        """The documents that have no annotation, or a pending one."""
+        fields = source.record.fields
+        kinds = describe_fields(self.job.engine, source.name, fields)
+        # Spares the documents that have no text and so never get a status. Where a field is mapped but not
+        # indexed, the engine cannot tell which those are.
+        telling = fields if len(kinds.analysed) + len(kinds.missing) == len(fields) and kinds.analysed else ()
+        return backlog.pending_or(backlog.unannotated(telling, kinds.nested_in))

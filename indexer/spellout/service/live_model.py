@@ -23,11 +23,14 @@ class LiveModel:
     """A request reads `annotator` once and keeps it, so a reload never disturbs one in progress.
 
     `problem` says why the folder's present contents are not the ones in use. Unless `required`,
-    the starter glossary serves until the folder appears.
+    the starter glossary serves until the folder has a model or a glossary. `target` is what the keeper
+    beside it keeps, if there is one.
     """
 
-    def __init__(self, folder: Path, required: bool, min_confidence: float | None = None) -> None:
-        self.folder = folder
+    def __init__(
+        self, folder: Path, required: bool, min_confidence: float | None = None, target: str | None = None
+    ) -> None:
+        self.folder, self.target = folder, target
         self.problem: str | None = None
         self._required = required
         self._min_confidence = min_confidence
@@ -38,7 +41,7 @@ class LiveModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker process loads the folder for itself.
-        return LiveModel, (self.folder, self._required, self._min_confidence)
+        return LiveModel, (self.folder, self._required, self._min_confidence, self.target)
 
     async def follow(self) -> None:
         while True:
@@ -66,7 +69,7 @@ class LiveModel:
                 log.info("Now serving model %s", self.annotator.model_id)
 
     def _load(self) -> Annotator:
-        if not self._required and not self.folder.is_dir():
+        if not self._required and fingerprint(self.folder) == (None, None):
             return Annotator.load(min_confidence=self._min_confidence)
         annotator = Annotator.load(self.folder, min_confidence=self._min_confidence)
         self._required = True

@@ -1,8 +1,12 @@
 """Prometheus metrics. They hold counts only, never an acronym or any text."""
 
 import os
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily, InfoMetricFamily
@@ -11,7 +15,11 @@ from prometheus_client.registry import Collector
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from spellout.errors import SpelloutError
 from spellout.indexed.bookkeeping import STATUS_OK, unmarked
+from spellout.keeper.state import State, read_state
+from spellout.model.folder import learned_at
+from spellout.model.refreshes import Outcome, read_refreshes
 from spellout.service.live_model import LiveModel
 
 # Where it is set, prometheus_client keeps counts in files that any worker can add up.
@@ -23,6 +31,7 @@ CALLER_LEFT = 499
 class Metrics:
     def __init__(self, live: LiveModel) -> None:
         self._registry = CollectorRegistry()
+        self._registry.register(_FolderState(live.folder, live.target))
         self._registry.register(_ModelState(live))
         own: CollectorRegistry | None = self._registry
         if SHARED_FOLDER_VARIABLE in os.environ:
@@ -68,6 +77,37 @@ class Metrics:
 
     def exposition(self) -> bytes:
         return generate_latest(self._registry)
+
+
+@dataclass(eq=False)
+class _FolderState(Collector):
+    """From the model folder, so that every worker and replica tells the same."""
+
+    folder: Path
+    target: str | None
+
+    def collect(self) -> Iterator[Metric]:
+        def gauge(name: str, help: str, value: float) -> Metric:
+            return GaugeMetricFamily(f"spellout_{name}", help, value)
+
+        now = time.time()
+        with suppress(SpelloutError, OSError):
+            if learned := learned_at(self.folder):
+                yield gauge("model_age_seconds", "Since the model was last learned.", now - learned)
+            if refreshes := read_refreshes(self.folder):
+                last = GaugeMetricFamily("spellout_last_refresh", "1 for its outcome.", labels=["outcome"])
+                for outcome in get_args(Outcome):
+                    last.add_metric([outcome], int(outcome == refreshes[0].outcome))
+                yield last
+        if self.target:
+            state = read_state(self.folder, self.target) or State(self.target)
+            yield gauge("keeper_age_seconds", "Since the keeper's last good round.", now - state.checked)
+            yield gauge("pending_documents", "Documents that have no annotation yet.", state.pending)
+            yield gauge("stale_documents", "Documents yet to be checked against the model.", state.stale)
+            if (confirmed := state.table_confirmed) is not None:
+                yield gauge(
+                    "search_table_age_seconds", "Since a node last checked its table.", now - confirmed
+                )
 
 
 class _ModelState(Collector):

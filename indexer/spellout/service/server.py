@@ -8,6 +8,7 @@ import signal
 import socket
 import ssl
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors.multiprocess import Multiprocess, Process
 
 from spellout.errors import InputError, InstallError
+from spellout.model.folder import STARTER_ID
 from spellout.service.access import Access
 from spellout.service.app import create_app
 from spellout.service.live_model import LiveModel
@@ -28,7 +30,7 @@ DRAIN_SECONDS = 25
 # Longer than clients and load balancers keep an idle connection, so that none sends on one just closed.
 KEEP_ALIVE_SECONDS = 75
 
-_LOGGING = {
+LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"timed": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%dT%H:%M:%S%z"}},
@@ -56,8 +58,13 @@ def serve(
     open_reading: bool,
     tls: Tls | None,
     allow_http: bool,
+    target: str | None = None,
+    beside: AbstractContextManager[object] | None = None,
 ) -> None:
-    """Blocks until SIGTERM or Ctrl-C, then finishes the requests in progress."""
+    """Blocks until SIGTERM or Ctrl-C, then finishes the requests in progress.
+
+    `beside` is entered for as long as it serves: the keeper of `target`, on which the metrics then report.
+    """
     # uvicorn drains and then raises the signal again; that is a clean stop, not a death.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     family, address = _resolve(host)
@@ -72,14 +79,14 @@ def serve(
         )
 
     with _listen(family, address, port) as listener:
-        live = LiveModel(folder, model_required, min_confidence)
+        live = LiveModel(folder, model_required, min_confidence, target)
         config = uvicorn.Config(
             partial(create_app, live, access),
             factory=True,
             workers=workers,
             ws="none",
             lifespan="on",
-            log_config=_LOGGING,
+            log_config=LOGGING,
             access_log=False,
             proxy_headers=False,
             server_header=False,
@@ -89,12 +96,13 @@ def serve(
             ssl_keyfile=tls.key if tls else None,
         )
         _announce(listener, live, tls)
-        if workers == 1:
-            uvicorn.Server(config).run([listener])
-        else:
-            with TemporaryDirectory(prefix="spellout-metrics-") as shared:
-                os.environ[SHARED_FOLDER_VARIABLE] = shared
-                _Supervisor(config, [listener]).run()
+        with beside or nullcontext():
+            if workers == 1:
+                uvicorn.Server(config).run([listener])
+            else:
+                with TemporaryDirectory(prefix="spellout-metrics-") as shared:
+                    os.environ[SHARED_FOLDER_VARIABLE] = shared
+                    _Supervisor(config, [listener]).run()
 
 
 class _Supervisor(Multiprocess):
@@ -159,7 +167,5 @@ def _announce(listener: socket.socket, live: LiveModel, tls: Tls | None) -> None
     log.info(
         "Serving model %s at %s://%s:%d", live.annotator.model_id, "https" if tls else "http", shown, port
     )
-    if not live.folder.is_dir():
-        log.info(
-            "There is no %s yet, so only the starter glossary is in use until you learn one.", live.folder
-        )
+    if live.annotator.model_id.startswith(STARTER_ID):
+        log.info("There is no model in %s yet, so only the starter glossary is in use.", live.folder)

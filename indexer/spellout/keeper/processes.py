@@ -1,0 +1,55 @@
+"""Work in a process of its own, so that no fault, pause or appetite of it can stop the annotator."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+
+RESTART_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+def start(work: Callable[[], None]) -> BaseProcess:
+    """The process ends when this one does, even by `kill -9`. So `work` must bear being cut off."""
+    process = multiprocessing.get_context("spawn").Process(target=_run, args=(work,))
+    process.start()
+    return process
+
+
+@contextmanager
+def kept_running(work: Callable[[], None]) -> Iterator[None]:
+    done, running = threading.Event(), [start(work)]
+
+    def supervise() -> None:
+        while not done.wait(RESTART_SECONDS):
+            if (status := running[0].exitcode) is not None:
+                log.warning("The keeper ended with status %d; starting another.", status)
+                running[0] = start(work)
+
+    supervisor = threading.Thread(target=supervise, daemon=True)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        done.set()
+        supervisor.join()
+        running[0].kill()
+        running[0].join()
+
+
+def _run(work: Callable[[], None]) -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl-C reaches every process, and is the parent's to handle.
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    work()

@@ -1,0 +1,222 @@
+"""The keeper in this process, a round at a time."""
+
+import json
+import shutil
+import time
+from dataclasses import replace
+
+import pytest
+from typer.testing import CliRunner
+
+from spellout.cli.main import app
+from spellout.engine.connection import connect
+from spellout.keeper import lease, rounds
+from spellout.keeper.rounds import Keeper, Orders
+from spellout.keeper.state import read_state
+from spellout.model.decisions import Decision, record_decisions
+from spellout.reindex import in_place, watch
+from spellout.reindex.job import Job
+from spellout.setup.commands import pause, resume
+from tests.support.documents import load, stored, write
+from tests.support.moving import fail
+from tests.support.reindexing import (
+    GOALS,
+    KPI,
+    NO_KPI,
+    PAGES,
+    PAIRS,
+    PATCHING,
+    SERVICE_PACK,
+    before_writing,
+    pairs,
+    unannotated_index,
+)
+
+FILLER = {f"filler-{n}": PATCHING for n in range(60)}
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(watch, "SECONDS_BETWEEN_PASSES", 0)
+    monkeypatch.setattr(rounds, "SECONDS_BETWEEN_COUNTS", 0)
+
+
+@pytest.fixture
+def fetched():
+    """The ids of the documents that keepers have read."""
+    return []
+
+
+@pytest.fixture
+def keeper(node, index_name, model, fetched):
+    def new(folder=model, engine=None):
+        real = engine or connect(node.url)
+
+        def send(method, target, body, content_type):
+            if "_mget" in target:
+                fetched.extend(each["_id"] for each in json.loads(body)["docs"])
+            return real.send(method, target, body, content_type)
+
+        spy = replace(real, send=send)
+        return Keeper(Orders(target=index_name, folder=folder, connect=lambda: spy, learn=fail, rate=10_000))
+
+    return new
+
+
+def settle(keeper):
+    """The second round reads what the first wrote."""
+    for _ in range(2):
+        while keeper.do_round():
+            pass
+        assert keeper.state.problem is None
+
+
+@pytest.mark.parametrize(
+    ("decision", "body"),
+    [
+        (NO_KPI, "Both KPIs fell."),
+        (Decision("ZQB", "zonal queue board", "approved"), "Ask the zonal queue boards."),
+        (Decision("ZQB", "zonal queue board", "approved"), "Ask ZQB2."),
+        (Decision("ZQB", "zonal queue board", "approved"), "See ZQB-1559."),
+        (Decision("zqb", "zonal queue board", "approved"), "Ask the zqb."),
+        (Decision("Z&Q", "zones and queues", "approved"), "Ask Z&Q."),
+    ],
+    ids=["plural", "spelled out", "numbered", "a piece", "lower case", "with a sign"],
+)
+def test_a_decision_reads_only_the_documents_that_it_can_change(
+    node, index_name, model, keeper, fetched, decision, body
+):
+    unannotated_index(node, index_name, FILLER | {"touched": {"body": body}}, number_of_shards=2)
+    settle(keeper())
+    before = stored(node, index_name)["touched"]
+    fetched.clear()
+
+    record_decisions(model, [decision])
+    settle(keeper())  # Another, as after a restart.
+
+    assert set(fetched) == {"touched"}
+    assert stored(node, index_name)["touched"]["_source"] != before["_source"]
+    assert in_place.reindex(Job(connect(node.url), model, verify=True), index_name, dry_run=True).written == 0
+
+
+def test_a_decision_reaches_a_field_that_is_not_indexed(node, index_name, model, keeper):
+    hidden = {"properties": {"body": {"type": "text", "index": False}}}
+    unannotated_index(node, index_name, {"long": {"body": "Ask the zonal queue board."}}, mappings=hidden)
+    settle(running := keeper())
+    record_decisions(model, [Decision("ZQB", "zonal queue board", "approved")])
+    settle(running)
+    assert node.sources(index_name, ["long"])["long"]["spellout"]["acronyms"] == ["ZQB"]
+
+
+def test_new_work_goes_before_a_long_pass_which_outlasts_a_crash(
+    node, index_name, model, keeper, fetched, monkeypatch
+):
+    monkeypatch.setattr(rounds, "ROUND_SECONDS", 1)
+    unannotated_index(node, index_name, FILLER)
+
+    def slow(**options):
+        made = keeper(**options)
+        made.orders = replace(made.orders, rate=25)
+        return made
+
+    assert slow().do_round()
+    assert (len(fetched), read_state(model, index_name).stale) == (25, 35)
+
+    cut_off = slow(engine=before_writing(connect(node.url), fail))
+    load(node, index_name, {"new": GOALS})
+    assert not cut_off.do_round()
+    assert read_state(model, index_name).problem == "The line went dead."
+
+    last = slow()
+    last.do_round(), last.do_round()
+    assert pairs(node, index_name)["new"] == KPI and last.state.stale
+    settle(keeper())
+    assert pairs(node, index_name) == dict.fromkeys(FILLER, SERVICE_PACK) | {"new": KPI}
+    assert (read_state(model, index_name).pending, read_state(model, index_name).stale) == (0, 0)
+
+
+def test_with_the_plugin_it_reads_only_what_the_plugin_missed(node, index_name, keeper, fetched):
+    unannotated_index(node, index_name, plugin=True)
+    settle(running := keeper())
+    assert pairs(node, index_name) == PAIRS
+    fetched.clear()
+
+    load(node, index_name, FILLER)
+    settle(running)
+    assert fetched == []
+
+    pause(connect(node.url), index_name)
+    running.do_round()
+    write(node, index_name, {"update": {"_id": "goals"}}, {"doc": PATCHING})
+    load(node, index_name, {"new": GOALS})
+    resume(connect(node.url), index_name)
+    settle(running)
+    assert (pairs(node, index_name)["goals"], pairs(node, index_name)["new"]) == (SERVICE_PACK, KPI)
+
+
+def test_an_index_that_is_restored_in_place_is_read_again(node, index_name, model, keeper):
+    unannotated_index(node, index_name)
+    settle(running := keeper())
+    repository = f"/_snapshot/{index_name}"
+    node.call("PUT", repository, {"type": "fs", "settings": {"location": index_name}})
+    node.call("PUT", f"{repository}/old", {"indices": index_name}, wait_for_completion="true")
+    record_decisions(model, [NO_KPI])
+    settle(running)
+
+    node.call("POST", f"/{index_name}/_close")
+    node.call("POST", f"{repository}/old/_restore", {"indices": index_name}, wait_for_completion="true")
+    node.call("DELETE", repository)
+    assert pairs(node, index_name)["goals"] == KPI
+    settle(running)
+    assert pairs(node, index_name)["goals"] == []
+
+
+def test_of_two_with_folders_of_their_own_one_works(
+    node, index_name, wiki_model, keeper, tmp_path, monkeypatch
+):
+    other = shutil.copytree(wiki_model, tmp_path / "other")
+    record_decisions(other, [NO_KPI])
+    unannotated_index(node, index_name, PAGES)
+    first, second = keeper(), keeper(other)
+    for _ in range(2):
+        settle(first), settle(second)
+        assert pairs(node, index_name) == PAIRS
+
+    monkeypatch.setattr(lease, "ABANDONED_SECONDS", 0)
+    settle(second)
+    assert pairs(node, index_name)["goals"] == []
+
+    monkeypatch.setattr(lease, "ABANDONED_SECONDS", 40)
+    monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0)
+    settle(first)
+    assert pairs(node, index_name)["goals"] == []
+
+
+def test_status_tells_programs_and_names_a_keeper_that_has_stopped(node, index_name, model, keeper, cluster):
+    def check():
+        result = CliRunner().invoke(
+            app, ["status", index_name, "--json", "--check", "--model", str(model), *cluster.address]
+        )
+        return result.exit_code, json.loads(result.stdout)
+
+    unannotated_index(node, index_name)
+    status, found = check()
+    assert (status, found["ok"], found["problems"][0]["fix"]) == (1, False, f"spellout run {index_name}")
+
+    settle(running := keeper())
+    status, found = check()
+    assert (status, found["problems"], found["targets"][0]["documents"]["ok"]) == (0, [], len(PAGES))
+
+    replace(running.state, checked=time.time() - 3600).save(model)
+    assert [problem["what"] for problem in check()[1]["problems"]] == [
+        f"The keeper of {index_name} has stopped"
+    ]
+
+
+@pytest.mark.parametrize("dynamic", [True, False], ids=["mapped", "not mapped"])
+def test_status_names_a_field_that_no_document_has(node, index_name, cluster, dynamic):
+    unannotated_index(
+        node, index_name, {"1": {"title": "KPI", "content": "An SLA."}}, mappings={"dynamic": dynamic}
+    )
+    printed = cluster.run("status", index_name).stdout
+    assert "has the field 'body'" in printed and "has the field 'title'" not in printed
