@@ -93,7 +93,6 @@ def test_the_wiki_demo_tells_meanings_apart_and_its_suggestions_work(shell):
     assert "How we measure ourselves" in found["KPI"]
     assert '{"match": {"body": {"query": "service pack", "operator": "and"}}}' in text.split("Search for")[0]
     assert is_free(shell.annotator_port)
-    assert shell.http.get("/spellout-plain-*", params={"expand_wildcards": "all"}).json() == {}
     assert not (shell.folder / "my-model").exists()
 
     _, address, *_, request = shlex.split(re.search(r"^    (curl .*)", text, re.MULTILINE)[1])

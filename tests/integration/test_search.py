@@ -66,9 +66,10 @@ def test_each_meaning_finds_only_its_own_documents(cluster, wiki):
     assert "site" not in hits(cluster, wiki, "service pack")
 
 
-def test_a_word_of_a_meaning_ranks_below_the_word_itself(cluster, wiki):
-    found = hits(cluster, wiki, "network")
-    assert [(id, len(hit["matches"])) for id, hit in found.items()] == [("lan", 0), ("lan-only", 1)]
+@pytest.mark.parametrize("part", ["network", "area network", "local area"])
+def test_a_part_of_a_meaning_does_not_find_its_acronym(cluster, wiki, part):
+    assert {id: hit["matches"] for id, hit in hits(cluster, wiki, part).items()} == {"lan": []}
+    assert "lan-only" in hits(cluster, wiki, "slow local area network")
 
 
 def test_a_thousand_chinese_characters_are_searched_in_many_fields(cluster, wiki):

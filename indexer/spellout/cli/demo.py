@@ -33,9 +33,8 @@ def demo(
     (under SPELLOUT_HOME), and uses no other. The node keeps running until `spellout local stop`.
     """
     from spellout.cli.reading import Unreadable
-    from spellout.demo.searches import WIKI_SEARCHES, compare, telling_searches, with_spellout
+    from spellout.demo.searches import WIKI_SEARCHES, compare, matching, telling_searches
     from spellout.demo.stage import INDEX, set_stage
-    from spellout.evaluation.plain_copy import plain_copies
     from spellout.records import DEFAULT_FIELDS
     from spellout.resources import bundled
 
@@ -46,17 +45,12 @@ def demo(
         on_unreadable=unreadable,
         progress=progress,
     )
-    with plain_copies(stage.engine, INDEX, progress) as (plain,):
-        comparisons = (
-            telling_searches(stage, plain)
-            if docs
-            else [compare(stage, plain, text) for text in WIKI_SEARCHES]
-        )
+    comparisons = telling_searches(stage) if docs else [compare(stage, text) for text in WIKI_SEARCHES]
     print(f"\nIndexed {_documents(stage.loaded.indexed)} into {INDEX}, on {stage.engine}.")
     if comparisons:
-        change = "the same plain query" if stage.is_expanded else "a plain query, with our fields added"
-        print(f"Each search below runs without spellout and with it, as {change}:")
-        query = json.dumps(with_spellout(stage, comparisons[0].query), ensure_ascii=False)
+        by = "the node's search filter" if stage.is_expanded else "Annotator.rewrite"
+        print(f"Each search below is the same plain query, sent as it is and through {by}:")
+        query = json.dumps(matching(stage, comparisons[0].query), ensure_ascii=False)
         typer.secho(f"    {harmless(query)}", fg="cyan")
     for comparison in comparisons:
         _print_comparison(comparison)

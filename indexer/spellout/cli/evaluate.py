@@ -11,7 +11,6 @@ from spellout.cli import learning, options
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.reading import Unreadable
 from spellout.cli.search import harmless
-from spellout.cli.signals import stop_as_on_ctrl_c
 from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice
 from spellout.records import DEFAULT_FIELDS
@@ -35,6 +34,13 @@ def evaluate(
     template: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="With --queries: your query as JSON, with {{query}} for the text."),
+    ] = None,
+    synonyms: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="With --queries: your Solr synonym file. Default: one of the index's meanings.",
+        ),
     ] = None,
     hold_out: Annotated[
         float | None, typer.Option(metavar="SHARE", help="The share of documents to ask about. Default: 0.1.")
@@ -69,15 +75,15 @@ def evaluate(
     model of its own for that, and touches no model folder.
 
     With --queries it measures search instead: the hits gained and lost on an index that is set up, and
-    nDCG. FILE has one query a line, or JSON Lines with "text" and "relevant". An expanded index is
-    compared with a temporary plain copy of it.
+    nDCG. FILE has one query a line, or JSON Lines with "text" and "relevant". Each runs without
+    spellout, with it, and with a synonym file. Nothing is written to the cluster.
     """
-    if queries or template:
+    if queries or template or synonyms:
         if not (queries and index) or docs or labelled or hold_out or query:
             raise InputError(
                 "To compare searches, give --index NAME and --queries FILE, and no other source."
             )
-        _compare_searches(index, queries, template, url=url, fields=fields, as_json=as_json)
+        _compare_searches(index, queries, template, synonyms, url=url, fields=fields, as_json=as_json)
         return
     if labelled and hold_out is not None:
         raise InputError("With --labelled nothing is held out; leave out --hold-out or --labelled.")
@@ -134,22 +140,31 @@ def evaluate(
 
 
 def _compare_searches(
-    index: str, queries: Path, template: Path | None, *, url: str | None, fields: str | None, as_json: bool
+    index: str,
+    queries: Path,
+    template: Path | None,
+    synonyms: Path | None,
+    *,
+    url: str | None,
+    fields: str | None,
+    as_json: bool,
 ) -> None:
     from spellout.cli.connecting import engine_for
     from spellout.evaluation import search_summary
-    from spellout.evaluation.queries import read_queries, read_template
+    from spellout.evaluation.queries import read_queries, read_synonyms, read_template
     from spellout.evaluation.search_comparison import compare_searches
 
     asked, request = read_queries(queries), read_template(template) if template else None
-    stop_as_on_ctrl_c()
+    progress = ConsoleProgress()
+    rules = read_synonyms(synonyms, progress) if synonyms else None
     comparisons = compare_searches(
         engine_for(url),
         index,
         asked,
         fields=options.field_names(fields),
         template=request,
-        progress=ConsoleProgress(),
+        rules=rules,
+        progress=progress,
     )
     if as_json:
         print(json.dumps(search_summary.as_json(comparisons)))

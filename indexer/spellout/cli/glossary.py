@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="See what acronyms are taken to mean, and correct it.", no_args_is_help=True)
 
-DEFAULT_MIN_SHARE = 0.9
-
 Everything = Annotated[
     bool, typer.Option("--all", help="Include guesses, and public meanings of acronyms that you never use.")
 ]
@@ -60,7 +58,10 @@ app.add_typer(deciding.app)
 def import_file(
     file: Annotated[
         Path,
-        typer.Argument(metavar="FILE", help="CSV, TSV, XLSX or JSON, or a table in Markdown, HTML or DOCX."),
+        typer.Argument(
+            metavar="FILE",
+            help="CSV, TSV, XLSX, JSON, a Solr synonym file, or a table in Markdown, HTML or DOCX.",
+        ),
     ],
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Let the file undo your rejections and approvals.")
@@ -112,6 +113,7 @@ def export(
 ) -> None:
     """Write the glossary to standard output. `import` reads the CSV and the JSON back."""
     from spellout.glossary.export import CSV_COLUMNS, with_decisions
+    from spellout.glossary.synonyms import MIN_SHARE
     from spellout.model.decisions import read_decisions
     from spellout.model.decisions.file import write_csv
 
@@ -120,7 +122,7 @@ def export(
     folder = options.model_to_read(model)
     entries, decisions = _entries(folder, None, everything), read_decisions(folder) if folder else []
     if format == "synonyms":
-        _print_synonyms(entries, decisions, DEFAULT_MIN_SHARE if min_share is None else min_share)
+        _print_synonyms(entries, decisions, MIN_SHARE if min_share is None else min_share)
         return
     rows = with_decisions(map(dataclasses.asdict, entries), decisions)
     if format == "json":
@@ -131,10 +133,9 @@ def export(
 
 def _print_synonyms(entries: "list[GlossaryEntry]", decisions: "list[Decision]", min_share: float) -> None:
     from spellout.glossary.synonyms import synonyms
-    from spellout.text.language import load_language
 
     note = ConsoleProgress().note
-    found = synonyms(entries, decisions, load_language("en").stop_words, min_share)
+    found = synonyms(entries, decisions, min_share)
     for rule in found.rules:
         print(rule)
     for each in found.left_out:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from elasticsearch.dsl import Search
 
@@ -13,7 +14,6 @@ from spellout.demo.stage import INDEX, Stage
 from spellout.engine import scan
 from spellout.engine.connection import Json
 from spellout.glossary.entries import glossary_entries
-from spellout.search.clauses import ACRONYMS_AS_WORDS, MEANINGS
 from spellout.search.hits import Hit, read_hit
 from spellout.search.query_words import read_query
 
@@ -54,45 +54,41 @@ def matching(stage: Stage, text: str) -> Json:
 
 
 def with_spellout(stage: Stage, text: str) -> Json:
-    """The same query; only an index that is not expanded needs our fields added to it."""
-    if stage.is_expanded:
-        return matching(stage, text)
-    fields = [stage.fields[-1], MEANINGS, ACRONYMS_AS_WORDS]
-    return {"multi_match": {"query": text, "operator": "and", "type": "cross_fields", "fields": fields}}
+    """The same query. Where the search filter does not serve the index, it is rewritten here."""
+    query = matching(stage, text)
+    return query if stage.is_expanded else stage.annotator.rewrite(query, fields=stage.fields)
 
 
-def compare(stage: Stage, plain_index: str, text: str) -> Comparison:
+def compare(stage: Stage, text: str) -> Comparison:
     def shown(found: Json) -> Hit:
         hit = read_hit(found, stage.fields, read_query(text), {}, exact=False)
         texts = document_from_source(hit.id, found["_source"], stage.fields).fields.values()
         # The title comes first and is shown anyway.
         return with_one_sentence(hit, reversed(list(texts)))
 
-    def find(index: str, query: Json) -> Found:
-        body = {"query": query, "size": HITS_SHOWN, "track_total_hits": True}
-        hits = scan.search(stage.engine, index, body)["hits"]
+    def find(**request: Any) -> Found:
+        request |= {"size": HITS_SHOWN, "track_total_hits": True}
+        hits = scan.search(stage.engine, INDEX, request)["hits"]
         return Found(hits["total"]["value"], [shown(found) for found in hits["hits"]])
 
+    # Our searches opt out of the filter unless they have `stats`, and the filter never enters a must_not.
     plain = matching(stage, text)
-    ids = [hit["_id"] for hit in scan.scan(stage.engine, plain_index, plain, options={"_source": False})]
-    gained = {"bool": {"must": with_spellout(stage, text), "must_not": {"ids": {"values": ids}}}}
-    return Comparison(text, find(plain_index, plain), find(INDEX, gained))
+    gained = {"bool": {"must": with_spellout(stage, text), "must_not": plain}}
+    return Comparison(text, find(query=plain), find(query=gained, stats=[]))
 
 
-def telling_searches(stage: Stage, plain_index: str) -> list[Comparison]:
+def telling_searches(stage: Stage) -> list[Comparison]:
     """Two meanings each of acronyms that have several, then the most used others. Each gains documents."""
     uses = _uses(stage)
     chosen: list[Comparison] = []
     for rivals in islice(_rival_meanings(uses), CANDIDATES_TRIED):
-        if len(both := list(_gaining(stage, plain_index, rivals))) == len(rivals):
+        if len(both := list(_gaining(stage, rivals))) == len(rivals):
             chosen += both
         if len(chosen) == 2 * AMBIGUOUS_ACRONYMS_SHOWN:
             break
     shown = {comparison.query for comparison in chosen}
     others = list(dict.fromkeys(use.meaning for use in uses if use.meaning not in shown))
-    return chosen + list(
-        islice(_gaining(stage, plain_index, others[:CANDIDATES_TRIED]), SEARCHES_SHOWN - len(chosen))
-    )
+    return chosen + list(islice(_gaining(stage, others[:CANDIDATES_TRIED]), SEARCHES_SHOWN - len(chosen)))
 
 
 def _uses(stage: Stage) -> list[_Use]:
@@ -117,6 +113,6 @@ def _rival_meanings(uses: Iterable[_Use]) -> Iterator[list[str]]:
                 yield meanings[use.acronym]
 
 
-def _gaining(stage: Stage, plain_index: str, meanings: Iterable[str]) -> Iterator[Comparison]:
-    comparisons = (compare(stage, plain_index, meaning) for meaning in meanings)
+def _gaining(stage: Stage, meanings: Iterable[str]) -> Iterator[Comparison]:
+    comparisons = (compare(stage, meaning) for meaning in meanings)
     return (comparison for comparison in comparisons if comparison.gained.count)

@@ -10,6 +10,7 @@ from spellout.engine.backoff import PATIENT, TOO_MANY_REQUESTS
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import NotFoundError, RequestError, describe
 from spellout.errors import EngineError, InputError
+from spellout.rewriting.clause import OPT_OUT
 
 PAGE_SIZE = 500
 KEEP_ALIVE = "10m"
@@ -36,7 +37,11 @@ WHOLE = Slice(1, 1)
 def search(
     engine: Engine, index: str, body: Mapping[str, Any], params: Mapping[str, object] | None = None
 ) -> Json:
-    """One search, repeated while the engine is too busy. Raises if any shard is missing from the answer."""
+    """One search, repeated while the engine is too busy. Raises if any shard is missing from the answer.
+
+    It opts out of the search filter, unless `body` has `stats` of its own.
+    """
+    body = {"stats": [OPT_OUT], **body}
     request = partial(engine.request, "POST", path(index, "_search"), params=params, body=body)
     return PATIENT.call(lambda: _whole(request(), index))
 

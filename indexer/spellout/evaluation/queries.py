@@ -1,4 +1,4 @@
-"""A user's queries: the file of their texts and judgements, and the template of their search request."""
+"""A user's queries: the file of their texts and judgements, their search request, and their synonym file."""
 
 import io
 import json
@@ -12,6 +12,8 @@ from spellout.corpus.json_rows import json_file, json_lines_file
 from spellout.corpus.opening import format_of, opened, read_text
 from spellout.engine.connection import Json
 from spellout.errors import InputError
+from spellout.glossary.solr import Rule, read_rules
+from spellout.progress import Progress
 
 PLACEHOLDER = "{{query}}"
 # A typed query may begin with a bracket too, but not in these ways.
@@ -73,6 +75,14 @@ def read_template(path: Path) -> Json:
     if not isinstance(template, dict) or filled(template, "") == template:
         raise InputError(f"{path} is no query with {PLACEHOLDER} in it; write it like {example}.")
     return template if "query" in template else {"query": template}
+
+
+def read_synonyms(path: Path, progress: Progress) -> list[Rule]:
+    with opened(path) as stream:
+        text = read_text(stream, str(path))
+    if not (rules := list(read_rules(text, str(path), lambda fault: progress.note(f"Skipped {fault}")))):
+        raise InputError(f"{path} has no synonym rules; write one on each line, like `SP, service pack`.")
+    return rules
 
 
 def filled(template: Any, text: str) -> Any:

@@ -1,8 +1,7 @@
-"""A user's own queries on their own index, without spellout and with it."""
+"""A user's own queries on their own index, without spellout, with a synonym file, and with spellout."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,20 +10,20 @@ from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import RequestError
 from spellout.engine.field_kinds import describe_fields
 from spellout.errors import InputError
-from spellout.evaluation.plain_copy import plain_copies
 from spellout.evaluation.queries import Query, filled
+from spellout.evaluation.synonym_search import SynonymSearch, rules_of_index
+from spellout.glossary.solr import Rule
 from spellout.progress import Progress
 from spellout.search.clauses import Fields, unboosted
 from spellout.search.query import search_query
 from spellout.setup.targets import find_indices, recorded_fields
 
 TOP = 10
-# A copy orders equal scores in another way, so the hits beyond the tenth are fetched to settle ties.
-HITS_FETCHED = 50
 BAD_REQUEST = 400
 
-PLAIN, UNCHANGED, OURS = "without spellout", "your query, unchanged", "search_query"
-_NOT_ASKED_FOR = ("from", "aggs", "aggregations", "highlight", "suggest", "fields", "stored_fields")
+PLAIN, SYNONYMS = "without spellout", "with a synonym file"
+UNCHANGED, OURS = "your query, unchanged", "search_query"
+_NOT_ASKED_FOR = ("from", "stats", "aggs", "aggregations", "highlight", "suggest", "fields", "stored_fields")
 
 
 class DocumentKey(NamedTuple):
@@ -62,11 +61,12 @@ def compare_searches(
     *,
     fields: Sequence[str] | None,
     template: Json | None,
+    rules: Sequence[Rule] | None,
     progress: Progress,
 ) -> list[Comparison]:
     """`template` is the user's search request; without one it is a multi_match on `fields`.
 
-    Where spellout can change what that finds, the index is copied for as long as this runs.
+    `rules` are those of their synonym file; without one, they are made from the meanings in the index.
     """
     records = [each.record for each in find_indices(engine, index) if each.record]
     if not records:
@@ -79,27 +79,27 @@ def compare_searches(
         progress.note(f"Note: {waiting:,} documents have no meanings yet; `spellout reindex` adds them.")
 
     def theirs(text: str) -> Json:
-        return filled(template, text) if template else {"query": Fields(fields, kinds.nested_in).match(text)}
+        default = {"query": Fields(fields, kinds.nested_in).together(text)}
+        request = filled(template, text) if template else default
+        return {key: value for key, value in request.items() if key not in _NOT_ASKED_FOR}
 
-    def ours(text: str) -> Json:
-        return {"query": search_query(text, fields, nested_in=kinds.nested_in).to_dict()}
-
-    with ExitStack() as cleanup:
-        originals: dict[str, str] = {}
-        ways = {PLAIN: (index, theirs)}
-        if template or any(record.expand for record in records):
-            originals = cleanup.enter_context(plain_copies(engine, index, progress))
-            ways = {PLAIN: (",".join(originals), theirs), UNCHANGED: (index, theirs)}
-        else:
-            progress.note("Note: your own query would gain only after `spellout setup --expand`.")
-        return _ask(engine, ways | {OURS: (index, ours)}, queries, originals, progress)
+    # A search opts out of the filter unless it has `stats`.
+    ways: dict[str, Callable[[str], Json]] = {PLAIN: theirs}
+    if any(record.expand for record in records):
+        ways[UNCHANGED] = lambda text: theirs(text) | {"stats": []}
+    else:
+        progress.note("Note: your own query would gain only after `spellout setup --expand`.")
+    ways[OURS] = lambda text: {"query": search_query(text, fields, nested_in=kinds.nested_in).to_dict()}
+    synonyms = SynonymSearch(rules_of_index(engine, index) if rules is None else rules)
+    ways[SYNONYMS] = lambda text: synonyms.applied(theirs(text))
+    return _ask(engine, index, ways, queries, progress)
 
 
 def _ask(
     engine: Engine,
-    ways: Mapping[str, tuple[str, Callable[[str], Json]]],
+    index: str,
+    ways: Mapping[str, Callable[[str], Json]],
     queries: Sequence[Query],
-    originals: Mapping[str, str],
     progress: Progress,
 ) -> list[Comparison]:
     """A query that the engine refuses, as a query_string may be, is left out of all ways."""
@@ -107,8 +107,7 @@ def _ask(
     for query in progress.track(queries, "Searching", len(queries)):
         try:
             rankings = {
-                way: _ranking(engine, index, request(query.text), query, originals)
-                for way, (index, request) in ways.items()
+                way: _ranking(engine, index, request(query.text), query) for way, request in ways.items()
             }
         except RequestError as error:
             if error.status != BAD_REQUEST and "maxClauseCount" not in str(error):
@@ -123,19 +122,11 @@ def _ask(
     return comparisons
 
 
-def _ranking(
-    engine: Engine, index: str, request: Json, query: Query, originals: Mapping[str, str]
-) -> Ranking:
-    body = {key: value for key, value in request.items() if key not in _NOT_ASKED_FOR}
-    body |= {"size": HITS_FETCHED, "_source": False, "track_total_hits": True}
-    found = scan.search(engine, index, body)["hits"]
-    hits = [
-        (hit["_score"], DocumentKey(hit["_id"], originals.get(hit["_index"], hit["_index"])))
-        for hit in found["hits"]
-    ]
-    if "sort" not in body:
-        hits.sort(key=lambda hit: (-hit[0], hit[1]))
-    best = [key for _, key in hits[:TOP]]
+def _ranking(engine: Engine, index: str, request: Json, query: Query) -> Ranking:
+    body = request | {"size": TOP, "_source": False, "track_total_hits": True}
+    # All ways go to the same copies of the shards, whose statistics differ a little.
+    found = scan.search(engine, index, body, {"preference": "spellout"})["hits"]
+    best = [DocumentKey(hit["_id"], hit["_index"]) for hit in found["hits"]]
     return Ranking(found["total"]["value"], best, ndcg([key.id for key in best], query.relevant))
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 
 from spellout.glossary.entries import GlossaryEntry
 from spellout.model.decisions import Decision
+from spellout.text.language import load_language
 from spellout.text.spellings import meaning_key
 
 # A rule applies to every use of the acronym, with no context to hold it back.
+MIN_SHARE = 0.9
 MIN_CERTAINTY = 0.8
 
 
@@ -31,14 +33,14 @@ class Synonyms:
 def synonyms(
     entries: Iterable[GlossaryEntry],
     decisions: Iterable[Decision],
-    stop_words: Container[str],
-    min_share: float,
+    min_share: float = MIN_SHARE,
 ) -> Synonyms:
     """A rule for each acronym whose leading meaning has at least `min_share` of its uses.
 
     Analysers fold case, so acronyms that differ only in case are rivals, and IT or WHO gets no rule.
     """
     always = {(each.acronym, each.meaning) for each in decisions if each.always and not each.section}
+    stop_words = load_language("en").stop_words
     rivals = defaultdict(list)
     for entry in entries:
         if entry.state in ("approved", "learned", "public", "proposed") and not entry.section:

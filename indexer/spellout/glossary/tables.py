@@ -11,6 +11,7 @@ from spellout.corpus.office import docx_text, workbook_sheets
 from spellout.corpus.opening import decode, format_of, opened, read_whole
 from spellout.corpus.tables import Line, NoHeaderError, csv_lines, find_table, listing
 from spellout.errors import InputError
+from spellout.glossary import solr
 from spellout.model.decisions.file import unguarded
 from spellout.text.alignment import abbreviates
 from spellout.text.readable.html import page_text
@@ -35,6 +36,7 @@ COLUMN_NAMES = {
 }
 REMEDY = "name its columns acronym and meaning, or keep only those two"
 
+_HEADER_LINES = 5
 _MARKDOWN_RULE = re.compile(r"[ \t:|-]+")
 _MARKDOWN_LINK = re.compile(r"\[([^][]*)\]\([^()\s]*\)")
 _MARKDOWN_EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|`)(?=\S)([^*_`]+)\1(?!\w)")
@@ -47,6 +49,9 @@ def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
     match format_of(path):
         case ".json" | ".jsonl" | ".ndjson":
             return _json_rows(content, name, on_skipped)
+        case ".txt" | ".syn" | ".synonyms" | ".solr" | "" if _has_rules(text := decode(content, name)):
+            found = solr.entries(solr.read_rules(text, name, on_skipped), name, on_skipped)
+            return [(f"{name}, line {at}", {"acronym": short, "meaning": long}) for at, short, long in found]
         case ".csv" | ".tsv" | ".txt" | "":
             tables = [(name, list(csv_lines(io.BytesIO(content), name, _row_score)))]
         case ".xlsx":
@@ -58,7 +63,10 @@ def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
         case ".docx":
             tables = _markdown_tables(docx_text(io.BytesIO(content), name)[1], f"{name} (as text)")
         case _:
-            raise InputError(f"{name} is not a glossary format; save it as CSV, XLSX, JSON or Markdown.")
+            raise InputError(
+                f"{name} is not a glossary format; save it as CSV, XLSX, JSON or Markdown, "
+                "or as .txt if it is a synonym file."
+            )
     rows: list[GlossaryRow] = []
     refusals: list[NoHeaderError] = []
     for place, lines in tables:
@@ -71,6 +79,17 @@ def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
     for sentence in map(str, refusals):
         on_skipped(sentence)
     return rows
+
+
+def _has_rules(text: str) -> bool:
+    """Whether it is a synonym file. A table has a header, or other separators, or quotes; prose has stops."""
+    lines = [line for _, line in solr.rule_lines(text)]
+    rules = [
+        line for line in lines if re.search(",|=>", line) and not re.search(r'[\t;|"]|\w{3}[.?!]( |$)', line)
+    ]
+    return 2 * len(rules) > len(lines) and not any(
+        _columns(line.split(",")) for line in lines[:_HEADER_LINES]
+    )
 
 
 def _columns(header: list[str]) -> dict[str, int]:

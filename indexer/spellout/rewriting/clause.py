@@ -51,7 +51,7 @@ class Rewritten(NamedTuple):
     pairs: list[str]
 
 
-class _Clause(NamedTuple):
+class Clause(NamedTuple):
     kind: str
     field: str | None
     options: Json
@@ -65,7 +65,7 @@ def rewrite_clause(
     table: Table, kind: str, body: Json, served: Sequence[str], mode: PairsMode
 ) -> Rewritten | None:
     """None if it is to stay as it is. `served` are the text fields that may be rewritten."""
-    if not (clause := _read(kind, body)) or not _is_safe(clause.options):
+    if not (clause := read_clause(kind, body)) or not _is_safe(clause.options):
         return None
     text, named = clause.options["query"], _named_fields(clause)
     own = [field for field in served if any(_matches(pattern, field) for pattern in named)]
@@ -102,13 +102,13 @@ def has_pair(pairs: Sequence[str]) -> Json:
     return {"bool": {"must_not": [{"bool": {"must_not": [{"terms": {PAIRS: list(pairs)}}]}}]}}
 
 
-def _read(kind: str, body: Json) -> _Clause | None:
+def read_clause(kind: str, body: Json) -> Clause | None:
     if kind not in _ON_ONE_FIELD:
-        return _Clause(kind, None, body)
+        return Clause(kind, None, body)
     if len(body) != 1:
         return None
     [(field, options)] = body.items()
-    return _Clause(kind, field, options if isinstance(options, dict) else {"query": options})
+    return Clause(kind, field, options if isinstance(options, dict) else {"query": options})
 
 
 def _is_safe(options: Json) -> bool:
@@ -124,7 +124,7 @@ def _is_safe(options: Json) -> bool:
     )
 
 
-def _named_fields(clause: _Clause) -> list[str]:
+def _named_fields(clause: Clause) -> list[str]:
     named = clause.field or clause.options.get("fields") or clause.options.get("default_field") or "*"
     return [str(name).partition("^")[0] for name in (named if isinstance(named, list) else [named])]
 
@@ -133,7 +133,7 @@ def _matches(pattern: str, field: str) -> bool:
     return re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), field) is not None
 
 
-def _spans(table: Table, clause: _Clause) -> list[Span]:
+def _spans(table: Table, clause: Clause) -> list[Span]:
     kind, text = clause.kind, clause.options["query"]
     if kind not in _WITH_SYNTAX:
         return table.find(text, is_prefix=str(clause.options.get("type", kind)).endswith("_prefix"))
@@ -160,7 +160,7 @@ def _choices(spans: Sequence[Span]) -> Iterator[_Choice]:
         yield from ([(span, span.swaps[nth])] for span in spans if nth < len(span.swaps))
 
 
-def _alternative(clause: _Clause, own: Sequence[str], choice: _Choice, mode: PairsMode) -> Json:
+def _alternative(clause: Clause, own: Sequence[str], choice: _Choice, mode: PairsMode) -> Json:
     def phrase(words: str, if_all_are_stop_words: str) -> Json:
         options = {"query": words, "type": "phrase", "fields": list(own), "lenient": True}
         analyzer = {"analyzer": clause.options["analyzer"]} if "analyzer" in clause.options else {}

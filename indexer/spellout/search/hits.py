@@ -42,11 +42,8 @@ def read_hit(
     # The title is shown anyway, so a place in another field tells more.
     texts = {name: texts[name] for name in (*fields[1:], fields[0]) if name in texts}
     matcher = Matcher(words, texts, {} if exact else source.get("spellout") or {})
-    every = [*matcher.used_acronyms(), *matcher.spelled_out_acronyms(known_meanings)]
-    reasons = [reason for reason in every if not reason.is_partial]
+    reasons = [*matcher.used_acronyms(), *matcher.spelled_out_acronyms(known_meanings)]
     own_words = None if any(reason.places for reason in reasons) else matcher.best_of_own_words()
-    if not reasons and not own_words:
-        reasons = every
     places = [reason.places[0] for reason in reasons if reason.places]
     place = min(places, key=lambda each: list(texts).index(each.field), default=own_words)
     snippet, highlight = _snippet(texts, place)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from spellout.indexed.bookkeeping import with_lists
-from spellout.search.query_words import EVERYDAY_WORDS, TERM, UNSPACED, QueryWord, phrases_in, spellings
+from spellout.search.query_words import EVERYDAY_WORDS, TERM, UNSPACED, QueryWord, spellings
 from spellout.text.alignment import abbreviates
 from spellout.text.scan import scan_all
 from spellout.text.spellings import LINK_WORDS, are_variants, singular
@@ -35,11 +35,8 @@ class Place(NamedTuple):
 
 
 class Reason(NamedTuple):
-    """`is_partial`: the query has only some words of the meaning, as "network" has of LAN's."""
-
     match: Match
     places: list[Place]
-    is_partial: bool = False
 
 
 class Matcher:
@@ -55,23 +52,22 @@ class Matcher:
         terms = [term for word in words for term in TERM.findall(word.text)]
         telling = [term for term in terms if term.isupper() or term.lower() not in EVERYDAY_WORDS]
         self._terms = set(map(_folded, telling or terms))
+        self._name = _name(" ".join(terms))
 
     def used_acronyms(self) -> Iterator[Reason]:
-        """The document's acronyms that the query has, or has the meaning of."""
-        phrases = phrases_in(self._words)
-        asked = {each for each in self._annotation.get("meanings", ()) if self._is_asked_for(each, phrases)}
+        """The document's acronyms that the query has, or has the whole meaning of."""
+        asked = {each for each in self._annotation["meanings"] if _name(each) in self._name}
         # The other meanings that a document holds are variants, and it does not say whose.
         variants = asked - {meaning for _, meaning in self._pairs}
         for mention in self._annotation.get("mentions", ()):
             acronym, meaning = self._pairs[mention["pair"]]
-            is_whole = (
+            if (
                 acronym.upper() in self._acronyms
                 or meaning in asked
                 or any(are_variants(each, meaning) or abbreviates(acronym, each) for each in variants)
-            )
-            if is_whole or not self._terms.isdisjoint(map(_folded, TERM.findall(meaning))):
+            ):
                 places = self._mentions(acronym, mention["field"], mention["starts"])
-                yield Reason(Match(acronym, meaning), places, is_partial=not is_whole)
+                yield Reason(Match(acronym, meaning), places)
 
     def spelled_out_acronyms(self, known_meanings: Mapping[str, Sequence[str]]) -> Iterator[Reason]:
         """The query's acronyms that the document spells out. `known_meanings` are theirs elsewhere."""
@@ -79,7 +75,7 @@ class Matcher:
         for acronym in self._annotation.get("acronyms", ()):
             if acronym.upper() in self._acronyms and acronym not in unresolved:
                 own = [meaning for used, meaning in self._pairs if used == acronym]
-                meanings = own or [*known_meanings.get(acronym, ()), *self._expansions(acronym)]
+                meanings = own or known_meanings.get(acronym, ())
                 found = ((meaning, list(self._places(_phrase_pattern(meaning)))) for meaning in meanings)
                 meaning, places = next((each for each in found if each[1]), (None, []))
                 if not own and not places:
@@ -98,13 +94,6 @@ class Matcher:
         """The whole query, else the longest of its words that is there."""
         whole = self._places(_phrase_pattern(" ".join(word.text for word in self._words)))
         return next(whole, None) or max(self.own_words(), key=lambda at: at.end - at.start, default=None)
-
-    def _is_asked_for(self, meaning: str, phrases: set[str]) -> bool:
-        forms = spellings(meaning)
-        if not phrases.isdisjoint(forms):
-            return True
-        whole = spellings(" ".join(word.text for word in self._words)) if len(self._words) > 1 else ()
-        return any(f" {part} " in f" {form} " for part in whole for form in forms)
 
     def _mentions(self, acronym: str, field: str, starts: Iterable[int]) -> list[Place]:
         """None at all where a partial update has changed the text and left the offsets behind."""
@@ -133,12 +122,6 @@ class Matcher:
             tokens.setdefault((fields[owner], acronym), []).append(Place(fields[owner], start, end))
         return tokens
 
-    def _expansions(self, acronym: str) -> Iterator[str]:
-        for entry in self._annotation.get("expansions", ()):
-            for forms in entry["forms"]:
-                if acronym in forms:
-                    yield from (form for form in forms if form not in (acronym, f"{acronym}s"))
-
     def _by_initials(self, acronym: str) -> tuple[str | None, list[Place]]:
         """For an acronym that no document uses. Its initials identify a phrase only if there is just one."""
         between = rf"[\s-]+(?:(?:{'|'.join(sorted(LINK_WORDS))})\s+)?"
@@ -153,6 +136,11 @@ class Matcher:
         for field, text in self._texts.items():
             for found in compiled.finditer(text):
                 yield Place(field, *found.span())
+
+
+def _name(phrase: str) -> str:
+    """Its telling words, each between spaces, so that one name is found inside another only word for word."""
+    return f" {' '.join(word for word in map(_folded, TERM.findall(phrase)) if word not in LINK_WORDS)} "
 
 
 def _phrase_pattern(phrase: str) -> str:

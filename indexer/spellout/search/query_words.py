@@ -1,7 +1,6 @@
 """The words of a query, and the acronyms and meanings that they may stand for. No model is needed."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +9,6 @@ from spellout.text.spellings import LINK_WORDS, both_numbers, spelling_of
 
 MAX_TERMS = 256
 MAX_CHARACTERS = 10_000
-MAX_MEANING_WORDS = 8
 # In lower case these are words, though IT, US and WHO are acronyms.
 EVERYDAY_WORDS = LINK_WORDS.union(
     """all am are be but can did do from had has he her his how if is it its may me my new no not or our
@@ -47,16 +45,6 @@ def beginning(text: str, terms: int = MAX_TERMS) -> str:
 
 def read_query(text: str) -> list[QueryWord]:
     return [_read_word(word) for word in _WORD.findall(beginning(text)) if any(map(str.isalnum, word))]
-
-
-def phrases_in(words: Sequence[QueryWord]) -> set[str]:
-    """The spellings of each run of words that is short enough to be a meaning."""
-    return {
-        spelling
-        for start in range(len(words))
-        for end in range(start + 1, min(start + MAX_MEANING_WORDS, len(words)) + 1)
-        for spelling in spellings(" ".join(word.text for word in words[start:end]))
-    }
 
 
 def spellings(phrase: str) -> tuple[str, ...]:
