@@ -19,9 +19,8 @@ from spellout.reindex import backlog
 from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
 from spellout.setup.covering import setup_problems
-from spellout.setup.nodes import Nodes, listed, survey_nodes
+from spellout.setup.nodes import Nodes, ServedModel, listed, served_model, survey_nodes
 from spellout.setup.record import Record
-from spellout.setup.served_model import ServedModel, served_model
 from spellout.setup.targets import COPY_MARK, Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from spellout.errors import InstallError
-from spellout.local import conda
+from spellout.local.distribution import install_from_conda
 from tests.support import engines
 from tests.support.nodes import Node, free_port
 from tests.support.service import Service
@@ -29,7 +29,7 @@ def compose_command():
         return ["docker", "compose"]
     try:
         # Not one on the PATH, which may be version 1.
-        return [conda.install("docker-compose", "5") / "bin/docker-compose"]
+        return [install_from_conda("docker-compose", "5") / "bin/docker-compose"]
     except InstallError as error:
         if os.environ.get("CI"):
             raise

@@ -11,7 +11,7 @@ from spellout.engine.connection import connect
 from spellout.indexed.fields import index_fields
 from spellout.inference.annotator import Annotator
 from spellout.records import MAX_FIELD_CHARACTERS
-from spellout.setup.served_model import ServedModel, served_model
+from spellout.setup.nodes import ServedModel, served_model
 from tests.support.cluster import Cluster
 from tests.support.documents import load
 

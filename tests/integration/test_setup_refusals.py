@@ -3,7 +3,10 @@
 import pytest
 
 from spellout.errors import EngineError
+from spellout.reindex.removal import tear_down
 from spellout.setup.commands import set_up
+from spellout.setup.covering import setup_problems
+from spellout.setup.targets import find_indices
 from tests.support.cluster import PATCH_NOTE, Cluster, retouched
 
 SERIES = {
@@ -79,6 +82,14 @@ def test_pull_based_ingestion_is_refused_and_the_users_pipeline_stays(cluster, n
 
     with pytest.raises(EngineError, match="pull-based ingestion"):
         set_up(retouched(node, "expand_wildcards", pulling), index_name)
+    assert cluster.final_pipeline(index_name) == "theirs"
+
+    # As release 0.2 left it.
+    cluster.run("setup", index_name)
+    engine = retouched(node, "expand_wildcards", pulling)
+    ((what, fix),) = setup_problems(engine, index_name, find_indices(engine, index_name))
+    assert "pull-based ingestion" in what and fix == f"spellout teardown {index_name} --keep-fields"
+    tear_down(engine, index_name, keep_fields=True)
     assert cluster.final_pipeline(index_name) == "theirs"
 
 

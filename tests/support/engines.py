@@ -12,10 +12,9 @@ from filelock import FileLock
 
 from spellout.atomic import replacing
 from spellout.errors import InstallError
-from spellout.local import conda, node
-from spellout.local.account import readable_by_engine
-from spellout.local.distribution import Distribution
-from spellout.local.home import cache_folder
+from spellout.local import node
+from spellout.local.distribution import Distribution, install_from_conda
+from spellout.local.home import cache_folder, readable_by_engine
 from spellout.local.plugin import build_plugin, compile_jar
 
 NEWEST_OF_EACH_KIND = ("elasticsearch-9.5.3", "opensearch-3.8.0")
@@ -93,7 +92,7 @@ def opensearch_plugin(name, distribution):
 def maven_copy(artifact, folder):
     maven, environment = shutil.which("mvn"), dict(os.environ)
     if not maven:
-        prefix = conda.install("maven", "3.9")
+        prefix = install_from_conda("maven", "3.9")
         maven, environment["JAVA_HOME"] = prefix / "bin/mvn", str(prefix / "lib/jvm")
     result = subprocess.run(
         [maven, "-q", "-B", "dependency:copy", f"-Dartifact={artifact}", f"-DoutputDirectory={folder}"],

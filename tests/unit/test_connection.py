@@ -152,6 +152,11 @@ def test_a_malformed_url_is_not_quoted_back(url):
     assert "secret" not in str(refusal.value)
 
 
+def test_amazons_serverless_is_refused_by_its_name():
+    with pytest.raises(InputError, match="Serverless is not supported"):
+        find_address("https://abc123.eu-west-1.aoss.amazonaws.com")
+
+
 def test_a_cloud_id_names_the_engine_unless_a_url_does(monkeypatch):
     monkeypatch.setenv("SPELLOUT_CLOUD_ID", "wiki:" + base64.b64encode(b"cloud.example:9243$es$kb").decode())
     monkeypatch.setenv("SPELLOUT_API_KEY", "id:key")

@@ -14,7 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from spellout.cli.main import command_tree
 from spellout.keeper.state import State
-from spellout.local import conda
+from spellout.local.distribution import install_from_conda
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import Metrics
 
@@ -84,6 +84,6 @@ def test_each_alert_fires_in_trouble_and_not_in_health(tmp_path):
     rules, tests = DEPLOY / "alerts.yaml", tmp_path / "tests.yaml"
     tests.write_text(yaml.safe_dump({"rule_files": [str(rules)], "tests": cases}))
 
-    promtool = shutil.which("promtool") or conda.install("prometheus", "2") / "bin/promtool"
+    promtool = shutil.which("promtool") or install_from_conda("prometheus", "2") / "bin/promtool"
     subprocess.run([promtool, "check", "rules", rules], check=True)
     subprocess.run([promtool, "test", "rules", tests], check=True)

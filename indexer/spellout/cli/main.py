@@ -16,18 +16,14 @@ from spellout.cli import (
     demo,
     evaluate,
     glossary,
-    index,
     learn,
     local,
-    mcp,
-    plugin,
     public,
     reindex,
     search,
     serve,
     setup,
     status,
-    teardown,
 )
 from spellout.errors import SpelloutError
 
@@ -62,14 +58,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, learn, annotate, serve, setup, teardown, status, index, search, reindex, evaluate):
+for commands in (demo, learn, annotate, serve, setup, status, search, reindex, evaluate):
     app.add_typer(commands.app)
-app.add_typer(mcp.app)
 app.add_typer(glossary.app, name="glossary")
 app.add_typer(public.app, name="public")
 app.add_typer(dashboards.app, name="dashboards")
 app.add_typer(local.app, name="local")
-app.add_typer(plugin.app, name="plugin")
+app.add_typer(local.plugin_app, name="plugin")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,7 +1,8 @@
-"""`serve`, and `run`, which adds the keeper to it."""
+"""The commands that keep running: `serve`, `run`, which adds the keeper to it, and `mcp`."""
 
 import re
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +12,8 @@ from spellout.cli import options
 from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.learn import learn_again, readable_for
-from spellout.errors import InputError
+from spellout.errors import InputError, InstallError
+from spellout.extras import install_command
 
 if TYPE_CHECKING:
     from spellout.keeper.rounds import Orders
@@ -139,6 +141,33 @@ def run(
         target=index,
         beside=kept_running(partial(_keep, orders)),
     )
+
+
+@app.command()
+def mcp(
+    index: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Let agents search this index, with your credentials.")
+    ] = None,
+    model: options.Model = None,
+    url: options.Url = None,
+) -> None:
+    """Serve agents over the Model Context Protocol, on standard input and output.
+
+    The tools are resolve, look_up and, with --index, search. All of them only read.
+    """
+    if not find_spec("mcp"):
+        raise InstallError(f"Serving agents needs the MCP SDK; run `{install_command('mcp')}`.")
+    from spellout.cli.connecting import engine_for
+    from spellout.service.agents import create_server
+    from spellout.service.live_model import LiveModel
+
+    folder = options.model_to_read(model)
+    if folder is None:
+        ConsoleProgress().note(
+            "Note: only the starter glossary is known; give --model the full path of yours."
+        )
+    live = LiveModel(folder or options.DEFAULT_MODEL, required=folder is not None)
+    create_server(live, index, lambda: engine_for(url)).run()
 
 
 def _keep(orders: "Orders") -> None:

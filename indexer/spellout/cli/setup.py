@@ -1,4 +1,4 @@
-"""Commands that attach spellout to an index, and pause it there."""
+"""Commands that attach spellout to an index, pause it there, and take it off."""
 
 import shlex
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import typer
 
 from spellout.cli import options
 from spellout.cli.console import ConsoleProgress
+from spellout.cli.reindex import raise_if_failed
 
 if TYPE_CHECKING:
     from spellout.inference.annotator import Annotator
@@ -69,7 +70,7 @@ def setup(
         dry_run=dry_run,
         progress=progress,
     )
-    report(changes, f"{index} is already set up.", dry_run=dry_run)
+    _report(changes, f"{index} is already set up.", dry_run=dry_run)
     if changes and not dry_run:
         keep_running = f"Keep `spellout run {shlex.quote(index)}` running to annotate"
         if no_plugin:
@@ -88,7 +89,7 @@ def pause(index: options.Index, url: options.Url = None) -> None:
     from spellout.cli.connecting import engine_for
     from spellout.setup import commands
 
-    report(commands.pause(engine_for(url), index, progress=ConsoleProgress()), f"{index} is already paused.")
+    _report(commands.pause(engine_for(url), index, progress=ConsoleProgress()), f"{index} is already paused.")
 
 
 @app.command()
@@ -98,10 +99,39 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     from spellout.setup import commands
 
     changes = commands.resume(engine_for(url), index)
-    report(changes, f"{index} is not paused.")
+    _report(changes, f"{index} is not paused.")
     if changes:
         later = "`spellout run` annotates what was written during the pause, and so does `spellout reindex"
         ConsoleProgress().note(f"{later} {shlex.quote(index)}`.")
+
+
+@app.command()
+def teardown(
+    index: options.Index,
+    keep_fields: Annotated[
+        bool, typer.Option("--keep-fields", help="Leave the spellout object in the documents.")
+    ] = False,
+    dry_run: DryRun = False,
+    url: options.Url = None,
+) -> None:
+    """Restore what `setup` changed, and take the spellout object out of the documents.
+
+    It can be stopped and run again at any moment. The mapping remains, since no engine can unmap a field.
+    It also cleans an index that was never set up, and into which annotated documents were copied.
+    """
+    from spellout.cli.connecting import engine_for
+    from spellout.reindex.removal import tear_down
+
+    changes, tally = tear_down(
+        engine_for(url), index, keep_fields=keep_fields, dry_run=dry_run, progress=ConsoleProgress()
+    )
+    if changes or not (tally.written or tally.failed):
+        _report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)
+    if tally.written:
+        print(
+            f"{'# Would take' if dry_run else 'Took'} the spellout object out of {tally.written:,} documents."
+        )
+    raise_if_failed(tally)
 
 
 def _learned(folder: Path | None) -> "Annotator | None":
@@ -113,7 +143,7 @@ def _learned(folder: Path | None) -> "Annotator | None":
     return Annotator.load(folder)
 
 
-def report(changes: Sequence["Change"], nothing_to_do: str, *, dry_run: bool = False) -> None:
+def _report(changes: Sequence["Change"], nothing_to_do: str, *, dry_run: bool = False) -> None:
     if not changes:
         print(f"# {nothing_to_do}" if dry_run else nothing_to_do)
     for change in changes:

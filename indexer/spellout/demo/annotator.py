@@ -14,7 +14,7 @@ from spellout.demo.ports import HOST
 from spellout.engine.connection import Engine
 from spellout.errors import InstallError
 from spellout.progress import Progress
-from spellout.setup.served_model import served_model
+from spellout.setup.nodes import served_model
 
 START_SECONDS = 120
 # Time enough for a running annotator to notice a new model in its folder.

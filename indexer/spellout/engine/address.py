@@ -38,6 +38,8 @@ def find_address(url: str | None) -> Address:
         raise malformed
     if "@" in parts.path:
         raise malformed
+    if parts.hostname.endswith(".aoss.amazonaws.com"):
+        raise InputError("Amazon OpenSearch Serverless is not supported; use an OpenSearch Service domain.")
     host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
     region = os.environ.get("SPELLOUT_AWS_REGION", "").strip()
     return Address(

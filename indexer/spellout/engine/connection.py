@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
 from spellout.engine import clients
 from spellout.engine.address import Address, find_address
-from spellout.engine.errors import NotFoundError, refusal
+from spellout.engine.errors import NOT_THERE, RequestError, refusal
 from spellout.errors import EngineError, InputError
 
 Json = dict[str, Any]
@@ -57,12 +57,24 @@ class Engine:
         content = None if body is None else json.dumps(body).encode()
         return self._exchange(method, path, params, content, "application/json")
 
-    def find(self, path: str, *, params: Mapping[str, object] | None = None) -> Json:
+    def find(
+        self, path: str, *, params: Mapping[str, object] | None = None, absent: Collection[int] = NOT_THERE
+    ) -> Json:
         """GET, with an empty answer for what does not exist, or that a hosted service does not offer."""
         try:
             return self.request("GET", path, params=params)
-        except NotFoundError:
+        except RequestError as error:
+            if error.status not in absent:
+                raise
             return {}
+
+    def change(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> None:
+        """A change to the cluster's state. What follows may rely on every node knowing of it."""
+        if self.request(method, path, body=body).get("acknowledged") is False:
+            raise EngineError(
+                f"Not every node confirmed {method} {path} in time; "
+                "check the cluster's health and run the command again."
+            )
 
     def bulk(
         self, lines: Sequence[bytes], *, path: str = "/_bulk", params: Mapping[str, object] | None = None

@@ -7,8 +7,10 @@ from typing import Any
 from spellout.errors import EngineError
 
 MAX_REASON_CHARACTERS = 300
-# The statuses of a request that is not allowed, or not offered by a hosted service.
-CANNOT_LOOK = (400, 401, 403, 404, 405, 410)
+NOT_THERE = (404, 410)
+# How an engine without a module, or a hosted service, answers for an endpoint. Amazon's gateway says 401.
+NOT_OFFERED = (400, 401, 405, *NOT_THERE)
+CANNOT_LOOK = (403, *NOT_OFFERED)
 # How engines name the block that they set at the flood stage, and how a write fails that finds no room.
 _FULL_DISK_SIGNS = ("flood-stage watermark", "No space left on device")
 

@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine, Json
-from spellout.engine.errors import RequestError
+from spellout.engine.errors import NOT_OFFERED
 
-# An engine without security has no such endpoint. Amazon's gateway says so with a 401.
-_UNSECURED = (400, 401, 404, 405, 410)
 PRIVILEGE = {
     "elasticsearch": "the cluster privilege read_security",
     "opensearch": "a role in plugins.security.restapi.roles_enabled",
@@ -48,14 +46,8 @@ def grants_on(engine: Engine, names: Collection[str]) -> list[Grant]:
     None where the cluster has no security. Raises AccessError if these credentials may not read them.
     """
     read = _opensearch_roles if engine.kind == "opensearch" else _elasticsearch_roles
-    try:
-        roles = list(read(engine))
-    except RequestError as error:
-        if error.status not in _UNSECURED:
-            raise
-        return []
     grants = []
-    for holder, rules in roles:
+    for holder, rules in read(engine):
         own = [rule for rule in rules if any(_reaches(rule.indices, name) for name in names)]
         if any(rule.hidden or "*" not in rule.shown for rule in own):
             grants.append(Grant(holder, own))
@@ -68,12 +60,12 @@ def _elasticsearch_roles(engine: Engine) -> Iterator[tuple[str, list[Rule]]]:
             fields = entry.get("field_security", {"grant": ["*"]})
             yield Rule(entry["names"], fields.get("grant", ()), fields.get("except", ()))
 
-    for name, role in engine.request("GET", "/_security/role").items():
+    for name, role in engine.find("/_security/role", absent=NOT_OFFERED).items():
         # Elastic's own roles limit fields only in its own indices, whatever their patterns reach.
         if not role.get("metadata", {}).get("_reserved"):
             yield f"the role {name}", list(rules(role))
-    keys = engine.find("/_security/api_key", params={"active_only": True}).get("api_keys", ())
-    for key in keys:
+    keys = engine.find("/_security/api_key", params={"active_only": True}, absent=NOT_OFFERED)
+    for key in keys.get("api_keys", ()):
         roles = (key.get("role_descriptors") or {}).values()
         yield f"the API key {key['name']}", [rule for role in roles for rule in rules(role)]
 
@@ -86,7 +78,7 @@ def _opensearch_roles(engine: Engine) -> Iterator[tuple[str, list[Rule]]]:
         masked = [field.partition("::")[0] for field in entry.get("masked_fields") or ()]
         return Rule(entry.get("index_patterns", ()), shown, hidden + masked)
 
-    for name, role in engine.request("GET", "/_plugins/_security/api/roles").items():
+    for name, role in engine.find("/_plugins/_security/api/roles", absent=NOT_OFFERED).items():
         yield f"the role {name}", [rule(entry) for entry in role.get("index_permissions", ())]
 
 

@@ -14,10 +14,15 @@ from filelock import FileLock
 
 from spellout.atomic import replacing
 from spellout.errors import InputError, InstallError
-from spellout.local import conda
-from spellout.local.account import ACCOUNT, engine_can_enter, is_root, readable_by_engine
-from spellout.local.distribution import Distribution
-from spellout.local.home import ROOT_NODES, spellout_home
+from spellout.local.distribution import Distribution, install_from_conda
+from spellout.local.home import (
+    ACCOUNT,
+    ROOT_NODES,
+    engine_can_enter,
+    is_root,
+    readable_by_engine,
+    spellout_home,
+)
 from spellout.local.plugin import build_plugin
 from spellout.local.server import (
     CONSOLE_LOG,
@@ -55,10 +60,7 @@ def start(port: int | None = None, annotator_url: str | None = None, progress: P
     with _lock():
         if running := _running():
             state, process = running
-            if (port or state.port, annotator_url or state.annotator_url) != (
-                state.port,
-                state.annotator_url,
-            ):
+            if port not in (None, state.port) or annotator_url not in (None, "", state.annotator_url):
                 raise InstallError(
                     f"The local node already runs at {state.url} with the annotator {state.annotator_url}; "
                     "run `spellout local stop` first."
@@ -85,7 +87,7 @@ def running_url() -> str | None:
 
 
 def opensearch(version: str = OPENSEARCH_VERSION, progress: Progress = SILENT) -> Distribution:
-    prefix = conda.install("opensearch", version, progress)
+    prefix = install_from_conda("opensearch", version, progress)
     return Distribution.at(prefix / "libexec/opensearch", jdk=prefix / "lib/jvm")
 
 

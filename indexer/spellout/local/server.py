@@ -14,8 +14,8 @@ import httpx
 import psutil
 
 from spellout.errors import InstallError
-from spellout.local.account import engine_identity, give_to_engine, readable_by_engine
 from spellout.local.distribution import Distribution
+from spellout.local.home import engine_identity, give_to_engine, readable_by_engine
 
 START_SECONDS = 300
 STOP_SECONDS = 60

@@ -32,7 +32,7 @@ class Claim:
 
     def take(self) -> None:
         self.evict_rivals()
-        self._change({"add": {"index": self.index, "alias": self.alias}})
+        self.engine.change("PUT", path(self.index, "_alias", self.alias))
         self.require()
 
     def release(self) -> None:
@@ -89,8 +89,4 @@ class Claim:
 
     def _remove(self, alias: str) -> None:
         with suppress(NotFoundError):
-            self._change({"remove": {"index": self.index, "alias": alias}})
-
-    def _change(self, action: Json) -> None:
-        if not self.engine.request("POST", "/_aliases", body={"actions": [action]})["acknowledged"]:
-            raise EngineError(f"Not every node took a change to {self.index} in time; run the command again.")
+            self.engine.change("DELETE", path(self.index, "_alias", alias))

@@ -5,18 +5,19 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.engine.errors import CANNOT_LOOK, AccessError, RequestError
+from spellout.engine.errors import NOT_OFFERED, AccessError, RequestError
 from spellout.errors import EngineError, InputError
 from spellout.progress import Progress
-from spellout.reindex.checkpoints import read_seq_nos
 from spellout.reindex.claim import Claim
 from spellout.reindex.rewriting import require_full_view, require_no_inference
+from spellout.reindex.sources import read_seq_nos
 from spellout.setup.pipelines import NO_PIPELINE
 from spellout.setup.refusals import holds_copies
-from spellout.setup.targets import COPY_MARK, covers
+from spellout.setup.targets import COPY_MARK
+from spellout.setup.templates import expected_index
 
 MARK_FORMAT = 1
 
@@ -93,7 +94,8 @@ class CopyIndex:
     def write_mark(self, mark: Mark | None) -> None:
         meta = describe_index(self.engine, self.name)["mappings"].get("_meta", {})
         meta = {key: value for key, value in meta.items() if key != COPY_MARK}
-        self._put(self.name, "_mapping", {"_meta": meta | ({COPY_MARK: mark.to_json()} if mark else {})})
+        meta |= {COPY_MARK: mark.to_json()} if mark else {}
+        self.engine.change("PUT", path(self.name, "_mapping"), {"_meta": meta})
 
     def open(self, source: str) -> Mark:
         """Creates the copy, or checks that our earlier copy of the same source may be filled again."""
@@ -128,7 +130,7 @@ class CopyIndex:
     def finish(self, mark: Mark, progress: Progress) -> None:
         """Attaches the source's pipelines and policy, so that the copy is ready for writers."""
         self.claim.require()
-        self.write_mark(Mark(mark.source, mark.source_uuid, mark.pausing, self._writes_taken()))
+        self.write_mark(replace(mark, sealed_at=self._writes_taken()))
         settings = describe_index(self.engine, mark.source)["settings"]
         restored = {key: settings.get(key) for key in _WHILE_FILLING}
         self._put_as_owner("_settings", restored | self._lifecycle(mark.source, settings))
@@ -139,7 +141,8 @@ class CopyIndex:
         """The source's policy, and the moment from which that counts its age."""
         if not (policy := settings.get(_POLICY)):
             return {}
-        explained = self._if_offered(path(source, "_ilm", "explain")).get("indices", {}).get(source, {})
+        answer = self.engine.find(path(source, "_ilm", "explain"), absent=NOT_OFFERED)
+        explained = answer.get("indices", {}).get(source, {})
         since = settings.get(_ORIGINATION) or explained.get("lifecycle_date_millis")
         # The age of an index that has yet to roll over begins then. An earlier date would delete it too soon.
         will_roll_over = settings.get("index.lifecycle.rollover_alias") and (
@@ -153,7 +156,8 @@ class CopyIndex:
         """OpenSearch keeps an index's policy outside of its settings."""
 
         def policy_of(index: str) -> str | None:
-            explained: Json = self._if_offered(path("_plugins", "_ism", "explain", index)).get(index, {})
+            answer = self.engine.find(path("_plugins", "_ism", "explain", index), absent=NOT_OFFERED)
+            explained: Json = answer.get(index, {})
             return explained.get("index.plugins.index_state_management.policy_id")
 
         try:
@@ -169,14 +173,6 @@ class CopyIndex:
         except AccessError:
             pass
         progress.note(f"{self.name} may lack the ISM policy of {source}; check with _plugins/_ism/explain.")
-
-    def _if_offered(self, where: str) -> Json:
-        try:
-            return self.engine.request("GET", where)
-        except RequestError as error:
-            if error.status not in CANNOT_LOOK or error.status == 403:
-                raise
-            return {}
 
     def _create(self, original: Json, mark: Mark) -> None:
         self._refuse_template_aliases()
@@ -205,17 +201,10 @@ class CopyIndex:
     def _refuse_template_aliases(self) -> None:
         """In a live alias, a half-filled copy would double the hits and could take or fail the writes."""
         with suppress(AccessError):
-            simulated = self.engine.request("POST", path("_index_template", "_simulate_index", self.name))
-            legacy = self.engine.find("/_template").values()
-            applied = (
-                [simulated["template"]]
-                if simulated.get("template")
-                else [each for each in legacy if any(covers(p, self.name) for p in each["index_patterns"])]
-            )
-            if aliases := sorted(alias for template in applied for alias in template.get("aliases", ())):
+            if (expected := expected_index(self.engine, self.name)) and expected.aliases:
                 raise InputError(
-                    f"An index template would put {self.name} in the alias {aliases[0]} while it is "
-                    "half full; give --to a name that the template does not match."
+                    f"An index template would put {self.name} in the alias {min(expected.aliases)} "
+                    "while it is half full; give --to a name that the template does not match."
                 )
 
     def _writes_taken(self) -> int:
@@ -225,11 +214,7 @@ class CopyIndex:
 
     def _put_as_owner(self, part: str, body: Json) -> None:
         self.claim.require()
-        self._put(self.claim.alias, part, body)
-
-    def _put(self, name: str, part: str, body: Json) -> None:
-        if not self.engine.request("PUT", path(name, part), body=body)["acknowledged"]:
-            raise EngineError(f"Not every node took a change to {self.name} in time; run the command again.")
+        self.engine.change("PUT", path(self.claim.alias, part), body)
 
 
 def require_copyable(engine: Engine, index: str) -> None:
@@ -238,7 +223,8 @@ def require_copyable(engine: Engine, index: str) -> None:
             f"--to needs the shard statistics of {index}, which this cluster or these credentials "
             "do not give; reindex in place."
         )
-    if "synthetic" in (storage(engine, index).get(_SOURCE_MODE), _source_mapping(engine, index).get("mode")):
+    kept = storage(engine, index)
+    if "synthetic" in (kept.get(_SOURCE_MODE), kept["_source"].get("mode")):
         raise InputError(
             f"{index} has a synthetic _source, so its documents cannot be read as they were sent; "
             "reindex in place, or load the new index from where they came from."
@@ -249,9 +235,7 @@ def require_copyable(engine: Engine, index: str) -> None:
 
 def require_same_storage(engine: Engine, index: str, copy: str) -> None:
     """An index template may have added to what the copy was created with."""
-    theirs, ours = (
-        storage(engine, each) | {"_source": _source_mapping(engine, each)} for each in (index, copy)
-    )
+    theirs, ours = storage(engine, index), storage(engine, copy)
     if differing := next((name for name in theirs | ours if theirs.get(name) != ours.get(name)), None):
         raise InputError(
             f"{copy} would not store documents as {index} does ({differing} differs); "
@@ -260,17 +244,12 @@ def require_same_storage(engine: Engine, index: str, copy: str) -> None:
 
 
 def storage(engine: Engine, index: str) -> Json:
-    """The settings in force, said or by default, that decide what is kept of a document."""
+    """What decides how a document is kept: the settings in force, and the mapping of `_source`."""
     params = {"include_defaults": True, "flat_settings": True}
     about = engine.request("GET", path(index, "_settings", ",".join(_STORAGE)), params=params).get(index, {})
     found = about.get("defaults", {}) | about.get("settings", {})
-    return {name: str(found[name]).lower() for name in _STORAGE if name in found}
-
-
-def _source_mapping(engine: Engine, index: str) -> Json:
-    answer = engine.request("GET", path(index, "_mapping"), params={"filter_path": "*.mappings._source"})
-    found: Json = answer.get(index, {}).get("mappings", {}).get("_source", {})
-    return found
+    mapped = {"_source": describe_index(engine, index).get("mappings", {}).get("_source", {})}
+    return {name: str(found[name]).lower() for name in _STORAGE if name in found} | mapped
 
 
 def _marked(mappings: Json, mark: Mark) -> Json:

@@ -9,15 +9,16 @@ from typing import Literal
 from spellout.corpus.files import OnUnreadable, read_sources
 from spellout.engine import scan
 from spellout.engine.bulk import Action, stream_bulk
-from spellout.engine.connection import Engine, Json, path
+from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import AccessError, DiskFullError
 from spellout.errors import InputError
 from spellout.inference.annotator import Annotator
 from spellout.progress import SILENT, Progress
 from spellout.reindex import backlog, freshness
-from spellout.reindex.agreement import require_same_model
 from spellout.reindex.reading import in_batches
 from spellout.reindex.scratch import Spool, scratch_database
+from spellout.reindex.sources import refresh
+from spellout.setup.nodes import require_same_model
 from spellout.setup.record import Record
 from spellout.setup.refusals import require_supported
 from spellout.setup.targets import Index, find_indices, is_single_name, write_index
@@ -110,8 +111,8 @@ def _annotated(hits: Iterable[Json], record: Record, annotator: Annotator) -> It
 
 
 def _count_pending(engine: Engine, index: str) -> int:
-    # A key that may only write has done its job without these.
+    refresh(engine, index)
+    # A key that may only write has done its job without this.
     with suppress(AccessError):
-        engine.request("POST", path(index, "_refresh"))
         return scan.count(engine, index, backlog.PENDING)
     return 0

@@ -16,10 +16,10 @@ from spellout.indexed.bookkeeping import marked
 from spellout.inference.annotator import Annotator
 from spellout.model.folder import STARTER_ID
 from spellout.progress import SILENT, Progress
-from spellout.reindex.agreement import require_same_model
 from spellout.reindex.freshness import require_same_fields
 from spellout.reindex.reading import IDS_ONLY, Skip, fetch, in_batches, refuse
 from spellout.reindex.sources import Source, require_same_setup
+from spellout.setup.nodes import require_same_model
 
 SECONDS_BETWEEN_CHECKS = 5
 

@@ -213,13 +213,7 @@ def _inferring_fields(mapping: Json, prefix: str = "") -> Iterator[str]:
 def _by_query_task(engine: Engine, index: Index) -> str | None:
     """A running _delete_by_query or _update_by_query on the index, if the engine tells."""
     params = {"actions": "indices:data/write/*/byquery", "detailed": True, "group_by": "none"}
-    try:
-        tasks = engine.request("GET", "/_tasks", params=params).get("tasks", ())
-    except RequestError as error:
-        if error.status not in CANNOT_LOOK:
-            raise
-        return None
-    for task in tasks:
+    for task in engine.find("/_tasks", params=params, absent=CANNOT_LOOK).get("tasks", ()):
         # Such as "delete-by-query [wiki, logs-*]".
         if named := re.match(r"\S+ \[(.*?)\]", task.get("description", "")):
             patterns = ["*" if each in ("", "_all") else each for each in named[1].split(", ")]

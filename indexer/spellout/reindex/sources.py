@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.engine.errors import AccessError, DiskFullError, NotFoundError
+from spellout.engine.errors import CANNOT_LOOK, AccessError, DiskFullError, NotFoundError
 from spellout.errors import EngineError
 from spellout.progress import Progress
 from spellout.reindex.tally import Tally
@@ -31,14 +31,6 @@ class Source:
     def shards(self) -> int:
         return int(self.index.settings["number_of_shards"])
 
-    def is_like(self, other: "Source") -> bool:
-        """Whether it has the same documents to annotate, in the same way."""
-        return (_setup(self.index), self.record, self.filters) == (
-            _setup(other.index),
-            other.record,
-            other.filters,
-        )
-
     def limit(self, query: Json) -> Json:
         return (
             {"bool": {"filter": [query, {"bool": {"should": list(self.filters)}}]}} if self.filters else query
@@ -50,20 +42,18 @@ def writable_sources(engine: Engine, target: str, progress: Progress) -> list[So
     indices = find_indices(engine, target)
     if full := next((index for index in indices if index.disk_is_full), None):
         raise DiskFullError(full.name)
-    sources = []
-    set_up = describe_sources(engine, target, [index for index in indices if not index.why_not_writable])
-    skipped = []
-    for index in indices:
-        if index.name in set_up:
-            sources.append(set_up[index.name])
-        else:
-            skipped.append(f"{index.name}: it is {index.why_not_writable or 'not set up'}")
+    sources = describe_sources(engine, target, [index for index in indices if not index.why_not_writable])
+    skipped = [
+        f"{index.name}: it is {index.why_not_writable or 'not set up'}"
+        for index in indices
+        if index.name not in sources
+    ]
     if not sources:
         cause = f"Skipped {skipped[-1]}" if skipped else f"No index matches {target}"
         raise EngineError(f"{cause}; reindex needs a writable index on which `spellout setup` has run.")
     for reason in skipped:
         progress.note(f"Skipped {reason}.")
-    return sources
+    return list(sources.values())
 
 
 def describe_sources(engine: Engine, target: str, indices: list[Index]) -> dict[str, Source]:
@@ -110,6 +100,19 @@ def refresh(engine: Engine, index: str) -> bool:
     with suppress(AccessError):
         return not engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]
     return False
+
+
+def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None:
+    """By shard: `global_checkpoint`, up to which every copy has every write, or `max_seq_no`.
+
+    None where the engine does not tell.
+    """
+    params = {"level": "shards", "filter_path": f"indices.*.shards.*.seq_no.{kind}"}
+    stats = engine.find(path(index, "_stats", "docs"), params=params, absent=CANNOT_LOOK)
+    shards = stats.get("indices", {}).get(index, {}).get("shards", {})
+    return {
+        int(shard): max(each["seq_no"][kind] for each in copies) for shard, copies in shards.items()
+    } or None
 
 
 def _as_it_is_now(engine: Engine, index: Index) -> Index | None:

@@ -19,12 +19,11 @@ from spellout.model.decisions import Decision
 from spellout.model.folder import fingerprint
 from spellout.progress import SILENT, Progress
 from spellout.reindex import backlog
-from spellout.reindex.agreement import OtherModelError
-from spellout.reindex.checkpoints import read_seq_nos
 from spellout.reindex.in_place import EVERYTHING, Pass
 from spellout.reindex.job import Job
-from spellout.reindex.sources import Source, each_index, refresh, writable_sources
+from spellout.reindex.sources import Source, each_index, read_seq_nos, refresh, writable_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.nodes import OtherModelError
 from spellout.setup.pipelines import is_paused, own_pipelines
 
 POLL_SECONDS = 2

@@ -6,8 +6,7 @@ from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
 from spellout.setup import pipelines
-from spellout.setup.blueprints import blueprint
-from spellout.setup.mapping import completed, is_complete
+from spellout.setup.mapping import blueprint, completed, is_complete
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
 from spellout.setup.targets import Index, Target

@@ -16,11 +16,10 @@ from spellout.records import DEFAULT_FIELDS
 from spellout.setup import pipelines, refusals
 from spellout.setup.attaching import Planner
 from spellout.setup.detaching import plan_emptying, plan_teardown
-from spellout.setup.nodes import listed, survey_nodes
+from spellout.setup.nodes import listed, served_model, survey_nodes
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
-from spellout.setup.search_template import delete_search_template, store_search_template
-from spellout.setup.served_model import served_model
+from spellout.setup.search_template import plan_search_template
 from spellout.setup.targets import Index, find_if_there, find_indices, recorded_fields
 from spellout.setup.templates import expected_index, left_by_earlier_release
 
@@ -67,8 +66,7 @@ def set_up(
     checked = refusals.refuse_leak_to_roles(engine, target, indices, wanted.fields) if check_roles else None
 
     def make_plan() -> Plan:
-        plan, found = Plan(), find_if_there(engine, target)
-        store_search_template(engine, plan, target, wanted.fields)
+        plan, found = plan_search_template(engine, target, wanted.fields), find_if_there(engine, target)
         has_pipelines = plugin or any(index.own_pipeline for index in found or ())
         planner = Planner(
             engine, target, usual, pipelines.own_pipelines(engine, required=has_pipelines), choices
@@ -94,8 +92,7 @@ def tear_down(
 
     def make_plan() -> Plan:
         plan = plan_teardown(engine, target, find_if_there(engine, target) or ())
-        delete_search_template(engine, plan, target)
-        return plan
+        return plan + plan_search_template(engine, target, None)
 
     if not (changes := _carry_out(engine, make_plan, progress, dry_run=dry_run)):
         find_indices(engine, target)  # Raises for a mistyped name.

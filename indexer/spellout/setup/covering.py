@@ -82,8 +82,12 @@ def setup_problems(engine: Engine, name: str, indices: Sequence[Index]) -> list[
                 plan = planner.plan
             to_do[fix] = to_do.get(fix, Plan()) + plan
         except RefusedError as error:
-            what = f"{index.name} cannot be covered, and works as a plain index: it {error.reason}"
-            problems.append((what, error.remedy))
+            if index.own_pipeline:
+                remedy = f"spellout teardown {shlex.quote(index.name)} --keep-fields"
+                problems.append((f"{index.name} must not have our pipeline: it {error.reason}", remedy))
+            else:
+                what = f"{index.name} cannot be covered, and works as a plain index: it {error.reason}"
+                problems.append((what, error.remedy))
     for template in left_by_earlier_release(engine, name, indices):
         with_plugin = template.record is None or template.record.plugin
         fix = f"spellout setup {shlex.quote(name)}{'' if with_plugin else ' --no-plugin'}"

@@ -7,8 +7,8 @@ from dataclasses import replace
 from spellout.engine.connection import Engine
 from spellout.engine.errors import CANNOT_LOOK, RequestError
 from spellout.setup import pipelines
-from spellout.setup.blueprints import own_name
 from spellout.setup.plan import Plan
+from spellout.setup.record import own_name
 from spellout.setup.targets import Index
 from spellout.setup.templates import left_by_earlier_release, read_templates
 

@@ -1,11 +1,18 @@
 """The mapping of our object, fitted to an index: to its analyser, and to what a user has changed in ours."""
 
+import json
 from collections.abc import Sequence
 
 from spellout.engine.connection import Json
-from spellout.setup.blueprints import blueprint
+from spellout.resources import bundled
 
 _ANALYSIS = ("analyzer", "search_analyzer")
+
+
+def blueprint(name: str) -> Json:
+    """A file of es_templates/."""
+    content: Json = json.loads((bundled("es_templates") / f"{name}.json").read_bytes())
+    return content
 
 
 def mapped_object(mappings: Json) -> Json:

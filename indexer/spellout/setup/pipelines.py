@@ -11,10 +11,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.engine.errors import AccessError
-from spellout.setup.blueprints import PREFIX, blueprint, own_name
+from spellout.engine.errors import CANNOT_LOOK, NOT_THERE
+from spellout.setup.mapping import blueprint
 from spellout.setup.plan import Change
-from spellout.setup.record import Record
+from spellout.setup.record import PREFIX, Record, own_name
 from spellout.setup.targets import Index, Target
 
 PROCESSOR = "spellout"
@@ -29,13 +29,12 @@ Stored = dict[str, Json]
 
 def own_pipelines(engine: Engine, *, required: bool = True) -> Stored:
     """Without the plugin there may be no right to read them, and they are not `required`."""
-    with suppress(*(() if required else (AccessError,))):
-        # Newer servers add dates, which they refuse to be sent.
-        return {
-            name: {"description": each.get("description", ""), "processors": each.get("processors", [])}
-            for name, each in engine.find(pipeline_path(f"{PREFIX}*")).items()
-        }
-    return {}
+    found = engine.find(pipeline_path(f"{PREFIX}*"), absent=NOT_THERE if required else CANNOT_LOOK)
+    # Newer servers add dates, which they refuse to be sent.
+    return {
+        name: {"description": each.get("description", ""), "processors": each.get("processors", [])}
+        for name, each in found.items()
+    }
 
 
 def pipeline_path(name: str) -> str:
@@ -55,9 +54,8 @@ def family(name: str) -> str:
 
 
 def definition(record: Record, *, paused: bool = False) -> Json:
-    description = _DESCRIPTION + json.dumps(record.to_json())
-    pipeline = blueprint("pipeline", description=description, fields=list(record.fields))
-    pipeline["processors"][0][PROCESSOR] |= record.options
+    pipeline = blueprint("pipeline") | {"description": _DESCRIPTION + json.dumps(record.to_json())}
+    pipeline["processors"][0][PROCESSOR] |= {"fields": list(record.fields), **record.options}
     if paused:
         pipeline["processors"].clear()
     if record.previous_pipeline not in (None, NO_PIPELINE):

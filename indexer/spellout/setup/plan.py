@@ -33,12 +33,7 @@ class Change:
         return f"# {self.summary}\n{self.method} {self.path}{body}"
 
     def make(self, engine: Engine) -> None:
-        # The next change relies on every node knowing of this one.
-        if engine.request(self.method, self.path, body=self.body).get("acknowledged") is False:
-            raise EngineError(
-                f"Not every node confirmed {self.method} {self.path} in time; "
-                "check the cluster's health and run the command again."
-            )
+        engine.change(self.method, self.path, self.body)
 
 
 @dataclass(slots=True)

@@ -1,12 +1,18 @@
-"""What setup writes down in the cluster, so that any machine can search, resume or tear down later."""
+"""What setup writes down in the cluster, and under which names, so that any machine can go on from there."""
 
+import hashlib
+import json
+import re
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from spellout.engine.connection import Json
 from spellout.errors import EngineError
 
 # Covers this record and the mapping that goes with it.
 FORMAT = 2
+PREFIX = "spellout@"
+_OPTIONS = ("expand", "section_field", "thread_field")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,4 +52,13 @@ class Record:
         return None if stored is None else cls.from_json(stored)
 
 
-_OPTIONS = ("expand", "section_field", "thread_field")
+def own_name(target: str, *contents: Any) -> str:
+    """Readable by its target; with contents, different for each target and contents."""
+    name = PREFIX + re.sub(r"[^a-z0-9_.-]", "_", target)[:100]
+    if not contents:
+        return name
+    return f"{name}-{hashlib.sha256(json.dumps([target, *contents]).encode()).hexdigest()[:8]}"
+
+
+def is_ours(name: str | None) -> bool:
+    return name is not None and name.startswith(PREFIX)

@@ -14,8 +14,7 @@ from spellout.engine.scan import scan_pages
 from spellout.errors import EngineError
 from spellout.indexed.bookkeeping import has_own_status, is_own_object
 from spellout.progress import Progress
-from spellout.setup.blueprints import blueprint
-from spellout.setup.mapping import mapped_object
+from spellout.setup.mapping import blueprint, mapped_object
 from spellout.setup.targets import Index, future_names
 
 DOCUMENTS_INSPECTED = 100_000
@@ -28,10 +27,8 @@ class RefusedError(EngineError):
     """`reason` is the rest of a sentence that begins with the index's name."""
 
     def __init__(self, index: Index, reason: str, remedy: str | None = None) -> None:
-        self.reason, self.remedy = (
-            reason,
-            remedy or "load its documents into an index without that, and use it",
-        )
+        self.reason = reason
+        self.remedy = remedy or "load its documents into an index without that, and use it"
         super().__init__(f"{index.name} {reason}; {self.remedy}.")
 
 

@@ -8,9 +8,8 @@ from typing import Any
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import NotFoundError
 from spellout.errors import EngineError
-from spellout.setup.blueprints import is_ours
 from spellout.setup.plan import Change
-from spellout.setup.record import Record
+from spellout.setup.record import Record, is_ours
 
 TARGET_FORMAT = 1
 # In the _meta of an index that `reindex --to` is filling.

@@ -8,9 +8,8 @@ from typing import Any
 
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError
-from spellout.setup.blueprints import is_ours
 from spellout.setup.plan import Change, Plan
-from spellout.setup.record import Record
+from spellout.setup.record import Record, is_ours
 from spellout.setup.targets import Index, covers, future_names
 
 _FINAL_PIPELINE = ("template", "settings", "index", "final_pipeline")
@@ -122,8 +121,9 @@ def expected_index(engine: Engine, name: str) -> Index | None:
         components = {each["name"]: each["component_template"] for each in found}
         layers = [*(components.get(part, {}) for part in last.body.get("composed_of", ())), last.body]
     made = reduce(_merged, layers).get("template", {})
+    settings, mappings, aliases = (made.get(part, {}) for part in ("settings", "mappings", "aliases"))
     stream = name if "data_stream" in last.body else None
-    return Index(name, made.get("settings", {}).get("index", {}), made.get("mappings", {}), {}, stream)
+    return Index(name, settings.get("index", {}), mappings, aliases, stream)
 
 
 def _merged(under: Any, over: Any) -> Any:

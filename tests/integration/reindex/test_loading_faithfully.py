@@ -72,7 +72,7 @@ def test_index_does_not_replace_a_rows_own_spellout_field(node, index_name, clus
 def test_index_refuses_a_min_confidence_that_the_pipeline_would_ignore(
     index_name, cluster, model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("spellout.reindex.agreement.WHILE_IT_RELOADS", Backoff(retries=0))
+    monkeypatch.setattr("spellout.setup.nodes.WHILE_IT_RELOADS", Backoff(retries=0))
     cluster.run("setup", index_name)
     rows = write_rows(tmp_path / "rows.jsonl", [GOALS])
 

@@ -9,12 +9,11 @@ from spellout.errors import EngineError, InputError
 from spellout.model.decisions import record_decisions
 from spellout.reindex import job as jobs
 from spellout.reindex import reading, rewriting
-from spellout.reindex.agreement import OtherModelError
 from spellout.reindex.in_place import reindex
 from spellout.reindex.job import Job
 from spellout.setup.commands import pause, resume, set_up
+from spellout.setup.nodes import OtherModelError, served_model
 from spellout.setup.record import Record
-from spellout.setup.served_model import served_model
 from tests.support.cluster import Cluster
 from tests.support.documents import create, load, stored, write
 from tests.support.reindexing import (
@@ -311,7 +310,7 @@ def test_an_index_without_its_whole_source_is_refused(node, index_name, job, sou
 def test_it_stops_rather_than_fight_an_annotator_with_another_model(
     node, index_name, model, job, monkeypatch
 ):
-    monkeypatch.setattr("spellout.reindex.agreement.WHILE_IT_RELOADS", Backoff(retries=0))
+    monkeypatch.setattr("spellout.setup.nodes.WHILE_IT_RELOADS", Backoff(retries=0))
     unannotated_index(node, index_name, plugin=True)
     record_decisions(model, [NO_KPI])
 
