@@ -8,13 +8,14 @@ import httpx
 import jsonschema
 import pytest
 
-from spellout import Annotator, InputError
+from spellout import Annotator, InputError, learn
 from spellout.service import annotating
 from spellout.service.access import Access
 from spellout.service.app import create_app
 from spellout.service.live_model import LiveModel
 from spellout.service.questions import OPENAPI
-from tests.support.service import Service
+from tests.support.service import Service, wait_until
+from tests.support.wiki import write_rows
 
 SPEC = json.loads(OPENAPI.read_text())
 CALLS = {path: item["post"] for path, item in SPEC["paths"].items()}
@@ -103,6 +104,27 @@ def test_the_service_and_the_file_refuse_the_same_requests(service, path, messag
     assert jsonschema.Draft202012Validator(REQUESTS[path]["schema"]).is_valid(message) == (status == 200)
 
 
+def test_a_long_query_is_rewritten_too_and_a_longer_one_refused(service):
+    def query(ids):
+        return {"bool": {"must": {"match": {"body": "service pack"}}, "filter": {"ids": {"values": ids}}}}
+
+    assert '"SP"' in post(service, "/v1/rewrite", {"query": query(["page"] * 10_000)}).text
+    assert post(service, "/v1/rewrite", {"query": query(["page"] * 150_000)}).status_code == 413
+
+
+def test_questions_follow_the_models_fields_and_each_edit_of_its_glossary(tmp_path):
+    rows = write_rows(tmp_path / "rows.jsonl", [{"id": "1", "text": "Install the service pack (SP)."}])
+    learn(rows, tmp_path / "model", fields=["text"])
+    with Service(tmp_path / "model", read_token="reader") as own:
+        for field, is_rewritten in (("text", True), ("body", False)):
+            message = {"query": {"match": {field: "service pack"}}}
+            assert (post(own, "/v1/rewrite", message).json() != message) == is_rewritten
+        (tmp_path / "model/glossary.csv").write_text(
+            "acronym,meaning,state\nZQB,zonal queue board,approved\n"
+        )
+        wait_until(lambda: "zqb (zonal queue board)" in post(own, "/v1/resolve", {"text": "the zqb"}).text)
+
+
 def test_a_query_that_is_too_deep_is_refused(service):
     deep = '{"query": {"bool": {"must": ' + "[" * 700 + "]" * 700 + "}}}"
     assert checked(service.http.post("/v1/rewrite", content=deep)).status_code == 400
@@ -117,7 +139,7 @@ def test_other_machines_need_a_token(service, path):
 
 def test_the_read_token_only_reads(service):
     assert post(service, "/page/search", {"query": "SP"}).status_code == 200
-    for path in ("/v1/annotate", "/page/decide", "/page/history"):
+    for path in ("/v1/annotate", "/page/decide", "/page/undo"):
         assert post(service, path, {}).status_code == 401
 
 

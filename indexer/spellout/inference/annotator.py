@@ -133,8 +133,8 @@ class Annotator:
             raise InputError('The query must be a dictionary, such as {"match": {"body": "service pack"}}.')
         if isinstance(fields, str):
             raise InputError('The fields must be a list of names, such as ["title", "body"].')
-        names = [field.partition("^")[0] for field in (DEFAULT_FIELDS if fields is None else fields)]
-        return rewrite(self.search_table, dict(query), names)
+        fields = (self.fields or DEFAULT_FIELDS) if fields is None else fields
+        return rewrite(self.search_table, dict(query), [field.partition("^")[0] for field in fields])
 
     @cached_property
     def search_table(self) -> Table:

@@ -31,6 +31,7 @@ SWITCH_SECONDS = 0.0002
 
 def create_app(live: LiveModel, access: Access) -> Starlette:
     metrics = Metrics(live)
+    questions = Questions(live, access)
     release = version("spellout")
 
     async def health(request: Request) -> Response:
@@ -52,15 +53,16 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
         _stop_with_supervisor()
         sys.setswitchinterval(SWITCH_SECONDS)
-        following = asyncio.create_task(live.follow())
+        following = [asyncio.create_task(each.follow()) for each in (live, questions)]
         yield
-        following.cancel()
+        for task in following:
+            task.cancel()
 
     return Starlette(
         routes=[
             Route("/v1/annotate", Annotating(live, access, metrics).respond, methods=["POST"]),
             Route("/v1/table", ServedTable(live, access).respond),
-            *Questions(live, access).routes(),
+            *questions.routes(),
             Route("/health", health),
             Route("/metrics", scrape),
             *Page(live, access).routes(),

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from functools import partial
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -12,7 +13,8 @@ from starlette.routing import Route
 from spellout.corpus.source import label
 from spellout.inference.annotator import Annotator
 from spellout.service.access import Access
-from spellout.service.live_model import LiveModel
+from spellout.service.annotating import INLINE_BYTES
+from spellout.service.live_model import POLL_SECONDS, LiveModel
 from spellout.service.wire import MEBIBYTE, Json, Message, parse_object, read_body
 
 MAX_TEXT_CHARACTERS = 4096
@@ -36,7 +38,7 @@ class Questions:
         ]
 
     async def _resolve(self, request: Request) -> Response:
-        message = await self._message(request, "text", "section")
+        message = _message(await self._body(request), "text", "section")
         text, section = message.get("text"), message.get("section")
         if not isinstance(text, str) or type(section) not in (str, int, type(None)):
             raise HTTPException(
@@ -53,33 +55,55 @@ class Questions:
         return Json(resolve(text, section=section))
 
     async def _rewrite(self, request: Request) -> Response:
-        message = await self._message(request, "query", "fields")
+        message = _message(body := await self._body(request), "query", "fields")
         query, fields = message.get("query"), message.get("fields")
         if not isinstance(query, dict):
             raise HTTPException(400, 'Give the query as an object in "query", as you would to the engine.')
         if fields is not None and not (isinstance(fields, list) and all(isinstance(f, str) for f in fields)):
             raise HTTPException(400, 'Give "fields" as a list of names, such as ["title", "body"].')
-        try:
-            # Not orjson, which refuses some of what engines accept: long numbers and lone surrogates.
-            body = json.dumps({"query": (await self._annotator()).rewrite(query, fields=fields)})
-        except RecursionError:
-            raise HTTPException(400, "The query is nested too deeply; flatten it.") from None
-        return Response(body, media_type=Json.media_type)
+        work = partial(_rewritten, await self._annotator(), query, fields)
+        # A query of hundreds of clauses would hold up the nodes' writes.
+        return work() if len(body) <= INLINE_BYTES else await asyncio.to_thread(work)
 
-    async def _message(self, request: Request, *names: str) -> Message:
+    async def _body(self, request: Request) -> bytes:
         self._access.require_reader(request)
-        message = parse_object(await read_body(request, MEBIBYTE))
-        # Dropping a misspelled section, or the rest of a search request, would give a wrong result quietly.
-        if unknown := message.keys() - set(names):
-            raise HTTPException(
-                400, f"This call takes only {' and '.join(names)}; leave out {min(unknown)!a}."
-            )
-        return message
+        return await read_body(request, MEBIBYTE)
+
+    async def follow(self) -> None:
+        """Once questions come, prepares each new model for them while the one before it still answers."""
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if self._ready not in (None, self._live.annotator):
+                try:
+                    await self._prepare()
+                except Exception:
+                    # The next question tries again, and so the failure is logged and no stale model answers.
+                    self._ready = None
 
     async def _annotator(self) -> Annotator:
-        """A new model's tables take up to seconds to build, which must not stop the loop."""
-        if (annotator := self._live.annotator) is not self._ready:
-            async with self._preparing:
-                await asyncio.to_thread(annotator.resolve, "")
+        return self._ready or await self._prepare()
+
+    async def _prepare(self) -> Annotator:
+        """A model's tables take up to seconds to build, which must not stop the loop."""
+        async with self._preparing:
+            annotator = self._live.annotator
+            await asyncio.to_thread(annotator.resolve, "")
             self._ready = annotator
         return annotator
+
+
+def _message(body: bytes, *names: str) -> Message:
+    message = parse_object(body)
+    # Dropping a misspelled section, or the rest of a search request, would give a wrong result quietly.
+    if unknown := message.keys() - set(names):
+        raise HTTPException(400, f"This call takes only {' and '.join(names)}; leave out {min(unknown)!a}.")
+    return message
+
+
+def _rewritten(annotator: Annotator, query: Message, fields: list[str] | None) -> Response:
+    try:
+        # Not orjson, which refuses some of what engines accept: long numbers and lone surrogates.
+        body = json.dumps({"query": annotator.rewrite(query, fields=fields)})
+    except RecursionError:
+        raise HTTPException(400, "The query is nested too deeply; flatten it.") from None
+    return Response(body, media_type=Json.media_type)
