@@ -11,6 +11,7 @@ from spellout.inference.inventory import APPROVED, NO_SENSE, Inventory
 from spellout.inference.mentions import Mentions
 from spellout.inference.scores import Scores
 from spellout.records import Source
+from spellout.text.spellings import meaning_key
 
 
 @dataclass
@@ -60,14 +61,14 @@ def decide(
                 n, senses[number].meaning, number, senses[number].source, "it is the likeliest candidate"
             )
 
-    for n, (meaning, number, is_sound) in mentions.defined.items():
+    for n, (meaning, number, is_sound, _) in mentions.defined.items():
         # A doubtful definition yields to another meaning that the company is sure of.
         if not is_sound and answers.source[n] in ("corpus", "glossary") and answers.sense[n] != number:
             continue
         if inventory.rejects(questions.acronym[n], number, int(questions.scope[n])):
             answers.set(n, None, None, None, "the glossary rejects the meaning that the document gives")
         else:
-            is_named = number != NO_SENSE and senses[number].meaning == meaning
+            is_named = number != NO_SENSE and meaning_key(senses[number].meaning) == meaning_key(meaning)
             answers.set(n, meaning, number if is_named else None, "document", "the document defines it")
         answers.confidence[n] = float(answers.meaning[n] is not None)
     return answers

@@ -22,6 +22,8 @@ from spellout.inference.mentions import Questions
 # What the whole corpus's prior is worth within a section, in that section's definitions.
 CORPUS_WORTH = 2.0
 _LEAST_SHARE = 0.02
+# The chance that a known unit's letters, after a number, mean something else.
+_UNKNOWN_UNIT = 0.05
 
 
 @dataclass
@@ -67,9 +69,15 @@ def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) ->
     state = inventory.states[questions.scope[owner], sense]
     # The uses that seemed to have a rejected meaning are now unexplained. Its rivals do not inherit them.
     rejected = np.bincount(owner, np.exp(inventory.features["prior"][sense]) * (state == REJECTED))
-    owner, sense, state = (column[state <= APPROVED] for column in (owner, sense, state))
+    is_quantity = questions.is_quantity[owner]
+    is_kept = (state <= APPROVED) & (inventory.is_measure[sense] | ~is_quantity)
+    owner, sense, state, is_quantity = (column[is_kept] for column in (owner, sense, state, is_quantity))
     features = at(inventory.features, sense)
     features["unknown_prior"] = np.log(np.exp(features["unknown_prior"]) + rejected[owner])
+    if is_quantity.any():
+        share = shares(np.exp(features["prior"]), owner)[is_quantity]
+        features["prior"][is_quantity] = np.log(share * (1 - _UNKNOWN_UNIT))
+        features["unknown_prior"][is_quantity] = np.log(_UNKNOWN_UNIT)
     features["is_approved"] = (state == APPROVED).astype(np.float32)
     asked, question = np.unique(owner, return_inverse=True)
     evidence = inventory.lexicon.sections.evidence_for(sense, questions.section, owner)

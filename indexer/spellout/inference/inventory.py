@@ -15,6 +15,7 @@ from spellout.model.decisions import Decision
 from spellout.model.extending import described, extended
 from spellout.model.lexicon import Lexicon
 from spellout.model.public import PublicMeaning
+from spellout.model.starter import starter_measures
 from spellout.text.scan import Known
 from spellout.text.spellings import are_variants, meaning_key, name_words, singular
 
@@ -23,6 +24,8 @@ LEARNED, APPROVED, REJECTED, ABSENT = range(4)
 NO_SENSE = -1
 # The share of an acronym's uses that is expected of a meaning added by hand.
 ADDED_SHARE = 0.1
+# A meaning that the corpus puts after a number this often is one that a number can have.
+MIN_SHARE_AFTER_NUMBER = 0.1
 
 
 class Inventory:
@@ -56,13 +59,16 @@ class Inventory:
         self._numbers = {acronym: number for number, acronym in enumerate(self.lexicon.senses_of)}
         facts, senses = self.lexicon.facts, self.lexicon.senses
         is_curated = (facts.is_listed > 0) | (self.states == APPROVED).any(axis=0)
+        is_seldom_word = facts.is_in_use & (facts.word_likeness < 0.5)
         self.known = Known(
             acronyms=frozenset([*self._numbers, *self.decided]),
             own=frozenset(sense.acronym for sense in compress(senses, facts.is_in_use | is_curated)),
             curated=frozenset(sense.acronym for sense in compress(senses, is_curated)),
-            words=learned.ordinary_words,
+            words=learned.ordinary_words - {s.acronym.lower() for s in compress(senses, is_seldom_word)},
             lower_case=frozenset(learned.forms),
         )
+        self.is_measure = _measures(self.lexicon)
+        self.units = {*starter_measures(), *(sense.acronym for sense in compress(senses, self.is_measure))}
         self._by_capitals = {acronym.upper(): acronym for acronym in sorted(self.known.acronyms)}
         self.meaning_defined_as = lru_cache(maxsize=50_000)(self._meaning_defined_as)
 
@@ -88,9 +94,6 @@ class Inventory:
             return bool(self.states[scope, sense] == REJECTED)
         return (acronym, 0) in self._silenced or (acronym, scope) in self._silenced
 
-    def is_word(self, acronym: str) -> bool:
-        return acronym.lower() in self.lexicon.ordinary_words
-
     def known_form(self, acronym: str) -> str | None:
         """SP2 is a use of SP, GUIDS of GUID and SAAS of SaaS, unless they are known in their own right."""
         if acronym in self.known.acronyms:
@@ -99,7 +102,7 @@ class Inventory:
             return form
         if len(stem := acronym.rstrip("0123456789")) > 1 and stem in self.known.acronyms:
             return stem
-        if len(acronym) <= 3 or self.is_word(acronym):
+        if len(acronym) <= 3 or self.known.is_word(acronym):
             return None
         if len(acronym) > 4 and acronym.endswith("S") and acronym[:-1] in self.known.acronyms:
             return acronym[:-1]
@@ -117,6 +120,9 @@ class Inventory:
         if sense is None:
             return meaning, NO_SENSE
         name = self.lexicon.senses[sense].meaning
+        # The company's authors agree on its own meanings' names, but never chose a public one's.
+        if self.lexicon.senses[sense].source == "public" and not (self.states[:, sense] == APPROVED).any():
+            return name if name.lower() in (meaning.lower(), singular(meaning.lower())) else meaning, sense
         is_same = are_variants(meaning, name) or (
             sense in rivals and are_variants(meaning, learned[sense].meaning)
         )
@@ -137,6 +143,17 @@ class Inventory:
                     states[rival] = ABSENT if is_outranked else LEARNED
         states[[sense for d, sense in approved if d.always or d.acronym not in always]] = APPROVED
         return states
+
+
+def _measures(lexicon: Lexicon) -> Mask:
+    """Which senses can follow a number: those that do in the corpus, and the starter glossary's units."""
+    terms, shares = lexicon.contexts.left
+    is_number = np.fromiter(map(str.isdigit, lexicon.vocabulary.terms), np.bool_)
+    is_measure: Mask = (is_number[terms] * shares).sum(axis=1) >= MIN_SHARE_AFTER_NUMBER
+    is_measure &= lexicon.facts.is_in_use
+    listed = (lexicon.sense_for(a, m.meaning) for a, meanings in starter_measures().items() for m in meanings)
+    is_measure[[sense for sense in listed if sense is not None]] = True
+    return is_measure
 
 
 def _with_decided_meanings(

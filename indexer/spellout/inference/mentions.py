@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
@@ -12,13 +12,19 @@ import numpy as np
 
 from spellout.arrays import Ints, Mask
 from spellout.inference.field_values import FieldValues, Located
-from spellout.inference.inventory import Inventory
+from spellout.inference.inventory import NO_SENSE, Inventory
 from spellout.records import MAX_FIELD_CHARACTERS, Document
+from spellout.text.look_alikes import is_quantity, names_unit
 from spellout.text.scan import Scans, scan_all
 from spellout.text.spellings import meaning_key
+from spellout.text.texts import is_among
 
 # Of capitals that turn out to be a word.
 _NO_QUESTION = -1
+# Any acronym this short may be a unit's symbol that no glossary lists.
+_SYMBOL_LETTERS = 2
+# How many words back a unit's number may start: 200KB, 200 KB, 5 PM PST, 5 p.m. PST.
+_BEFORE_UNIT = np.array([0, 1, 2, 5])
 
 
 class Defined(NamedTuple):
@@ -27,12 +33,15 @@ class Defined(NamedTuple):
     meaning: str
     sense: int
     is_sound: bool
+    # Whether a number can have it: megabits (MB).
+    is_measure: bool
 
 
 # By acronym, where a document defines it and as what, in order.
 _Given = dict[str, list[tuple[int, Defined]]]
-# What tells one question from another: its document, its acronym and the definition that it follows.
-_Key = tuple[int, str, Defined | None]
+# What tells one question from another: its document, its acronym, the definition that it follows, and whether
+# it measures a number.
+_Key = tuple[int, str, Defined | None, bool]
 
 
 @dataclass
@@ -44,6 +53,7 @@ class Questions:
     section: Sequence[str | None]
     known: Ints
     scope: Ints
+    is_quantity: Mask
 
     @classmethod
     def of(
@@ -52,9 +62,15 @@ class Questions:
         documents: Sequence[int],
         sections: Sequence[str | None],
         inventory: Inventory,
+        is_quantity: Sequence[bool] | None = None,
     ) -> "Questions":
-        document = np.array(documents, np.int64)
-        return cls(acronyms, document, sections, inventory.numbers(acronyms), inventory.scopes(sections))
+        document, quantities = (
+            np.array(documents, np.int64),
+            np.array(is_quantity or [False] * len(acronyms), np.bool_),
+        )
+        return cls(
+            acronyms, document, sections, inventory.numbers(acronyms), inventory.scopes(sections), quantities
+        )
 
 
 @dataclass
@@ -104,6 +120,7 @@ def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentio
     used, question = np.unique(question[kept], return_inverse=True)
     asked = [keys[number] for number in used.tolist()]
     owners, acronyms = [key[0] for key in asked], [key[1] for key in asked]
+    sections = [documents[owner].section for owner in owners]
     return Mentions(
         documents,
         fields,
@@ -112,8 +129,8 @@ def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentio
         end[kept],
         Located._make(column[kept] for column in located),
         question,
-        Questions.of(acronyms, owners, [documents[owner].section for owner in owners], inventory),
-        {number: defined for number, (_, _, defined) in enumerate(asked) if defined},
+        Questions.of(acronyms, owners, sections, inventory, [key[3] for key in asked]),
+        {number: defined for number, (_, _, defined, _) in enumerate(asked) if defined},
     )
 
 
@@ -133,7 +150,7 @@ def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[lis
             question_of.append(_NO_QUESTION)
             continue
         given = defined.get(acronym, [])
-        question_of.append(questions[document, acronym, given[0][1] if given else None])
+        question_of.append(questions[document, acronym, given[0][1] if given else None, False])
         if len(acronym) < len(written) or len(given) > 1:
             unusual[number] = document, written, acronym, given
 
@@ -146,8 +163,27 @@ def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[lis
         # A mention follows the last definition before it in its field, or else the document's first.
         before = bisect_right(given, start, key=lambda definition: definition[0])
         if before and given[before - 1][0] >= texts.starts[fields.field[value[row]]]:
-            question[row] = questions[document, acronym, given[before - 1][1]]
+            question[row] = questions[document, acronym, given[before - 1][1], False]
+
+    # Beside a number an acronym may have another meaning than in the rest of its document: 200 KB.
+    keys = [*questions]
+    for row, start, limit in _after_numbers(scans):
+        if question[row] != _NO_QUESTION:
+            document, acronym, meant, _ = keys[question[row]]
+            is_unit = acronym in inventory.units
+            is_open = (is_unit or len(acronym) == _SYMBOL_LETTERS) and not (meant and meant.is_measure)
+            if is_open and is_quantity(texts.joined, start, limit, is_unit=is_unit):
+                # Where the author gives these letters another meaning, neither that nor the unit is sure.
+                question[row] = _NO_QUESTION if meant else questions[document, acronym, None, True]
     return [*questions], question, end
+
+
+def _after_numbers(scans: Scans) -> Iterator[tuple[int, int, int]]:
+    """The row, start and end of each span that has a number close before it."""
+    spans, words = scans.acronyms, scans.words
+    near = words.initial.take(words.at(spans.start)[:, None] - _BEFORE_UNIT, mode="clip")
+    rows = np.flatnonzero(is_among(near, "0123456789").any(axis=1))
+    return zip(rows.tolist(), spans.start[rows].tolist(), spans.end[rows].tolist(), strict=True)
 
 
 def _definitions(scans: Scans, fields: FieldValues, inventory: Inventory) -> dict[int, _Given]:
@@ -158,7 +194,11 @@ def _definitions(scans: Scans, fields: FieldValues, inventory: Inventory) -> dic
             text, offset = scans.texts.each[field], scans.texts.starts.item(field)
             short, long = text[d.short_start : d.short_end], text[d.long_start : d.long_end]
             is_plural = short != d.acronym and short.endswith("s")
-            defined = Defined(*inventory.meaning_defined_as(d.acronym, long, is_plural), d.is_sound)
+            meaning, sense = inventory.meaning_defined_as(d.acronym, long, is_plural)
+            is_measure = bool(sense != NO_SENSE and inventory.is_measure[sense]) or names_unit(
+                text, d.long_start, d.long_end
+            )
+            defined = Defined(meaning, sense, d.is_sound, is_measure)
             own = found.setdefault(fields.document.item(field), {})
             own.setdefault(d.acronym, []).append((offset + d.short_start, defined))
     return {document: {a: _agreed(given) for a, given in own.items()} for document, own in found.items()}
@@ -181,4 +221,4 @@ def _acronym(written: str, defined: _Given, inventory: Inventory) -> str | None:
         return known
     if len(stem := written.rstrip("0123456789")) > 1 and stem in defined:
         return stem
-    return None if inventory.is_word(written) else written
+    return None if inventory.known.is_word(written) else written

@@ -50,7 +50,7 @@ class Pipeline:
     def run(self, documents: Sequence[Document], *, score_all: bool = False) -> Batch:
         """A document's answers do not depend on the others. `score_all` skips no question as answered."""
         mentions = find_mentions(documents, self.inventory)
-        settled = self._settled[mentions.questions.known]
+        settled = self._settled[mentions.questions.known] * ~mentions.questions.is_quantity
         is_open = ~mentions.is_soundly_defined & (settled == 0)
         candidates = find_candidates(mentions.questions, is_open | score_all, self.inventory)
         words = place_mentions(mentions, candidates.asked)

@@ -49,6 +49,12 @@ def starter_meanings(languages: Mapping[str, float] | None = None) -> list[Publi
     return meanings
 
 
+@cache
+def starter_measures() -> dict[str, list[PublicMeaning]]:
+    """By acronym, the meanings that follow a number: units, currencies and time zones."""
+    return dict(_read([STARTER_FOLDER / "measures.tsv"]))
+
+
 def _read(paths: Iterable[Path]) -> dict[str, list[PublicMeaning]]:
     """By acronym."""
     glossary = defaultdict(list)

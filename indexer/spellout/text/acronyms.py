@@ -38,6 +38,7 @@ _TOKEN = re.compile(
          )""",
     re.VERBOSE,
 )
+_GREEK_ENDING = re.compile(r"-[α-ω][A-Z]?\d?\b")  # TNF-α, NF-κB
 _JOINTS = re.compile(r"[()-]")
 _DOTTED = re.compile(r"(?:[^\W\d_]h?\. ?)+(?:[^\W\d_]|s)?")
 _QUANTITY = re.compile(r"\d+(?:[KMGTP]i?B|[kKMG]Hz|[AP]M)s?")
@@ -48,7 +49,7 @@ _LOWER_RUN = re.compile(r"[a-z]{3}")
 _WITH_SYLLABLE = re.compile(r"[A-Z]{2}[a-z]{3}|[A-Z][a-z]{3,4}[A-Z]{3,5}")  # IPsec, OAuth, PeerDAS
 
 _CODE_BEFORE = re.compile(r"(?<=[\\@$%])|(?<=\w\.)(?![A-Z]\.)|(?<=::)|(?<=[0-9A-Fa-f]{4}-)[0-9A-F]{4}\b")
-_CODE_AFTER = re.compile(r"[\\@]|::|\.(?:[a-z][a-z0-9]|[A-Z]{2,4}\b)|(?<=[0-9A-F]{4})-[0-9A-Fa-f]{4}\b")
+_CODE_AFTER = re.compile(r"[\\@]|::(?!\s)|\.(?:[a-z][a-z0-9]|[A-Z]{2,4}\b)|(?<=[0-9A-F]{4})-[0-9A-Fa-f]{4}\b")
 _ADDRESS = re.compile(r"""://|www\.|\w\.[a-z]{2,4}/|\\\w|^[("'`<]?[.~]{0,2}/\w+/""")
 _ADDRESS_WINDOW = 200
 
@@ -130,6 +131,8 @@ def _matched(text: str, matches: Iterable[re.Match[bytes] | None]) -> Iterator[t
         start, end = match.span()
         if (before := match.lastindex) and not _QUANTITY.fullmatch(text, start - before, end):
             start -= before
+        if greek := text[end : end + 1] == "-" and _GREEK_ENDING.match(text, end):
+            end = greek.end()
         yield start, end
 
 

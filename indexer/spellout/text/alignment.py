@@ -14,14 +14,8 @@ from spellout.text import cues
 from spellout.text.letters import fold
 
 SMALL_WORDS = cues.words("small")
-# Words that show a phrase to be a clause, not a name.
-CLAUSE_WORDS = frozenset(
-    """
-    is are was were be been has have had can will would should must may that which who when where if this
-    these those it its their our your we you they such than but called see because during depending including
-    does did
-    """.split()  # noqa: SIM905
-)
+CLAUSE_WORDS = cues.words("clause")
+_ELIDED = cues.words("elided")
 _NEVER_FIRST = CLAUSE_WORDS - {"you", "your", "we"} | {"a", "an", "the", "and", "or", "of", "s"}
 # These stand in brackets and cells beside anything at all: "Toolbox Design (TBD)". Only initials count.
 _PLACEHOLDERS = frozenset(["TBA", "TBC", "TBD", "N/A"])
@@ -37,9 +31,11 @@ _SPOKEN = {
     "8": ("eight", "eighth"),
     "9": ("nine", "ninth"),
     "x": ("ex", "cross", "trans"),
+    **{c: (unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda"),) for c in "αβγδεζηθκλμστω"},
 }
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[A-Z]?[a-z]+(?=[A-Z])|[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*")
 _NUMBERED = re.compile(r"([^\W\d_]{2,3}|[A-Z]{4,})[ -]?\d+")
+_ELISION = re.compile("['’][aehiouyœ]")
 _REPEAT = re.compile(r"([A-Z])([2-4])")
 
 _SMALL_INITIAL = 0.2
@@ -47,9 +43,12 @@ _SMALL_FIRST_WORD = 0.8
 _INNER_CAPITAL = 0.2
 _LOWER_CASE_NEXT = 0.05
 _LOWER_CASE_INNER = 0.3
-_NEXT_LETTER = 0.6
+# The longer a run of a word's letters, the less likely it is chance.
+_NEXT_LETTER, _LATER_NEXT_LETTER = 0.6, 0.45
 _INNER_CONSONANT = 0.8
 _INNER_VOWEL = 1.0
+# A word this long is several written as one, and any of its letters may be the initial of a part.
+_IN_COMPOUND, _COMPOUND_LETTERS = 0.5, 14
 _MISSED_INITIAL = 1.0
 _SKIP_SMALL = 0.1
 _SKIP_HUMP = 0.2
@@ -82,6 +81,7 @@ class _Word:
     folded: str
     end: int
     attached: bool
+    is_elided: bool
     entry_cost: float
     skip_cost: float
 
@@ -160,7 +160,10 @@ def _split(phrase: str, folded_phrase: str) -> list[_Word]:
         start, end = match.span()
         folded, gap = folded_phrase[start:end], phrase[previous_end:start]
         attached = start > 0 and " " not in gap and "\n" not in gap
-        if folded in SMALL_WORDS:
+        if attached and words and words[-1].is_elided:
+            attached = False
+        is_elided = folded in _ELIDED and bool(_ELISION.match(folded_phrase, end))
+        if folded in SMALL_WORDS or is_elided:
             skip_cost = _SKIP_SMALL
         elif attached and not gap:
             skip_cost = _SKIP_HUMP
@@ -170,7 +173,8 @@ def _split(phrase: str, folded_phrase: str) -> list[_Word]:
             skip_cost = _MAX_COST
         else:
             skip_cost = _SKIP_OBJECT if after_small else _SKIP_WORD
-        words.append(_Word(match[0], folded, end, attached, _CROSS_COMMA if "," in gap else 0, skip_cost))
+        entry_cost = _CROSS_COMMA if "," in gap else 0
+        words.append(_Word(match[0], folded, end, attached, is_elided, entry_cost, skip_cost))
         previous_end, after_small = end, skip_cost == _SKIP_SMALL and not attached and folded != "and"
     return words
 
@@ -181,7 +185,7 @@ def _align(acronym: str, words: list[_Word]) -> dict[int, float]:
     first = words[0]
     used = _opening(letter, first.folded)
     stands_alone = len(words) == 1 or not words[1].attached
-    if not used or (stands_alone and first.written in _NEVER_FIRST):
+    if not used or first.is_elided or (stands_alone and first.written in _NEVER_FIRST):
         return {}
     states = {(0, used): _SMALL_FIRST_WORD if stands_alone and first.written in SMALL_WORDS else 0.0}
     for letter, lower_case in rest:
@@ -244,7 +248,9 @@ def _inner_cost(word: _Word, position: int, lower_case: bool, is_next: bool) -> 
     if not word.written[position].islower():
         return _INNER_CAPITAL
     if is_next:
-        return _NEXT_LETTER
+        return _NEXT_LETTER if position == 1 else _LATER_NEXT_LETTER
+    if len(word.folded) >= _COMPOUND_LETTERS:
+        return _IN_COMPOUND
     return _INNER_VOWEL if word.folded[position] in "aeiou" else _INNER_CONSONANT
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from spellout.text.acronyms import dictionary_form
+from spellout.text.acronyms import MAX_LETTERS, dictionary_form
 from spellout.text.alignment import budget
 from spellout.text.cues import any_of
 from spellout.text.letters import ALPHABETIC
@@ -32,9 +32,9 @@ _SHORT = (
     r"(?: [A-Z0-9][A-Za-z0-9]{0,4}+){0,2}(?: (?!for|or)[a-z]{3,8}+)?"
 )
 _INSIDE = (
-    rf" ?(?:(?![A-Z0-9]{{2}}){any_of('naming', 'adverbs', 'or', 'articles')}{{1,4}}+)?+"
-    rf"{MARKS}(?P<short>{_SHORT}){MARKS} ?"
-    rf"(?:(?:[,;:、]|[-–—] |(?=[^\W\d]){any_of('closing', 'or', 'and')})"
+    rf" ?(?:[-–—] )?(?:(?![A-Z0-9]{{2}}){any_of('naming', 'adverbs', 'or', 'articles')}{{1,7}}+)?+"
+    rf"{MARKS}(?:l['’])?(?P<short>{_SHORT}){MARKS} ?"
+    rf"(?:(?:[,;:、]|[-–—](?:(?<!-)|(?![^ )]))|(?=[^\W\d]){any_of('closing', 'or', 'and')})"
     r"[^()\[\]\n]{0,100}+)?(?:[)\]]|(?<=\s)(?=[(\[]))"
 )
 # One pattern for each bracket, since a pattern that starts with a literal is searched much faster.
@@ -44,7 +44,9 @@ _LIST_GOES_ON = re.compile(r", (?:[A-Z][A-Za-z]|etc)|: [^\d]| or | and ")
 _NO_SHORT_FORM = re.compile(r"[ivx]{1,4}|e\.g\.|i\.e\.|.*(?:_|\w\w\.[a-z]{2}).*")  # list marks, file names
 _VOWEL = re.compile("[aeiouy]")
 _PIECE = re.compile(r"[^ /-]+")
-_MAX_LETTERS = 14
+_MOST_LETTERS = 14
+# Of a short form with no capital but the first, such as Trx or ppm. A longer one must be spoken as a word.
+LONGEST_CLIPPING = 4
 
 
 def find_brackets(text: str) -> Iterator[Bracket]:
@@ -72,7 +74,7 @@ def _read_short_form(written: str) -> tuple[str, float]:
     acronym = dictionary_form(written)
     letters = sum(map(str.isalpha, acronym))
     if (
-        not 0 < letters <= _MAX_LETTERS
+        not 0 < letters <= _MOST_LETTERS
         or sum(map(str.isalnum, acronym)) < 2
         or _NO_SHORT_FORM.fullmatch(written)
     ):
@@ -82,7 +84,9 @@ def _read_short_form(written: str) -> tuple[str, float]:
     pieces = _PIECE.findall(acronym)
     if any(map(_is_abbreviated, pieces)) or (sum(map(str.isupper, acronym)) >= 2 and letters <= 4):
         return acronym, budget(acronym)
-    if " " in acronym or letters > 4:
+    if acronym.istitle() and acronym.isalpha() and LONGEST_CLIPPING < letters <= MAX_LETTERS:
+        return acronym, budget(acronym.upper())
+    if " " in acronym or letters > LONGEST_CLIPPING:
         return "", 0
     if acronym.islower() and acronym.isalpha():
         return acronym, INITIALS_ONLY if _VOWEL.search(acronym) else NEAR_INITIALS

@@ -19,7 +19,7 @@ from spellout.text.spans import Spans
 from spellout.text.texts import Texts, is_among
 from spellout.text.words import BREAK, split_words
 
-_BETWEEN = ("naming", "adverbs", "stands_for", "means", "or", "articles")
+_BETWEEN = ("naming", "adverbs", "stands_for", "means", "auxiliaries", "or", "articles")
 _LONGEST_CUE = 24
 _ENDINGS = [ending for pattern in LONG_FIRST for ending in pattern.endings]
 _WORDED_ENDINGS = [ending for ending in _ENDINGS if any(map(str.isalpha, ending))]

@@ -1,18 +1,27 @@
 """Finds the places where a text spells out its own acronyms. The ways of doing so are in patterns.py."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from spellout.text.acronyms import dictionary_form, is_one_token
 from spellout.text.alignment import budget, matches
-from spellout.text.brackets import find_brackets
+from spellout.text.brackets import LONGEST_CLIPPING, find_brackets
 from spellout.text.cued import cued
 from spellout.text.cues import words
 from spellout.text.hashed_words import HashedWords
 from spellout.text.patterns import LINE_FIRST, LONG_FIRST, LOOK_BACK, SHORT_FIRST, Pair, Pattern
-from spellout.text.phrases import MARKS, MARKUP, NEAR_INITIALS, Phrase, phrase_after, phrase_before
+from spellout.text.phrases import (
+    INITIALS_ONLY,
+    MARKS,
+    MARKUP,
+    NEAR_INITIALS,
+    Phrase,
+    phrase_after,
+    phrase_before,
+)
 from spellout.text.shouting import is_shouted_word
 from spellout.text.spans import AcronymSpan, Spans
 from spellout.text.texts import Texts
@@ -48,10 +57,20 @@ for _pattern in LONG_FIRST:
         ending[-1] if ending[-1] > "\u2e7f" else ending.split(" ")[-1] for ending in _pattern.endings
     }:
         _BY_ENDING.setdefault(_last, []).append(_pattern)
-_ARTICLES = words("articles")
+_ARTICLES = {article.rstrip("'’") for article in words("articles")}
 _PADDING = f" {MARKUP}"
 _PART = re.compile(r"[^ /-]+")
 _BETWEEN_PARTS = re.compile(r"[\s/,-]*(?:(?:and|or|for|over|of|with|&)\s+)?")
+# A party's description, which parts its name from its short form: Acme Tools, a Delaware company ("AT").
+_APPOSITION = re.compile(r",\s(?:an?|with|having|whose|of|located|incorporated|registered)\s[^()\n;]*\Z")
+# Short forms that are no tokens, where the brackets after them open with their letter: Urssaf (Union...
+_SPOKEN_FORMS = [*(rf"([A-Z])[a-zé]{{{n}}}" for n in range(2, 8)), r"([a-z])\d[a-z]", r"([a-z])\d\d[a-z]"]
+_AFTER_SPOKEN_FORM = re.compile(
+    r"\((?<=[a-zé] \()(?=[^()\n]{10})(?:"
+    + "|".join(rf"(?<=\b{form} \()(?i:\{n})" for n, form in enumerate(_SPOKEN_FORMS, 1))
+    + ")"
+)
+_MIN_WORDS_OF_SPOKEN_FORM = 3
 _SERIES_GAP = 100
 _FREE_TRIES = 300
 _CHARACTERS_PER_TRY = 250
@@ -90,7 +109,7 @@ def find_definitions(texts: Texts, hashed: HashedWords, tokens: Spans) -> list[l
 
 def _definitions(text: str, spans: Sequence[tuple[AcronymSpan, bool, bool]]) -> list[DefinitionSpan]:
     """Each span comes with whether its long form may be after it, and whether before."""
-    found = {definition.short_start: definition for definition in _in_brackets(text)}
+    found = {d.short_start: d for d in (*_before_brackets(text), *_in_brackets(text))}
     series: list[tuple[DefinitionSpan, Pattern]] = []
     allowance = _Allowance()
     for span, may_lead, may_follow in spans:
@@ -115,11 +134,40 @@ def _definitions(text: str, spans: Sequence[tuple[AcronymSpan, bool, bool]]) -> 
 def _in_brackets(text: str) -> Iterator[DefinitionSpan]:
     allowance = _Allowance()
     for start, end, short_start, short_end, acronym, max_cost in find_brackets(text):
-        if allowance.grants(acronym, start) and (long := phrase_before(text, start, acronym, max_cost)):
+        if not allowance.grants(acronym, start):
+            continue
+        if long := _spoken_as_word(acronym, text, partial(phrase_before, text, start, max_cost=max_cost)):
+            acronym = acronym.upper()
+        elif not (acronym.istitle() and acronym.isalpha() and len(acronym) > LONGEST_CLIPPING):
+            long = phrase_before(text, start, acronym, max_cost)
+        is_quoted = text[short_start - 1] in MARKUP
+        if not long and is_quoted and (aside := _APPOSITION.search(text, max(0, start - 160), start)):
+            long = phrase_before(text, aside.start(), acronym, INITIALS_ONLY)
+        if long:
             is_whole = acronym.isalpha() or is_one_token(acronym)
             parts = () if is_whole else _parts(text, (short_start, short_end), long)
-            is_sound = _is_close(acronym, long)
+            is_sound = long.cost <= _close_cost(acronym)
             yield DefinitionSpan(acronym, short_start, short_end, *long[:2], long.start, end, parts, is_sound)
+
+
+def _before_brackets(text: str) -> Iterator[DefinitionSpan]:
+    allowance = _Allowance()
+    for found in _AFTER_SPOKEN_FORM.finditer(text):
+        start, end = found.start(found.lastindex or 0), found.start() - 1
+        if allowance.grants(short := text[start:end], start):
+            find = partial(phrase_after, text, end + 2, whole=True)
+            long = _spoken_as_word(short, text, find) if short.isalpha() else find(short)
+            if long and text.startswith(")", long.end):
+                acronym = short.upper() if short.isalpha() else short
+                yield DefinitionSpan(acronym, start, end, *long[:2], start, long.end + 1)
+
+
+def _spoken_as_word(short: str, text: str, find: Callable[[str], Phrase | None]) -> Phrase | None:
+    """The long form of an acronym with one capital, like Unesco. Names look the same, so it must fit well."""
+    if not (short.istitle() and short.isalpha() and len(short) > 2 and (long := find(short.upper()))):
+        return None
+    is_name = len(text[long.start : long.end].split()) >= _MIN_WORDS_OF_SPOKEN_FORM
+    return long if is_name and long.cost <= _close_cost(short.upper()) else None
 
 
 def _short_first(
@@ -149,7 +197,8 @@ def _long_first(text: str, span: AcronymSpan, allowance: _Allowance) -> tuple[De
     for pattern in _BY_ENDING.get(last, []) + _BY_ENDING.get(last[-1:], []) * (len(last) > 1):
         closing = before.endswith(pattern.endings) and _CLOSING[pattern.example].match(text, end)
         cue = closing and allowance.grants(acronym, start) and _CUE_BEFORE[pattern.example].search(before)
-        long = cue and phrase_before(text, low + cue.start(), acronym, NEAR_INITIALS)
+        max_cost = _close_cost(acronym) if pattern.is_firm else NEAR_INITIALS
+        long = cue and phrase_before(text, low + cue.start(), acronym, max_cost)
         if not closing or not long or (is_shouted_word(acronym) and not text[long.start].isupper()):
             continue
         if read := _accepted(pattern, text, span, long, long.start, closing.end()):
@@ -163,18 +212,19 @@ def _accepted(
     pair = Pair(text, span.start, span.acronym, long)
     if not pattern.accepts(pair):
         return None
-    is_sound = _is_close(span.acronym, long) if pattern.is_firm else pair.is_exact
+    is_sound = long.cost <= _close_cost(span.acronym) if pattern.is_firm else pair.is_exact
     return DefinitionSpan(span.acronym, *span[:2], *long[:2], start, end, (), is_sound), pattern
 
 
-def _is_close(acronym: str, long: Phrase) -> bool:
-    return long.cost <= max(NEAR_INITIALS, 0.6 * budget(acronym))
+def _close_cost(acronym: str) -> float:
+    """Up to which a match is sound."""
+    return max(NEAR_INITIALS, 0.6 * budget(acronym))
 
 
 def _parts(text: str, short: tuple[int, int], long: Phrase) -> tuple[DefinitionSpan, ...]:
     """A definition for each acronym of a compound, if the long form divides between them."""
     pieces = list(_PART.finditer(text, *short))
-    if len(pieces) < 2:
+    if len(pieces) < 2 or any(len(piece[0]) == 1 and not piece[0].isascii() for piece in pieces):  # α-SMA
         return ()
     parts = []
     position = long.start

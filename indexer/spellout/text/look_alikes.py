@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from itertools import takewhile
 
+from spellout.text import english
 from spellout.text.cues import words
 
 _LOOK_BACK = 48
@@ -11,6 +13,16 @@ _HOUR = re.compile(
 )
 _DAY = re.compile(r"(?<![\w.,])(?:[0-2]?\d|3[01])[ /-]?\Z")
 _DAY_OR_YEAR = re.compile(r"\.?,?[ /-](?:\d\d?|(?:19|20)\d\d|['’]\d\d)(?!\w|[.,]\d)")
+_NUMBER = re.compile(
+    r"""(?:\b(?P<lead>[^\W\dA-Z]+)\ )?(?<![\w.,])
+        (?: (?P<time>\d\d?(?::\d\d){1,2}(?:\ ?[AaPp]\.?[Mm]\.?)? | \d\d?(?:\.\d\d)?\ ?[AaPp]\.?[Mm]\.?)
+          | (?P<amount>(?!(?:19[5-9]|20[1-3])\d\b)\d+(?:[.,]\d+)*) ) \ ?\Z""",
+    re.VERBOSE,
+)
+_UNIT_NAME = re.compile(r"(?:[^\Wisu]s| time)\Z| per ", re.IGNORECASE)
+_NUMBER_FOLLOWS = re.compile(r" ?#?\d{4}")
+_WORDS_AFTER = re.compile(r"(?: [^\W\d_]+){1,2}")
+_FUNCTION_WORDS = words("small", "clause") | {"each", "plus", "maximum", "minimum"}
 _ONES = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
 _NUMERALS = ["X" * tens + ones for tens in range(4) for ones in _ONES]
 _COUNTED = re.compile(r"(\S?\s?)([^\W\d]+) (?:[IVX]+(?:,| and| or| to|, and|, or) )*\Z")
@@ -24,6 +36,8 @@ _TOWN = re.compile(r"(?:\b([a-z]+) )?((?:[A-Z][a-z]+\.?[ -]){0,2}[A-Z][a-z]+)(,?
 _POSTCODE = re.compile(r" {1,2}(?:\d{4,5}|[A-Z]\d[A-Z])\b|, USA?\b")
 _LIST_GOES_ON = re.compile(r",| (?:and|or) | [A-Z]")
 _PLACE_WORDS = ("in", "at", "to", "from", "near", "of")
+_TOWN_ENDINGS = (" Bay", " Beach", " City", " Falls", " Park", " Springs")
+_OF_A_PLACE = re.compile(r" (?:[Rr]esiden|[Ss]tate (?:law|tax)|[Ss]ales tax|[Zz]ip code|driver['’]s)")
 
 
 def is_look_alike(text: str, start: int, end: int, acronym: str) -> bool:
@@ -31,6 +45,29 @@ def is_look_alike(text: str, start: int, end: int, acronym: str) -> bool:
     if test is None or text[end - 1] == "s":
         return False
     return test(text[max(0, start - _LOOK_BACK) : start], acronym, text[end : end + 12])
+
+
+def is_quantity(text: str, start: int, end: int, *, is_unit: bool) -> bool:
+    """Whether a token measures the number before it, as in "200 KB" but not in "5 HR managers" or "3 MRs".
+
+    More must show it of letters that are not known as a unit: no word names the number or follows the token.
+    """
+    number = _NUMBER.search(text, max(0, start - _LOOK_BACK), start)
+    if not number or (text[end - 1] == "s" and not is_unit) or _NUMBER_FOLLOWS.match(text, end):
+        return False
+    words_after = found[0].split() if (found := _WORDS_AFTER.match(text, end)) else []
+    following = [*takewhile(lambda word: word not in _FUNCTION_WORDS, words_after)]
+    if not is_unit:
+        return not following and number["lead"] is not None and number["lead"] not in _PARTS
+    is_counted = number["amount"] == "1" or any(
+        word.endswith("s") and not word.endswith("ss") for word in following
+    )
+    return bool(number["time"]) or not (following and is_counted)
+
+
+def names_unit(text: str, start: int, end: int) -> bool:
+    """Whether a long form reads as a unit does: it is plural, a rate or a time zone, or follows a number."""
+    return bool(_UNIT_NAME.search(text, start, end) or text[max(0, start - 2) : start].rstrip().isdigit())
 
 
 def _is_time(before: str, acronym: str, after: str) -> bool:
@@ -50,16 +87,21 @@ def _is_numeral(before: str, acronym: str, after: str) -> bool:
 
 
 def _is_region(before: str, acronym: str, after: str) -> bool:
-    """A town stands before it. Without a comma only a postcode tells: "Root CA", "Event ID 10016"."""
-    may_be_place = before.endswith(", ") or acronym == "DC" or _POSTCODE.match(after)
-    if not may_be_place or not (town := _TOWN.search(before)):
+    """A town stands before it, or what places have after it. "Root CA" and "Event ID 10016" are no towns."""
+    if _OF_A_PLACE.match(after):
+        return True
+    may_be_town = before.endswith(", ") or before[:-1].rpartition(" ")[2].istitle()
+    if not may_be_town or not (town := _TOWN.search(before)):
         return False
     lead, name, comma = town.groups()
     if acronym == "DC" and name.endswith("Washington"):
         return True
     if _POSTCODE.match(after):
         return bool(comma) or (acronym != "ID" and after[1:6].isdigit())
-    return bool(comma and lead) and (lead in _PLACE_WORDS or not _LIST_GOES_ON.match(after))
+    if comma:
+        return bool(lead) and (lead in _PLACE_WORDS or not _LIST_GOES_ON.match(after))
+    is_placed = lead in _PLACE_WORDS[:-1] and acronym != "ID"
+    return is_placed and (name.endswith(_TOWN_ENDINGS) or not english.is_word(name.split()[-1].lower()))
 
 
 LOOK_ALIKES: dict[str, Callable[[str, str, str], bool]] = {

@@ -5,18 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from spellout.text import english
-from spellout.text.acronyms import Tokens, dictionary_form, is_in_code, is_one_token
+from spellout.text.acronyms import MAX_LETTERS, Tokens, dictionary_form, is_in_code, is_one_token
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.hashed_words import HashedWords
 from spellout.text.letters import ALPHABETIC
 from spellout.text.look_alikes import is_look_alike
 from spellout.text.phrase_table import PhraseTable
-from spellout.text.shouting import is_shouted_word
+from spellout.text.shouting import is_among_code, is_shouted_word
 from spellout.text.spans import AcronymSpan, Spans
-from spellout.text.texts import Texts, is_among
+from spellout.text.texts import Texts
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,27 @@ class Known:
     words: frozenset[str] = frozenset()
     lower_case: frozenset[str] = frozenset()
 
+    def is_word(self, capitals: str) -> bool:
+        """Whether the model has learned that these letters are a word."""
+        return capitals.lower() in self.words
+
+    def may_be_word(self, capitals: str) -> bool:
+        """For where words stand in capitals. Dictionaries judge what is not the company's own acronym."""
+        if is_shouted_word(capitals) or self.is_word(capitals):
+            return True
+        return capitals not in self.own and english.is_word(capitals.lower())
+
     @cached_property
-    def lower_case_table(self) -> PhraseTable:
-        return PhraseTable(list(self.lower_case))
+    def unnoticed(self) -> dict[str, str]:
+        """The acronym of each form that does not look like one: mr, Unesco, BetrVG, a11y."""
+        forms = {word: word.upper() for word in self.lower_case}
+        forms |= {word.title(): word.upper() for word in self.lower_case if len(word) >= _MIN_SPOKEN}
+        odd = (a for a in self.acronyms if not (a.isupper() and a.isalpha() and len(a) <= MAX_LETTERS))
+        return forms | {a: a for a in odd if _is_unnoticed(a) and not self.is_word(a)}
+
+    @cached_property
+    def unnoticed_table(self) -> PhraseTable:
+        return PhraseTable(list({form.lower() for form in self.unnoticed}))
 
 
 NOTHING_KNOWN = Known()
@@ -42,6 +61,8 @@ NOTHING_KNOWN = Known()
 _PIECE = re.compile(r"(?!(?<=\()S\))[^()-]+")
 # Two letters stand for too many things to be trusted inside a longer token, but on a curator's word.
 _MIN_PIECE = 3
+# Shorter acronyms with one capital would be names and titles: Tom, Mr.
+_MIN_SPOKEN = 4
 # Numbers that are sizes, as in UTF-8 and SHA-256, far more often than tickets.
 _SIZES = frozenset(str(2**power) for power in range(3, 13))
 _JOINED = re.compile(rf"[{ALPHABETIC}]|&")
@@ -66,13 +87,15 @@ def settle_tokens(
         others += _whole_or_pieces(texts.joined, AcronymSpan(*span), own, known)
     others += (span for span, own in with_defined(tokens.shouted) if _survives_shouting(span[2], own, known))
     for text, offset, found in zip(texts.each, texts.starts.tolist(), definitions, strict=False):
-        if found and (
-            unnoticed := {text[d.short_start : d.short_end] for d in found if _is_unnoticed(d, text)}
-        ):
+        written = {text[d.short_start : d.short_end]: d.acronym for d in found if not d.parts}
+        if unnoticed := {form: acronym for form, acronym in written.items() if _is_unnoticed(form)}:
             others += ((offset + start, offset + end, form) for start, end, form in _uses(text, unnoticed))
-    if known.lower_case:
-        others += _in_lower_case(texts, words, known)
-    return tokens.spans[is_simple].with_added(others)
+    if known.unnoticed:
+        others += _known_forms(texts, words, tokens.spans, known)
+    spans = tokens.spans[is_simple].with_added(others)
+    rows = np.flatnonzero(is_among_code(texts, spans))
+    keywords = rows[spans[rows].whose(known.may_be_word)] if len(rows) else rows
+    return spans[np.delete(np.arange(len(spans)), keywords)] if len(keywords) else spans
 
 
 def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:
@@ -99,42 +122,39 @@ def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Kno
     ]
     if trusted or is_numbered:
         return trusted
-    return [] if all(len(f) == 1 or is_shouted_word(f) or f.lower() in known.words for f in forms) else [span]
+    return [] if all(len(f) == 1 or is_shouted_word(f) or known.is_word(f) for f in forms) else [span]
 
 
 def _survives_shouting(acronym: str, defined: set[str], known: Known) -> bool:
     """API does in "HOW TO GET A KEY FOR THE API", while SOAP does not in "WASH WITH SOAP"."""
-    word = acronym.lower()
-    if (
-        is_shouted_word(acronym)
-        or word in known.words
-        or not (acronym in defined or acronym in known.acronyms)
-    ):
-        return False
-    return not english.is_word(word)
+    if acronym in defined:
+        return (len(acronym) > 2 and not is_shouted_word(acronym)) or not known.may_be_word(acronym)
+    return acronym in known.acronyms and not known.may_be_word(acronym)
 
 
-def _is_unnoticed(definition: DefinitionSpan, text: str) -> bool:
-    """Whether its short form has capitals enough, but a shape that only its brackets vouch for."""
-    short = text[definition.short_start : definition.short_end]
-    return not definition.parts and not is_one_token(short) and sum(map(str.isupper, short)) >= 2
+def _is_unnoticed(short: str) -> bool:
+    """Whether a short form is no token, and yet no word in small letters."""
+    return not (short.islower() and not any(map(str.isdigit, short))) and not is_one_token(short)
 
 
-def _uses(text: str, forms: set[str]) -> Iterator[AcronymSpan]:
+def _uses(text: str, forms: dict[str, str]) -> Iterator[AcronymSpan]:
     finder = AhoCorasick(list(forms), MatchKind.LeftmostLongest)
     for _, start, end in finder.find_matches_as_indexes(text):
         if _stands_alone(text, start, end):
-            yield AcronymSpan(start, end, dictionary_form(text[start:end]))
+            yield AcronymSpan(start, end, forms[text[start:end]])
 
 
-def _in_lower_case(texts: Texts, words: HashedWords, known: Known) -> Iterator[AcronymSpan]:
-    _, first, limit = known.lower_case_table.find(words.hashes)
-    starts, ends, shape = words.start[first], words.end[limit - 1], texts.shape
-    is_free = (shape[starts] != ord("A")) & ~is_among(shape[starts - 1], "-_") & ~is_among(shape[ends], "-_")
-    for start, end in zip(starts[is_free].tolist(), ends[is_free].tolist(), strict=True):
-        word = texts.joined[start:end]
-        if word in known.lower_case and _stands_alone(texts.joined, start, end):
-            yield AcronymSpan(start, end, word.upper())
+def _known_forms(texts: Texts, words: HashedWords, tokens: Spans, known: Known) -> Iterator[AcronymSpan]:
+    _, first, limit = known.unnoticed_table.find(words.hashes)
+    text, forms, noticed = texts.joined, known.unnoticed, set(tokens.start.tolist())
+    for start, end in zip(words.start[first].tolist(), words.end[limit - 1].tolist(), strict=True):
+        if start in noticed or not (acronym := forms.get(text[start:end])):
+            continue
+        # Two small letters after a number are a unit's symbol, whatever their capitals mean: 1 hr, 5 ms.
+        is_symbol = end - start == 2 and text[start - 2].isdigit() and text[start - 1] == " "
+        is_joined = text[start - 1] in "-_" or text[end] in "-_"
+        if not is_symbol and not is_joined and _stands_alone(text, start, end):
+            yield AcronymSpan(start, end, acronym)
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:

@@ -15,7 +15,7 @@ from spellout.text.cues import any_of, words
 from spellout.text.phrases import INITIALS_ONLY, MARKS, MARKUP, NEAR_INITIALS, Phrase
 from spellout.text.shouting import is_shouted_word
 
-LOOK_BACK = 64
+LOOK_BACK = 96
 
 
 class Pair(NamedTuple):
@@ -58,15 +58,17 @@ class Pattern(NamedTuple):
     endings: tuple[str, ...] = ()
 
 
-_CELL_START = re.compile(rf"(?:\A|[\n|\t]) *(?:[-*+•#>]+ +|\d+[.)] +)?[{MARKUP}]*\Z")
+_CELL_START = re.compile(rf"(?:\A|[\n|\t]) *(?:[-*+•#>]+ +|; *|\d+[.)] +)?[{MARKUP}]*\Z")
+_BRACKET_START = re.compile(rf"[(\[] ?{any_of('articles')}?{MARKS}\Z")
 _CELL_END = rf"(?={MARKS} {{0,40}}+(?:[\r\n|\t]|\Z))"
 _TERM_END = re.compile(rf"{MARKS} {{0,40}}+(?:[^\w ]|\Z)")
 _ASIDE = r"[^()\[\]\n]{0,100}+"
-_CLOSING_BRACKET = rf"{MARKS}(?:(?:[,;:.]\s| [-–—] ){_ASIDE})? ?[)\]]"
-_BRACKET = r"(?: ?\(| \[)"
-_ADVERBS = f"{any_of('adverbs')}{{0,2}}"
+_CLOSING_BRACKET = rf"{MARKS}(?:(?:[,;:.]\s| [-–—] ){_ASIDE})? {{0,2}}[)\]]"
+_BRACKET = r"(?: {0,2}\(| \[)"
+_ADVERBS = f"{any_of('adverbs')}{{0,5}}"
 _NAMING = _ADVERBS + any_of("naming")
-_STANDS_FOR = f"(?:which )?(?:is )?{any_of('stands_for')}"
+_AUXILIARIES = f"{any_of('auxiliaries')}{{0,6}}"
+_STANDS_FOR = f"(?:which )?{_AUXILIARIES}{any_of('stands_for')}"
 _MAIL_HEADERS, _HEADER_REACH = ("CC", "BCC", "RE", "FW", "FWD"), 300
 _OTHER_HEADER = re.compile(r"^(?:From|To|Subject|Sent|Date):", re.MULTILINE | re.IGNORECASE)
 
@@ -145,6 +147,15 @@ def _is_other_name(pair: Pair) -> bool:
     return _initials(pair) and pair.acronym.isalpha() and not is_rival
 
 
+def _fills_brackets(pair: Pair) -> bool:
+    is_whole = _BRACKET_START.search(pair.text, max(0, pair.long.start - 8), pair.long.start)
+    # A list of names, as in "(Microsoft Office, MFC)", matches loosely all the time.
+    is_one_name = _near_initials(pair) or (
+        len(pair.words) == 1 and len(pair.words[0]) > 4 * len(pair.acronym)
+    )
+    return bool(is_whole and is_one_name) or _long_initials(pair)
+
+
 def _is_listed(pair: Pair) -> bool:
     return _near_initials(pair) and _is_term(pair) and not any(map(str.isupper, pair.words))
 
@@ -169,14 +180,22 @@ SHORT_FIRST = (
     Pattern("*[SP]: service pack", r"\]: ", _any, _CELL_END, is_firm=True, fills_clause=True),
     Pattern(
         "SP: service pack",
-        r":\**[ \t]| {0,40}+(?:[|=–—\t]|-{1,2} |: )[ \t]{0,40}+| {2,40}+(?=\w)|:(?=[A-Z][a-z])",
+        r":\**[ \t]| {0,40}+(?:\|\|?|[=–—\t]|-{1,2} |:{1,4} )[ \t]{0,40}+| {2,40}+(?=\w)|:(?=[A-Z][a-z])",
         _is_entry,
     ),
     Pattern(
-        "SP\nservice pack", r":? {0,2}\r?\n(?:\r?\n)?(?:: +)?", _is_own_line, _CELL_END, fills_clause=True
+        "SP\nservice pack",
+        r":{0,2} {0,2}\r?\n(?:\r?\n)?(?::? +|\t)?",
+        _is_own_line,
+        _CELL_END,
+        fills_clause=True,
     ),
     Pattern("SP stands for service pack", rf",?\s?{_STANDS_FOR}", _any, is_firm=True),
-    Pattern('"SP" shall mean service pack', rf",? (?:{any_of('means')}|{_NAMING})", _is_quoted_or_hinted),
+    Pattern(
+        '"SP" shall mean service pack',
+        rf",? (?:{_AUXILIARIES}{any_of('means')}|{_NAMING})",
+        _is_quoted_or_hinted,
+    ),
     Pattern(
         "RTO, or recovery time objective",
         rf",? (?:is |{any_of('or')})|, (?=the )|-(?=[A-Z][a-z])",
@@ -202,7 +221,7 @@ LONG_FIRST = (
         "service pack, known as SP",
         rf"(?:[,、]|\s[-–—])?\s?(?<!\w){_NAMING}",
         lambda pair: _initials(pair) or len(pair.acronym) > 2,
-        endings=tuple(word + mark for word in words("naming") for mark in ("", ",", ":")),
+        endings=tuple({cue.split("* ")[-1] + mark for cue in words("naming") for mark in ("", ",", ":")}),
     ),
     Pattern(
         "service pack, or SP",
@@ -212,10 +231,11 @@ LONG_FIRST = (
     ),
     Pattern(
         "(service pack, SP)",
-        "[,;]",
-        lambda pair: pair.text[pair.long.start - 1 : pair.long.start] == "(",
-        r"(?=\))",
-        endings=tuple(",;"),
+        "[,;:=/–—]| --?",
+        _fills_brackets,
+        rf"(?={MARKS} ?[)\]])",
+        is_firm=True,
+        endings=tuple(",;:=/-–—"),
     ),
     Pattern(
         "recovery time objective, RTO,",

@@ -75,7 +75,7 @@ def phrase_before(text: str, end: int, acronym: str, max_cost: float) -> Phrase 
                 break
     if best or max_cost <= NEAR_INITIALS:
         return best
-    return _reordered(window, low, acronym) or _in_syllables(window, low, acronym)
+    return _reordered(window, low, acronym)
 
 
 def phrase_after(text: str, start: int, acronym: str, *, whole: bool) -> Phrase | None:
@@ -136,19 +136,6 @@ def _reordered(window: str, low: int, acronym: str) -> Phrase | None:
         return None
     end = low + len(window)
     return Phrase(end - len(" ".join(words)), end, NEAR_INITIALS)
-
-
-def _in_syllables(window: str, low: int, acronym: str) -> Phrase | None:
-    """Each word gives its beginning, at more cost than alignment allows: Naval Air Command (NAVAIRCOM)."""
-    left, start = acronym, len(window) + 1
-    for word in reversed(window.split(" ")) if len(acronym) > _LONGEST_CLIPPING else ():
-        taken = next((n for n in range(len(word), 1, -1) if left.endswith(word[:n].upper())), 0)
-        if not taken or not word.istitle():
-            break
-        left, start = left[:-taken], start - len(word) - 1
-        if not left and _is_name(acronym, window[start:]):
-            return Phrase(low + start, low + len(window), NEAR_INITIALS)
-    return None
 
 
 @lru_cache(maxsize=1 << 14)

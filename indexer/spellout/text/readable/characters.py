@@ -13,6 +13,7 @@ _REPLACEMENTS = {
     **dict.fromkeys("\xad\u200b\u200e\u200f\u2060\ufeff®™℠†‡", ""),
     **dict.fromkeys("\u2010\u2011", "-"),
     **dict.fromkeys("\x85\u2028", "\n"),
+    "\u02bc": "’",  # Unicode counts this apostrophe as a letter.
     "\u2029": "\n\n",
 }
 

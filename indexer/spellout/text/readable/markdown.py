@@ -9,12 +9,14 @@ import pyromark
 from spellout.text.readable.edits import Edit
 
 _ADDRESS = r"(?:https?|mailto):[^\s<>|\[\]]{1,2000}+"
+_NOTE = r"(?:(?:[Nn]ote\ |fn\ ?)?\d{1,3}(?:(?:,\ ?|[-–])\d{1,3}){0,5}|[a-z])"
 _LABEL = r"[^\n<>|\[\]]{1,200}+"
 # By first character, since a pattern that starts with a literal is searched for much faster.
 _REFERENCE_MARKS = {
     "[": re.compile(
         rf"""\[(?: \^[\w-]{{1,40}}+\]:?                                     # request[^2]
                  | (?<=[^\s\[\]]\[)\d{{1,3}}\](?!\((?![A-Z]))              # request[2]
+                 | {_NOTE}(?:\]\ ?\[{_NOTE}){{0,4}}\](?=\ \(|\([A-Z]|\))          # request [2, 3][a] (CSR)
                  | (?P<label>{_LABEL})\|{_ADDRESS}\]                        # Jira's [label|address]
                  | \[(?:{_LABEL}\|)?+(?P<page>{_LABEL})\]\]                 # a wiki's [[page|label]]
         )""",
