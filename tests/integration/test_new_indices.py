@@ -129,6 +129,26 @@ def test_a_full_index_that_takes_over_the_alias_keeps_its_own_pipeline(cluster, 
     assert cluster.final_pipeline(new) == index_name
 
 
+def test_the_plugin_lets_a_delete_by_query_on_a_new_index_finish(cluster, node, index_name):
+    cluster.needs("reindex")
+    cluster.run("setup", f"{index_name}-*")
+    create(node, index_name)
+    load(node, index_name, {str(id): PATCH_NOTE | {"id": id} for id in range(30)})
+    slowly = {"scroll_size": 5, "requests_per_second": 0.01, "wait_for_completion": "false"}
+    body = {"query": {"range": {"id": {"gte": 10}}}}
+    task = node.call("POST", f"/{index_name}/_delete_by_query", body, **slowly)["task"]
+    node.call("PUT", f"/{index_name}/_alias/{index_name}-joined")
+    wait_until_covered(cluster, index_name)
+    load(node, f"{index_name}-later", {"1": PATCH_NOTE})
+    wait_until(lambda: pairs(node, f"{index_name}-later") == {"1": SERVICE_PACK})
+
+    node.call("POST", f"/_delete_by_query/{task}/_rethrottle", requests_per_second=-1)
+
+    done = node.call("GET", f"/_tasks/{task}", wait_for_completion="true")["response"]
+    assert (done["deleted"], done["version_conflicts"]) == (20, 0)
+    wait_until(lambda: list(pairs(node, index_name).values()) == [SERVICE_PACK] * 10)
+
+
 def test_a_data_stream_survives_rollover_and_a_pause(cluster, node, index_name):
     node.call(
         "PUT", f"/_index_template/{index_name}", {"index_patterns": [f"{index_name}*"], "data_stream": {}}

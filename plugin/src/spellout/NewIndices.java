@@ -18,6 +18,8 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
 import org.elasticsearch.ExceptionsHelper;
@@ -30,6 +32,7 @@ import org.elasticsearch.cluster.ClusterChangedEvent;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.ClusterStateListener;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
+import org.elasticsearch.common.regex.Regex;
 import org.elasticsearch.common.settings.Settings;
 import org.elasticsearch.index.IndexSettings;
 import org.elasticsearch.index.query.QueryBuilders;
@@ -53,6 +56,8 @@ final class NewIndices implements ClusterStateListener {
     /** The newest so many of an index are read. More is a job for `spellout run`, which keeps to a rate. */
     private static final int MAX_DOCUMENTS = 100_000;
     private static final int PAGE_SIZE = 500;
+    /** Such as "delete-by-query [wiki, logs-*]". */
+    private static final Pattern INDICES_OF_TASK = Pattern.compile("^\\S+ \\[(.*?)]");
 
     private record Hit(String id, String routing, long seqNo, Object ours) {}
 
@@ -220,9 +225,24 @@ final class NewIndices implements ClusterStateListener {
         Coverage coverage = host.coverage(index);
         boolean mayWrite = coverage != null && !coverage.paused() && !index.mapping().source().string().contains("\"type\":\"semantic");
         return mayWrite && readUnannotated(index, page -> {
+            if (isUnderByQuery(index)) {
+                schedule(name, 0, AFTER_FAILURE);
+                return false;
+            }
             repair.annotate(name, page.stream().map(hit -> new Address(name, hit.id(), hit.routing())).toList()).get();
             return true;
         });
+    }
+
+    /** Such a task stops at the first document that was written after it began. As in reindex/rewriting.py. */
+    private boolean isUnderByQuery(IndexMetadata index) {
+        var tasks = host.engine().client.admin().cluster().prepareListTasks().setActions("indices:data/write/*/byquery").setDetailed(true).get();
+        String[] patterns = tasks.getTasks().stream()
+            .flatMap(task -> INDICES_OF_TASK.matcher(String.valueOf(Engine.description(task))).results())
+            .flatMap(named -> Stream.of(named.group(1).split(", ")))
+            .map(each -> each.isEmpty() || each.equals("_all") ? "*" : each)
+            .toArray(String[]::new);
+        return Stream.concat(Target.namesOf(index), Stream.ofNullable(streamOf(host.state(), index))).anyMatch(name -> Regex.simpleMatch(patterns, name));
     }
 
     /** Newest first. False if the reader has stopped it. */
@@ -263,8 +283,13 @@ final class NewIndices implements ClusterStateListener {
 
     private Target targetOf(ClusterState state, String name) {
         IndexMetadata index = Engine.index(state, name);
-        var stream = index == null ? null : Engine.names(state).get(name).getParentDataStream();
-        return targets.stream().filter(target -> index != null && target.reaches(index, stream == null ? null : stream.getName())).findFirst().orElse(null);
+        return targets.stream().filter(target -> index != null && target.reaches(index, streamOf(state, index))).findFirst().orElse(null);
+    }
+
+    /** Null unless it backs a data stream. */
+    private static String streamOf(ClusterState state, IndexMetadata index) {
+        var named = Engine.names(state).get(index.getIndex().getName());
+        return named == null || named.getParentDataStream() == null ? null : named.getParentDataStream().getName();
     }
 
     private Coverage coverageOf(String pipeline) {

@@ -118,7 +118,7 @@ record Target(String name, List<String> names, List<String> checked, String pipe
         return field.getOrDefault("type", "object");
     }
 
-    private static Stream<String> namesOf(IndexMetadata index) {
+    static Stream<String> namesOf(IndexMetadata index) {
         return Stream.concat(Stream.of(index.getIndex().getName()), index.getAliases().keySet().stream());
     }
 }

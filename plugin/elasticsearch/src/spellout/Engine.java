@@ -11,6 +11,7 @@ import org.elasticsearch.cluster.metadata.IndexAbstraction;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.cluster.metadata.Metadata;
 import org.elasticsearch.ingest.IngestService;
+import org.elasticsearch.tasks.TaskInfo;
 import org.elasticsearch.xcontent.XContentFactory;
 import org.elasticsearch.xcontent.XContentType;
 
@@ -60,6 +61,10 @@ final class Engine {
     /** Whether security has refused this item of a bulk. */
     static boolean isRefused(BulkItemRequest item) {
         return item.getPrimaryResponse() != null;
+    }
+
+    static String description(TaskInfo task) {
+        return task.description();
     }
 
     /** Gives a write the pipelines that the engine would, unless it has them. */

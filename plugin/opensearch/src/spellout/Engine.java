@@ -9,6 +9,7 @@ import org.opensearch.cluster.metadata.IndexAbstraction;
 import org.opensearch.cluster.metadata.IndexMetadata;
 import org.opensearch.core.xcontent.MediaType;
 import org.opensearch.core.xcontent.MediaTypeRegistry;
+import org.opensearch.tasks.TaskInfo;
 
 /** What OpenSearch spells differently from Elasticsearch, whose Engine has the comments. */
 final class Engine {
@@ -34,6 +35,10 @@ final class Engine {
     /** Its security refuses a shard's items all together, before we see them. */
     static boolean isRefused(BulkItemRequest item) {
         return false;
+    }
+
+    static String description(TaskInfo task) {
+        return task.getDescription();
     }
 
     static void resolvePipelines(Host host, DocWriteRequest<?> item, IndexRequest write) {
