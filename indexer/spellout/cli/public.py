@@ -26,7 +26,7 @@ def build(
     ] = None,
 ) -> None:
     """Build a file of public meanings from Wikipedia dumps. Uses no network."""
-    from spellout.learning.public.wikipedia.build import build
+    from spellout.learning.wikipedia.build import build
 
     count = build(dumps, output, workers=workers or os.cpu_count() or 1, progress=ConsoleProgress())
     print(f"Wrote {count:,} meanings to {output}. Pass it to `spellout learn` with --public.")
@@ -58,8 +58,8 @@ def fetch(
     ] = None,
 ) -> None:
     """Look acronyms up on Wikipedia. This sends them outside your network."""
-    from spellout.learning.public.wikipedia.api import Wiki
-    from spellout.learning.public.wikipedia.fetch import fetch
+    from spellout.learning.wikipedia.api import Wiki
+    from spellout.learning.wikipedia.fetch import fetch
     from spellout.local.home import cache_folder
     from spellout.text.language import load_language
 

@@ -16,10 +16,10 @@ from spellout.corpus.source import document_from_source
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError, RequestError
 from spellout.engine.field_kinds import describe_fields
-from spellout.engine.overlap import overlapped
 from spellout.engine.roles import grants_on
 from spellout.engine.scan import count, scan_pages, search
 from spellout.errors import InputError
+from spellout.overlap import overlapped
 from spellout.progress import Progress
 from spellout.records import Document
 

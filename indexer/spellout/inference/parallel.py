@@ -5,10 +5,10 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import asdict
+from functools import partial
 
 import orjson
 
@@ -16,6 +16,7 @@ from spellout.errors import InputError, SpelloutError
 from spellout.inference.annotator import Annotator
 from spellout.inference.pipeline import batches
 from spellout.inference.spelling_out import spelled_out
+from spellout.overlap import in_order
 from spellout.records import Document
 
 _BATCHES_AHEAD_PER_WORKER = 4
@@ -69,13 +70,9 @@ class Workers:
             raise faults[0]
 
     def _from_pool(self, pool: ProcessPoolExecutor, work: Iterable[list[Document]]) -> Iterator[bytes]:
-        pending: deque[Future[bytes]] = deque()
         try:
-            for batch in work:
-                pending.append(pool.submit(_work, batch, self._spell_out))
-                if len(pending) > _BATCHES_AHEAD_PER_WORKER * self._count:
-                    yield pending.popleft().result()
-            yield from (future.result() for future in pending)
+            at_once = _BATCHES_AHEAD_PER_WORKER * self._count + 1
+            yield from in_order(pool, partial(_work, spell_out=self._spell_out), work, at_once)
         except BrokenExecutor as error:
             raise SpelloutError(
                 "A worker was killed, perhaps for lack of memory; run the command again with fewer --workers."

@@ -11,8 +11,8 @@ from functools import partial
 from itertools import chain
 
 from spellout.engine.connection import Json
-from spellout.engine.overlap import overlapped
 from spellout.indexed.bookkeeping import with_lists
+from spellout.overlap import overlapped
 from spellout.progress import Progress
 from spellout.reindex import backlog, freshness
 from spellout.reindex.job import Job

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from spellout.engine.bulk import Action
 from spellout.engine.connection import Json, path
-from spellout.engine.overlap import overlapped
 from spellout.engine.scan import WHOLE, count, scan, up_to_date
 from spellout.errors import EngineError
 from spellout.indexed.bookkeeping import is_own_object
+from spellout.overlap import overlapped
 from spellout.progress import Advance
 from spellout.reindex import freshness
 from spellout.reindex.claim import Claim

@@ -9,10 +9,10 @@ from functools import partial
 
 from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import DiskFullError, UnreachableError
-from spellout.engine.overlap import overlapped
 from spellout.engine.scan import count, scan, up_to_date
 from spellout.errors import EngineError
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, is_own_object, unmarked
+from spellout.overlap import overlapped
 from spellout.progress import SILENT, Progress
 from spellout.reindex.reading import IDS_ONLY, fetch, in_batches
 from spellout.reindex.rewriting import Rewrite, Rewriter

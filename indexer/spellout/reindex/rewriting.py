@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from spellout.engine import overlap
+from spellout import overlap
 from spellout.engine.backoff import Backoff
 from spellout.engine.bulk import CONFLICT, Action, Outcome, stream_bulk
 from spellout.engine.connection import Engine, Json, path

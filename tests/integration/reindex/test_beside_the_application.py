@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from spellout.engine import overlap
+from spellout import overlap
 from spellout.engine.connection import connect
 from spellout.reindex.in_place import reindex
 from tests.support.documents import create, load, stored

@@ -12,10 +12,10 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.errors import InputError
-from spellout.learning.public.wikipedia.build import build
-from spellout.learning.public.wikipedia.dumps import read_batches
-from spellout.learning.public.wikipedia.evidence import gather, stands_for
-from spellout.learning.public.wikipedia.wikitext import Page, prose
+from spellout.learning.wikipedia.build import build
+from spellout.learning.wikipedia.dumps import read_batches
+from spellout.learning.wikipedia.evidence import gather, stands_for
+from spellout.learning.wikipedia.wikitext import Page, prose
 from spellout.model.public import read_public
 
 REAL_DUMPS = Path(__file__).parents[4] / "shared" / "data" / "wikipedia"

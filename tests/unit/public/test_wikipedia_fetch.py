@@ -9,9 +9,9 @@ from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.errors import InputError
-from spellout.learning.public.wikipedia import api
-from spellout.learning.public.wikipedia.api import Wiki, WikiError
-from spellout.learning.public.wikipedia.fetch import fetch, is_expansion
+from spellout.learning.wikipedia import api
+from spellout.learning.wikipedia.api import Wiki, WikiError
+from spellout.learning.wikipedia.fetch import fetch, is_expansion
 from spellout.model.public import read_public
 from tests.support.mediawiki import MediaWiki
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from spellout.learning.public.wikipedia.wikitext import (
+from spellout.learning.wikipedia.wikitext import (
     Link,
     Page,
     links,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from spellout.errors import InputError
-from spellout.learning.public.wikipedia.wikitext import Page, normal_title
+from spellout.learning.wikipedia.wikitext import Page, normal_title
 
 _BATCH_CHARACTERS = 500_000
 _BATCH_PAGES = 2000

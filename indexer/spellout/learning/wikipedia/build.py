@@ -3,27 +3,23 @@
 import multiprocessing
 import signal
 import sqlite3
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from spellout.errors import InputError, SpelloutError
-from spellout.learning.public.wikipedia.dumps import dump_language, read_batches
-from spellout.learning.public.wikipedia.evidence import gather
-from spellout.learning.public.wikipedia.ledger import Ledger
-from spellout.learning.public.wikipedia.senses import choose_senses
-from spellout.learning.public.wikipedia.weights import context_weights
-from spellout.learning.public.wikipedia.wikitext import CREDIT, Page, prose
+from spellout.learning.wikipedia.dumps import dump_language, read_batches
+from spellout.learning.wikipedia.evidence import gather
+from spellout.learning.wikipedia.ledger import Ledger
+from spellout.learning.wikipedia.senses import choose_senses, context_weights
+from spellout.learning.wikipedia.wikitext import CREDIT, Page, prose
 from spellout.model.public import check_replaceable, write_public
+from spellout.overlap import in_order
 from spellout.progress import SILENT, Progress
 from spellout.text.language import Language, load_language
-
-T = TypeVar("T")
 
 _MEGABYTE = 1_000_000
 
@@ -65,7 +61,7 @@ def _fill(
     spawn = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, spawn, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
         batches = _read(dumps, workers, "Finding meanings (MB)", progress)
-        for evidence in _map_lazily(pool, gather, batches, 2 * workers):
+        for evidence in in_order(pool, gather, batches, 2 * workers + 1):
             ledger.add_evidence(evidence)
 
         senses = 0
@@ -82,7 +78,7 @@ def _fill(
             [page for page in pages if ledger.has_sense_for(page.title)]
             for pages in _read(dumps, workers, "Reading their pages (MB)", progress)
         )
-        for contexts in _map_lazily(pool, partial(_contexts, stop_words), filter(None, wanted), 2 * workers):
+        for contexts in in_order(pool, partial(_contexts, stop_words), filter(None, wanted), 2 * workers + 1):
             ledger.add_contexts(contexts)
 
 
@@ -94,19 +90,6 @@ def _read(dumps: Sequence[Path], threads: int, description: str, progress: Progr
             yield batch.pages
             megabytes, unreported = divmod(unreported + batch.bytes_read, _MEGABYTE)
             advance(megabytes)
-
-
-def _map_lazily(
-    pool: Executor, work: Callable[[list[Page]], T], batches: Iterable[list[Page]], ahead: int
-) -> Iterator[T]:
-    """Executor.map would read the whole dump into its queue."""
-    running: deque[Future[T]] = deque()
-    for pages in batches:
-        running.append(pool.submit(work, pages))
-        if len(running) > ahead:
-            yield running.popleft().result()
-    for future in running:
-        yield future.result()
 
 
 def _contexts(stop_words: frozenset[str], pages: list[Page]) -> dict[str, dict[str, float]]:

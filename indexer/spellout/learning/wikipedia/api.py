@@ -14,7 +14,7 @@ import orjson
 
 from spellout.atomic import replacing
 from spellout.errors import InputError, SpelloutError
-from spellout.learning.public.wikipedia.wikitext import Page
+from spellout.learning.wikipedia.wikitext import Page
 from spellout.progress import SILENT, Progress
 
 CACHE_SECONDS = 30 * 24 * 3600

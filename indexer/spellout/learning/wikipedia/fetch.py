@@ -6,10 +6,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from spellout.errors import InputError
-from spellout.learning.public.wikipedia.api import Wiki
-from spellout.learning.public.wikipedia.evidence import as_acronym, gather, list_item_names
-from spellout.learning.public.wikipedia.weights import MAX_MEANINGS_PER_ACRONYM, context_weights, popularities
-from spellout.learning.public.wikipedia.wikitext import (
+from spellout.learning.wikipedia.api import Wiki
+from spellout.learning.wikipedia.evidence import as_acronym, gather, list_item_names
+from spellout.learning.wikipedia.senses import MAX_MEANINGS_PER_ACRONYM, context_weights, popularities
+from spellout.learning.wikipedia.wikitext import (
     CREDIT,
     Link,
     Page,

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import orjson
 
-from spellout.learning.public.wikipedia.evidence import NO_SUBJECT, Claim, Evidence
-from spellout.learning.public.wikipedia.senses import Sense
-from spellout.learning.public.wikipedia.weights import context_weights
+from spellout.learning.wikipedia.evidence import NO_SUBJECT, Claim, Evidence
+from spellout.learning.wikipedia.senses import Sense, context_weights
 from spellout.model.public import PublicMeaning
 
 _LONGEST_REDIRECT_CHAIN = 5

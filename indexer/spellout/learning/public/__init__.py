@@ -1,1 +1,0 @@
-"""Meanings from outside the corpus: public knowledge and the curated glossary."""
