@@ -1,7 +1,6 @@
 package spellout;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.elasticsearch.action.support.ActionFilter;
@@ -17,11 +16,10 @@ import org.elasticsearch.ingest.Processor;
 import org.elasticsearch.plugins.ActionPlugin;
 import org.elasticsearch.plugins.IngestPlugin;
 import org.elasticsearch.plugins.MapperPlugin;
-import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.plugins.ReloadablePlugin;
 
-/** Registers the node settings, the processor, the write filter and the mapping hook. */
-public final class SpelloutPlugin extends Plugin implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
+/** Registers the node settings, the processors, the filters, the mapping hook and what watches the cluster. */
+public final class SpelloutPlugin extends Services.Receiver implements ActionPlugin, IngestPlugin, MapperPlugin, ReloadablePlugin {
     private static final Setting<String> URL = Setting.simpleString(NodeSettings.URL, NodeSettings.DEFAULT_URL, Property.NodeScope);
     private static final Setting<Boolean> ALLOW_HTTP = Setting.boolSetting(NodeSettings.ALLOW_HTTP, false, Property.NodeScope);
     private static final Setting<String> CA_FILE = Setting.simpleString(NodeSettings.CA_FILE, Property.NodeScope);
@@ -36,7 +34,7 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
     private final Path configFolder;
     private Host host;
     private Dispatcher dispatcher;
-    private final List<ActionFilter> filters = new ArrayList<>();
+    private TableCopy table;
 
     public SpelloutPlugin(Settings settings, Path configFolder) {
         this.settings = settings;
@@ -53,10 +51,8 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
         host = new Host(parameters);
         dispatcher = new Dispatcher(
             NodeSettings.of(URL.get(settings), ALLOW_HTTP.get(settings), TIMEOUT.get(settings).millis(), CA_FILE.get(settings), configFolder));
-        Repair repair = new Repair(host, dispatcher);
-        filters.add(new WriteFilter(host, dispatcher, repair));
         reload(settings);
-        return Map.of(SpelloutProcessor.TYPE, this::createProcessor);
+        return Map.of(SpelloutProcessor.TYPE, this::createProcessor, TableCopy.REPORTER, this::createReporter);
     }
 
     /** Later releases of Elasticsearch pass a project id too. With varargs, one method reference fits both interfaces. */
@@ -68,9 +64,19 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
         return new SpelloutProcessor(tag, description, fields, dispatcher, host);
     }
 
+    private Processor createReporter(
+        Map<String, Processor.Factory> factories, String tag, String description, Map<String, Object> options, Object... project
+    ) {
+        return table.reporter(tag, description);
+    }
+
+    /** Called once, when the node has all its parts. */
     @Override
     public List<ActionFilter> getActionFilters() {
-        return filters;
+        Repair repair = new Repair(host, dispatcher);
+        table = new TableCopy(host, dispatcher.client(), services.dataFolder());
+        host.engine().ingestService.getClusterService().addListener(new NewIndices(host, repair));
+        return List.of(new WriteFilter(host, dispatcher, repair), new TargetGuard(host), new SearchFilter(host, services, table));
     }
 
     @Override
@@ -87,6 +93,9 @@ public final class SpelloutPlugin extends Plugin implements ActionPlugin, Ingest
 
     @Override
     public void close() {
+        if (table != null) {
+            table.close();
+        }
         if (dispatcher != null) {
             dispatcher.close();
         }
