@@ -20,6 +20,7 @@ from spellout.setup.nodes import listed, served_model, survey_nodes
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import Record
 from spellout.setup.search_template import plan_search_template
+from spellout.setup.table_copy import await_copy
 from spellout.setup.targets import Index, find_if_there, find_indices, recorded_fields
 from spellout.setup.templates import expected_index, left_by_earlier_release
 
@@ -81,7 +82,10 @@ def set_up(
         planner.cover_new_indices(found or (), checked, must=bool(left))
         return sum((template.taken_back() for template in left), plan + planner.plan)
 
-    return _carry_out(engine, make_plan, progress, dry_run=dry_run)
+    changes = _carry_out(engine, make_plan, progress, dry_run=dry_run)
+    if wanted.expand and not dry_run:
+        await_copy(engine, find_if_there(engine, target) or (), progress)
+    return changes
 
 
 def tear_down(

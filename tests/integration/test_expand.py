@@ -1,0 +1,254 @@
+"""`setup --expand`: what an unchanged query finds through the search filter, and what it must not."""
+
+import base64
+import json
+
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.documents import NDJSON, create, load
+from tests.support.expanding import OPTED_OUT, PAGES, Twins, ids, match, phrase, text
+
+MEANING = "service pack"
+SPELLED = {"patching", "patch-window", "rollback"}
+FOUND = SPELLED | {"sp-patch"}
+QUERY = match("body", MEANING)
+BOTH = {"fields": ["title^2", "body"]}
+PROPERTIES = {
+    "title": text(fields={"raw": {"type": "keyword"}, "words": text()}),
+    "body": text(copy_to="any", term_vector="with_positions_offsets"),
+    "any": text(),
+    "groups": text(),
+    "shelf": {"type": "keyword"},
+}
+
+
+@pytest.fixture(scope="module")
+def twins(node):
+    more = {"groups": "key performance indicator", "shelf": "one"}
+    pages = {id: page | {"groups": "KPI", "shelf": "one"} for id, page in PAGES.items()}
+    yield Twins(node, "expand", PROPERTIES).load(pages | {"lunch": PAGES["lunch"] | more})
+    node.remove("expand")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        QUERY,
+        match("any", "Service-Pack"),
+        phrase("body", "the latest service pack"),
+        {"match_phrase_prefix": {"body": "service pa"}},
+        {"match_bool_prefix": {"body": {"query": "service pa", "operator": "and"}}},
+        *(
+            {"multi_match": {"query": MEANING, "type": kind, "operator": "and", **BOTH}}
+            for kind in (
+                "best_fields",
+                "most_fields",
+                "cross_fields",
+                "phrase",
+                "phrase_prefix",
+                "bool_prefix",
+            )
+        ),
+        {"multi_match": {"query": MEANING, "operator": "and"}},
+        {"combined_fields": {"query": MEANING, "operator": "and", **BOTH}},
+        {"query_string": {"query": f'"{MEANING}" -canteen'}},
+        {"query_string": {"query": "service pa*", "default_operator": "and", "default_field": "body"}},
+        {"simple_query_string": {"query": MEANING, "default_operator": "and", **BOTH}},
+        {"bool": {"filter": QUERY, "must_not": match("body", "canteen")}},
+        {"dis_max": {"queries": [QUERY]}},
+        {"constant_score": {"filter": QUERY}},
+        {"boosting": {"positive": QUERY, "negative": match("body", "reboot"), "negative_boost": 0.5}},
+        {"function_score": {"query": QUERY, "functions": [{"filter": {"match_all": {}}, "weight": 2}]}},
+    ],
+    ids=json.dumps,
+)
+def test_a_meaning_finds_its_acronym_where_it_has_that_meaning(twins, query):
+    if "combined_fields" in query and twins.node.kind == "opensearch" and twins.node.version < (3, 2):
+        pytest.skip("this release has no combined_fields")
+    assert "sp-patch" not in twins.ids(query, twins.plain)
+    assert twins.ids(query) == twins.ids(query, twins.plain) | {"sp-patch"}
+
+
+def test_a_script_keeps_its_say(twins):
+    Cluster(twins.node).needs("lang-painless")
+    hits = twins.hits({"script_score": {"query": QUERY, "script": {"source": "7"}}})
+    assert {hit["_id"]: hit["_score"] for hit in hits} == dict.fromkeys(FOUND, 7)
+
+
+def test_an_acronym_finds_its_meaning_and_part_of_a_meaning_finds_nothing_more(twins):
+    assert twins.ids(match("body", "kpi")) == {"goals", "kpi", "scorecard"}
+    for query in (match("body", "performance"), phrase("body", "key target")):
+        assert twins.hits(query) == twins.hits(query, twins.plain)
+
+
+def test_a_name_stays_with_its_clause(twins):
+    hits = twins.hits(match("body", MEANING, _name="words"))
+    assert {hit["_id"]: hit["matched_queries"] for hit in hits} == {id: ["words"] for id in FOUND}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"bool": {"filter": match("groups", "KPI")}},
+        {"query_string": {"query": "groups:KPI"}},
+        match("title.raw", "KPI"),
+        {"bool": {"must_not": QUERY}},
+        {"query_string": {"query": "quarter -KPI", "fields": ["body"]}},
+        {"boosting": {"positive": {"match_all": {}}, "negative": QUERY, "negative_boost": 0.5}},
+        {"match": {"body": {"query": f"{MEANING} canteen", "minimum_should_match": 2}}},
+        match("body", MEANING, _name="spellout-off"),
+        {"bool": {"must": QUERY, "_name": "spellout-off"}},
+        {"match": {"body": " ".join([MEANING, *(f"word{n}" for n in range(600))])}},
+    ],
+    ids=lambda query: json.dumps(query)[:90],
+)
+def test_what_filters_excludes_opts_out_or_is_unsafe_stays_as_it_is(twins, query):
+    assert twins.hits(query) == twins.hits(query, twins.plain)
+
+
+def test_a_request_opts_out_with_all_that_it_searches_again(twins):
+    collapse = {"field": "shelf", "inner_hits": {"name": "all", "size": 100}}
+    for body, expected in (({}, FOUND), (OPTED_OUT, SPELLED)):
+        assert twins.ids(QUERY, **body) == expected
+        (hit,) = twins.hits(QUERY, collapse=collapse, **body)
+        assert {each["_id"] for each in hit["inner_hits"]["all"]["hits"]["hits"]} == expected
+
+
+@pytest.mark.parametrize("highlighter", ["unified", "plain", "fvh"])
+def test_the_acronym_is_highlighted_and_nothing_of_ours(twins, highlighter):
+    marked = {"body": ["Install the latest <em>SP</em> on the server and reboot."]}
+    assert twins.highlights(QUERY, type=highlighter)["sp-patch"] == marked
+    assert twins.highlights({"match_all": {}}, type=highlighter, highlight_query=QUERY)["sp-patch"] == marked
+    assert "<em>key" in twins.highlights(match("body", "KPI"), type=highlighter)["scorecard"]["body"][0]
+
+
+def test_every_way_to_search_is_served(twins):
+    node, index, body = twins.node, twins.expanded, {"query": QUERY}
+    assert ids(node.call("GET", f"/{index}/_search", q=f'"{MEANING}"')) == FOUND
+    assert node.call("POST", f"/{index}/_count", body)["count"] == len(FOUND)
+    assert ids(node.call("POST", f"/{index}/_search", body, scroll="5s")) == FOUND
+    lines = "".join(f"{{}}\n{json.dumps(each)}\n" for each in (body, body | OPTED_OUT, body))
+    one_by_one = {"max_concurrent_searches": 1}
+    answer = node.http.post(f"/{index}/_msearch", content=lines, headers=NDJSON, params=one_by_one).json()
+    assert [ids(each) for each in answer["responses"]] == [FOUND, SPELLED, FOUND]
+    opening, key = ("_pit", "id") if node.kind == "elasticsearch" else ("_search/point_in_time", "pit_id")
+    point = node.call("POST", f"/{index}/{opening}", keep_alive="1m")[key]
+    assert ids(node.call("POST", "/_search", body | {"pit": {"id": point}})) == FOUND
+
+
+def test_retrievers_are_served(twins):
+    if twins.node.kind != "elasticsearch":
+        pytest.skip("only Elasticsearch has them")
+    standard = {"standard": {"query": QUERY, "filter": {"term": {"shelf": "one"}}}}
+    rescore = {"window_size": 50, "query": {"rescore_query": match("body", "reboot")}}
+    for retriever in (standard, {"rescorer": {"retriever": standard, "rescore": rescore}}):
+        for body, expected in (({}, FOUND), (OPTED_OUT, SPELLED)):
+            answer = twins.node.call("POST", f"/{twins.expanded}/_search", {"retriever": retriever, **body})
+            assert ids(answer) == expected
+
+
+def test_an_index_that_is_searched_alongside_is_left_as_it_is(twins):
+    both = f"{twins.expanded},{twins.plain}"
+    for query in (
+        match("body", "KPI"),
+        {"query_string": {"query": "KPI"}},
+        {"multi_match": {"query": "key"}},
+    ):
+        hits = twins.search(query, both)["hits"]["hits"]
+        for index in (twins.expanded, twins.plain):
+            alone = {hit["_id"]: hit["_score"] for hit in twins.hits(query, index)}
+            assert {hit["_id"]: hit["_score"] for hit in hits if hit["_index"] == index} == alone
+
+
+def test_a_mistake_gets_the_engines_own_error(twins):
+    assert twins.node.http.post("/expand-missing/_search", json={"query": QUERY}).status_code == 404
+    broken = {"query": {"query_string": {"query": "KPI AND", "fields": ["body"]}}}
+    answer = twins.node.http.post(f"/{twins.expanded}/_search", json=broken)
+    assert answer.status_code == 400 and "indicator" not in answer.text
+
+
+def test_a_search_that_only_the_shard_finds_too_large_is_answered_as_it_came(node, index_name):
+    """The identifier is one word to us, and many terms to the analyser. It grows up to the engine's limit."""
+    fields = [f"part{n}" for n in range(20 if node.kind == "elasticsearch" else 2)]
+    twins = Twins(node, index_name, {name: text(analyzer="simple") for name in fields}, fields)
+    twins.load({id: {"part0": page["body"]} for id, page in PAGES.items()})
+    letters = "_".join(f"q{a}{b}" for a in "abcdefghijklmnopqrstuvwxyz" for b in "abcdefghijklmnopqrstuvwxyz")
+    for length in range(31, len(letters), 200):
+        query = {"multi_match": {"query": f"KPI {letters[:length]}", "fields": fields}}
+        if not node.http.post(f"/{twins.plain}/_search", json={"query": query}).is_success:
+            break
+        last = twins.ids(query)
+    assert last == {"goals", "kpi"}
+
+
+def test_nested_text_is_found_with_its_inner_hits(node, index_name):
+    properties = {"reply": {"type": "nested", "properties": {"text": text()}}}
+    twins = Twins(node, index_name, properties, ["reply.text"])
+    twins.load({id: {"reply": [{"text": "Hello."}, {"text": page["body"]}]} for id, page in PAGES.items()})
+    nested = {"path": "reply", "query": match("reply.text", MEANING), "inner_hits": {}, "_name": "replies"}
+    hits = twins.hits({"nested": nested})
+    assert {hit["_id"] for hit in hits} == FOUND
+    for hit in hits:
+        assert [each["_nested"]["offset"] for each in hit["inner_hits"]["reply"]["hits"]["hits"]] == [1]
+        assert hit["matched_queries"] == ["replies"]
+
+
+def test_a_clause_without_fields_follows_each_indexs_default(node, index_name):
+    twins = Twins(node, index_name, **{"query.default_field": "title"}).load()
+    query = {"simple_query_string": {"query": "KPI"}}
+    assert twins.ids(query) == set()
+    node.call("PUT", f"/{twins.expanded}/_settings", {"query.default_field": "body"})
+    assert twins.ids(query) == {"goals", "kpi", "scorecard"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "params"),
+    [
+        ([], {}),
+        (["--expand"], {}),
+        (["--expand"], {"slices": 2}),
+        (["--expand"], {"wait_for_completion": "false"}),
+    ],
+    ids=str,
+)
+def test_what_deletes_updates_or_copies_takes_only_what_a_plain_index_would(node, index_name, flags, params):
+    cluster = Cluster(node)
+    cluster.needs("reindex")
+    create(node, index_name, number_of_shards=2)
+    cluster.run("setup", index_name, "--fields", "title,body", *flags)
+    load(node, index_name, PAGES)
+
+    def taken(path, body=None, **more):
+        answer = node.call("POST", path, body, refresh="true", scroll_size=1, **params, **more)
+        if "task" in answer:
+            answer = node.call("GET", f"/_tasks/{answer['task']}", wait_for_completion="true")["response"]
+        return answer["total"]
+
+    everywhere = {"multi_match": {"query": "performance"}}
+    wrapped = {"wrapper": {"query": base64.b64encode(json.dumps(everywhere).encode()).decode()}}
+    for query, count in ((QUERY, len(SPELLED)), ({"bool": {"filter": everywhere}}, 2), (wrapped, 2)):
+        assert taken(f"/{index_name}/_update_by_query", {"query": query}) == count
+    copy = {"source": {"index": index_name, "query": QUERY}, "dest": {"index": f"{index_name}-copy"}}
+    assert node.call("POST", "/_reindex", copy, slices=params.get("slices", 1))["total"] == len(SPELLED)
+    assert taken(f"/{index_name}/_delete_by_query", {"query": phrase("body", "key target")}) == 0
+    assert taken(f"/{index_name}/_delete_by_query", q="performance") == 2
+    assert taken(f"/{index_name}/_delete_by_query", {"query": QUERY}) == len(SPELLED)
+    assert set(cluster.ids(index_name, {"match_all": {}})) == PAGES.keys() - SPELLED - {"goals", "scorecard"}
+
+
+def test_a_reindex_from_another_cluster_is_not_widened(twins):
+    asked = {"scroll": "5s", "sort": "_doc:asc", "allow_partial_search_results": "false", "version": "false"}
+    assert ids(twins.node.call("POST", f"/{twins.expanded}/_search", {"query": QUERY}, **asked)) == SPELLED
+
+
+def test_a_stored_query_percolates_as_it_was_written(node, index_name):
+    Cluster(node).needs("percolator")
+    twins = Twins(node, index_name, {"body": text(), "alert": {"type": "percolator"}}, ["body"])
+    twins.load(
+        {
+            "short": {"alert": match("body", "KPI")},
+            "long": {"alert": match("body", "key performance indicator")},
+        }
+    )
+    assert twins.ids({"percolate": {"field": "alert", "document": {"body": "Our KPI"}}}) == {"short"}
