@@ -47,3 +47,8 @@ def ranges(starts: Ints, limits: Ints) -> Ints:
     """The numbers of each range, end to end."""
     lengths = limits - starts
     return np.asarray(np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths))
+
+
+def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:
+    """Those of a sparse matrix, which gives no array when asked for none."""
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.empty(0, np.float32)

@@ -65,7 +65,7 @@ def evaluate(
     context: learning.Context = ContextChoice.kind,
     variant: learning.Variant = ContextChoice.variant,
     encoder: learning.Encoder = ContextChoice.encoder,
-    language: learning.Language = learning.DEFAULT_LANGUAGE,
+    language: learning.Language = None,
     sample_mb: learning.SampleMb = learning.DEFAULT_SAMPLE_MB,
     scan_limit: learning.ScanLimit = learning.DEFAULT_SCAN_LIMIT,
 ) -> None:

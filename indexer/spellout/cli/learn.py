@@ -46,7 +46,7 @@ def learn(
     glossary: learning.Glossary = None,
     public: learning.Public = None,
     no_public: learning.NoPublic = False,
-    language: learning.Language = learning.DEFAULT_LANGUAGE,
+    language: learning.Language = None,
     context: learning.Context = ContextChoice.kind,
     variant: learning.Variant = ContextChoice.variant,
     encoder: learning.Encoder = ContextChoice.encoder,

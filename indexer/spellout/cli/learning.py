@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from spellout.corpus.base import Corpus
     from spellout.learning.learn import Settings
 
-DEFAULT_LANGUAGE = "en"
 DEFAULT_SAMPLE_MB = 100
 DEFAULT_SCAN_LIMIT = 1_000_000
 
@@ -45,7 +44,10 @@ Public = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="More public meanings, from `spellout public`.")
 ]
 NoPublic = Annotated[bool, typer.Option("--no-public", help="Leave out the starter glossary.")]
-Language = Annotated[str, typer.Option(metavar="CODE", help="Whose word lists to take from spaCy.")]
+Language = Annotated[
+    str | None,
+    typer.Option(metavar="CODE", help="Such as de, or de,en for two. By default, the documents tell."),
+]
 SampleMb = Annotated[
     float, typer.Option(metavar="MB", min=0.001, help="Most text to hold for contexts and examples.")
 ]
@@ -107,7 +109,7 @@ def settings_for(
     glossary: Path | None,
     public: list[Path] | None,
     no_public: bool,
-    language: str,
+    language: str | None,
     sample_mb: float,
     context: ContextChoice,
     progress: Progress,

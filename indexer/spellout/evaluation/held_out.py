@@ -8,7 +8,6 @@ from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.file_corpus import count_in
 from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
-from spellout.evaluation.scores import same_meaning
 from spellout.indexed.digest import digest
 from spellout.progress import SILENT, Progress
 from spellout.records import MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
@@ -16,6 +15,7 @@ from spellout.text.definitions import DefinitionSpan
 from spellout.text.hashed_words import HashedWords
 from spellout.text.phrase_table import PhraseTable
 from spellout.text.scan import Scan, scan_all
+from spellout.text.spellings import are_variants
 from spellout.text.texts import Texts
 
 DEFAULT_SHARE = 0.1
@@ -121,7 +121,7 @@ def erase_definitions(document: Document) -> Probe:
     cases = [
         replace(own[0], meanings=tuple(dict.fromkeys(case.meanings[0] for case in own)))
         for own in found.values()
-        if all(same_meaning(case.meanings[0], own[0].meanings[0]) for case in own)
+        if all(are_variants(case.meanings[0], own[0].meanings[0]) for case in own)
     ]
     return Probe(erased, cases[:MAX_CASES_PER_PROBE])
 

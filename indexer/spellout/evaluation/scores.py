@@ -9,9 +9,8 @@ from typing import NamedTuple
 from scipy.stats import binomtest
 
 from spellout.evaluation.cases import Case
-from spellout.text.spellings import meaning_key, name_words
+from spellout.text.spellings import are_variants
 
-STEM_LETTERS = 5
 CALIBRATION_BINS = 10
 
 
@@ -64,20 +63,8 @@ def interval(right: int, total: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def same_meaning(first: str, second: str) -> bool:
-    """Forgives case, spacing, link words and word endings, and no word more or less.
-
-    Stricter than the rule by which learning merges variants, which must not mark its own work.
-    """
-
-    def stems(phrase: str) -> list[str]:
-        return [word[:STEM_LETTERS] for word in name_words(phrase)]
-
-    return meaning_key(first) == meaning_key(second) or stems(first) == stems(second)
-
-
 def is_right(case: Case, guess: Guess) -> bool:
-    return any(same_meaning(given, meaning) for given in guess.meanings for meaning in case.meanings)
+    return any(are_variants(given, meaning) for given in guess.meanings for meaning in case.meanings)
 
 
 def score(guessed: Iterable[tuple[Case, Guess]]) -> Scores:

@@ -13,6 +13,10 @@ PUBLIC_WORTH = 2.0
 PUBLIC_WORTH_PER_USE = 0.02
 # What is left for a meaning that nobody has heard of, once the company defines an acronym.
 UNKNOWN_ONCE_DEFINED = 0.3
+# What is left of a public meaning where the documents define another, and never write this one.
+FOREIGN_SHARE = 0.15
+# How often a word is typed in capitals, at most.
+SHOUTED_SHARE = 0.02
 
 MANY_USES = 30
 # How much of its acronym's evidence goes to the meaning that undefined uses have, given more than a few.
@@ -27,7 +31,7 @@ def sense_features(lexicon: Lexicon) -> Features:
     facts, acronym = lexicon.facts, lexicon.acronym_numbers
     above_chance = np.maximum(0, facts.with_both - CHANCE_MARGIN * facts.with_both_by_chance)
     is_foreign = (group_sums(facts.definitions, acronym) > 0) & (facts.with_meaning == 0)
-    public_worth = PUBLIC_WORTH * np.where(is_foreign, lexicon.rates.foreign, 1)
+    public_worth = PUBLIC_WORTH * np.where(is_foreign, FOREIGN_SHARE, 1)
     public_worth += PUBLIC_WORTH_PER_USE * facts.with_acronym
     evidence = (
         0.01
@@ -35,19 +39,18 @@ def sense_features(lexicon: Lexicon) -> Features:
         + COOCCURRENCE_WORTH * np.maximum(0, above_chance - facts.definitions)
         + LISTING_WORTH * facts.is_listed
         + public_worth * facts.public_popularity
-        # Among defined meanings, their definitions say more than which is nearest in company.
-        + facts.company * np.where(facts.definitions > 0, 1, public_worth)
+        # Among defined meanings, their definitions say more than whose context is nearest.
+        + facts.similarity * np.where(facts.definitions > 0, 1, public_worth)
     )
     uses = group_sums(facts.uses, acronym)
     trust = USES_SHARE * uses / (uses + FEW_USES)
     evidence = (1 - trust) * evidence + trust * group_sums(evidence, acronym) * shares(facts.uses, acronym)
-    is_defined = group_sums(facts.definitions + facts.is_listed + facts.company, acronym) > 0
+    is_defined = group_sums(facts.definitions + facts.is_listed + facts.similarity, acronym) > 0
     as_word = facts.word_likeness / np.maximum(1 - facts.word_likeness, 1e-6)
     unexplained_uses = np.maximum(0, facts.with_acronym - group_sums(facts.with_both, acronym))
-    shouted = np.minimum(lexicon.rates.shouted * as_word, facts.word_likeness) * unexplained_uses
+    shouted = np.minimum(SHOUTED_SHARE * as_word, facts.word_likeness) * unexplained_uses
     unheard_of = np.maximum(0.01, 1 - group_sums(facts.public_popularity, acronym))
-    once_defined = UNKNOWN_ONCE_DEFINED + lexicon.rates.unknown * facts.with_acronym
-    unknown = unheard_of * (np.where(is_defined, once_defined, public_worth) + shouted)
+    unknown = unheard_of * (np.where(is_defined, UNKNOWN_ONCE_DEFINED, public_worth) + shouted)
     total = group_sums(evidence, acronym) + unknown
     letters = np.array([len(sense.acronym) for sense in lexicon.senses], np.float32)
     words_in_name = np.count_nonzero(lexicon.contexts.name.weights, axis=1).astype(np.float32)
@@ -63,7 +66,7 @@ def sense_features(lexicon: Lexicon) -> Features:
         "lift": np.log((facts.with_both + 1) / (facts.with_both_by_chance + 1)),
         "is_guess": facts.is_guess,
         "is_in_use": facts.is_in_use,
-        "company": facts.company,
+        "similarity": facts.similarity,
         "capitalised_share": facts.capitalised_share,
         "word_likeness": facts.word_likeness,
         "letters": letters,

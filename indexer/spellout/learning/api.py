@@ -30,7 +30,7 @@ def learn(
     glossary: AnyPath | None = None,
     starter: bool = True,
     public: Iterable[AnyPath] = (),
-    language: str = "en",
+    language: str | None = None,
     context: ContextKind = "tfidf",
     encoder: AnyPath = DEFAULT_ENCODER,
     force: bool = False,

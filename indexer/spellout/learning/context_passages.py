@@ -28,22 +28,22 @@ class Passages:
 
 def passages_of_meanings(mined: Mined, groups: Sequence[int], characters: int) -> Passages:
     """For each group its name, then one passage a page. Where there are too many, common meanings yield."""
-    sites, stream, tally = mined.harvest.sites, mined.stream, mined.popularity.tally
+    sites, tokens, statistics = mined.harvest.sites, mined.tokens, mined.statistics
     wanted = np.flatnonzero(np.isin(sites.phrase, groups))
-    _, firsts = np.unique(sites.phrase[wanted] * len(stream.pages) + sites.page[wanted], return_index=True)
+    _, firsts = np.unique(sites.phrase[wanted] * len(tokens.pages) + sites.page[wanted], return_index=True)
     chosen = wanted[firsts]
     if len(chosen):
-        lacks_acronym = tally.with_both[sites.phrase[chosen], sites.page[chosen]] == 0
+        lacks_acronym = statistics.with_both[sites.phrase[chosen], sites.page[chosen]] == 0
         chosen = chosen[np.lexsort((lacks_acronym, sites.phrase[chosen]))]
     rank = rank_in_run(sites.phrase[chosen])
     per_meaning = np.cumsum(np.bincount(rank)).searchsorted(MOST_PASSAGES, "right")
     chosen = chosen[rank < np.clip(per_meaning, 1, MOST_PER_MEANING)]
 
     def passage(site: int) -> str:
-        page, start, end = stream.pages[sites.page[site]], sites.start[site], sites.end[site]
-        before = stream.words(max(page.start, start - most_words(characters)), start)
-        after = stream.words(end, min(page.end, end + most_words(characters)))
-        return among_words(before, stream.words(start, end), after, characters)
+        page, start, end = tokens.pages[sites.page[site]], sites.start[site], sites.end[site]
+        before = tokens.words(max(page.start, start - most_words(characters)), start)
+        after = tokens.words(end, min(page.end, end + most_words(characters)))
+        return among_words(before, tokens.words(start, end), after, characters)
 
     texts = [*(_description(mined, group) for group in groups), *map(passage, chosen)]
     senses = np.concatenate([groups, sites.phrase[chosen]]).astype(np.int64)
@@ -55,4 +55,6 @@ def passages_of_meanings(mined: Mined, groups: Sequence[int], characters: int) -
 def _description(mined: Mined, number: int) -> str:
     group = mined.groups[number]
     words = list(group.public.context)[:_DESCRIBING_WORDS] if group.public else []
-    return " ".join([group.name(), BREAK, *words, group.listed.description if group.listed else ""]).lower()
+    return " ".join(
+        [mined.senses[number].meaning, BREAK, *words, group.listed.description if group.listed else ""]
+    ).lower()

@@ -42,7 +42,7 @@ class TrainingSet:
 
 
 def folds_of_pages(mined: Mined) -> Ints:
-    return np.array([page.holder % FOLDS for page in mined.stream.pages])
+    return np.array([page.thread_key % FOLDS for page in mined.tokens.pages])
 
 
 def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> TrainingSet | None:
@@ -72,14 +72,14 @@ def cross_fit(mined: Mined, examples: Sequence[Example], progress: Progress) -> 
     sense = np.concatenate([part.sense for part in parts])
     features = joined([part.features for part in parts])
     right_sense = np.array([mined.group_named.get((e.acronym, e.meaning or ""), -1) for e in asked])
-    in_first_half = np.array([mined.stream.pages[e.page].holder // FOLDS % 2 == 0 for e in asked])
+    in_first_half = np.array([mined.tokens.pages[e.page].thread_key // FOLDS % 2 == 0 for e in asked])
     candidates = Candidates(np.arange(len(asked)), question, sense, features)
     return TrainingSet(candidates, asked, sense == right_sense[question], in_first_half)
 
 
 def candidates_of(examples: Sequence[Example], mined: Mined, inventory: Inventory) -> Candidates:
     """By the same stages that documents take."""
-    count, sections = len(examples), [mined.stream.pages[e.page].section for e in examples]
+    count, sections = len(examples), [mined.tokens.pages[e.page].section for e in examples]
     questions = Questions.of([e.acronym for e in examples], range(count), sections, inventory)
     candidates = find_candidates(questions, np.ones(count, np.bool_), inventory)
     return build_features(candidates, read_examples(examples, mined), inventory)

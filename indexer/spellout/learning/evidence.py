@@ -8,7 +8,7 @@ from itertools import islice
 from spellout.inference.annotator import Annotator
 from spellout.inference.pipeline import Pipeline
 from spellout.learning.mining.miner import Mined
-from spellout.learning.mining.sample import Passage
+from spellout.learning.mining.sample import Page
 from spellout.model.evidence import Evidence, Phrase, Sentence, Usage
 from spellout.model.lexicon import Lexicon
 from spellout.model.model import Model
@@ -30,28 +30,28 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
     """Annotates the sample with the finished model, since only that shows where it is unsure."""
     acronyms: dict[str, Usage] = defaultdict(Usage)
     quoted: dict[tuple[str, str | None], dict[int, Sentence]] = defaultdict(dict)
-    passages = [page.passage for page in mined.stream.pages]
-    documents = (Document(p.id, {"body": p.text}, p.section, p.thread) for p in passages)
+    pages = mined.tokens.pages
+    documents = (Document(p.id, {"body": p.text}, p.section, p.thread) for p in pages)
     annotations = Annotator("", Pipeline(model)).annotate_documents(documents)
-    tracked = progress.track(annotations, "Trying the model", len(passages))
-    for passage, annotation in zip(passages, tracked, strict=True):
+    tracked = progress.track(annotations, "Trying the model", len(pages))
+    for page, annotation in zip(pages, tracked, strict=True):
         mentions = [mention for mention in annotation.mentions if mention.acronym in mined.usage]
         for mention in mentions:
             usage = acronyms[mention.acronym]
             usage.mentions += 1
             before = max(0, mention.start - _LONGEST_WORD)
-            is_initials = passage.text[mention.start + 1] == "."
-            usage.outside_prose += is_initials or not _SMALL_WORD.search(passage.text, before, mention.start)
+            is_initials = page.text[mention.start + 1] == "."
+            usage.outside_prose += is_initials or not _SMALL_WORD.search(page.text, before, mention.start)
             # AK2 is more likely a code than a use of AK, so no decision is known to put it right.
-            is_numbered = passage.text[mention.end : mention.end + 1].isdigit()
+            is_numbered = page.text[mention.end : mention.end + 1].isdigit()
             usage.unresolved += mention.meaning is None and not is_numbered
             usage.doubt += 0 if mention.meaning is None else 1 - mention.confidence
         # The last mention is less often in a heading than the first.
         for acronym, mention in {mention.acronym: mention for mention in mentions}.items():
             acronyms[acronym].documents += 1
             if mention.source != "document":
-                _quote(passage, mention, quoted[acronym, mention.meaning])
-    times = mined.stream.times_written
+                _quote(page, mention, quoted[acronym, mention.meaning])
+    times = mined.tokens.times_written
     for acronym, usage in acronyms.items():
         if acronym.isupper() and acronym.lower() not in model.lexicon.forms:
             usage.as_word = times[acronym.lower()] + times[acronym.capitalize()]
@@ -66,35 +66,35 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
     return Evidence(dict(sorted(acronyms.items())))
 
 
-def _quote(passage: Passage, mention: Mention, by_holder: dict[int, Sentence]) -> None:
-    """Passages are in order of hash, so the first few are a fair few. No two share a thread or words."""
+def _quote(page: Page, mention: Mention, by_thread: dict[int, Sentence]) -> None:
+    """Pages are in order of hash, so the first few are a fair few. No two share a thread or words."""
     most = UNRESOLVED_USES if mention.meaning is None else USES_PER_MEANING
-    if len(by_holder) < most and passage.holder not in by_holder:
-        sentence = _sentence(passage, mention.start, mention.end, None)
-        if all(sentence.text != other.text for other in by_holder.values()):
-            by_holder[passage.holder] = sentence
+    if len(by_thread) < most and page.thread_key not in by_thread:
+        sentence = _sentence(page, mention.start, mention.end, None)
+        if all(sentence.text != other.text for other in by_thread.values()):
+            by_thread[page.thread_key] = sentence
 
 
 def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence]]:
     """From the pages that define a meaning, then those that use its acronym too."""
-    tally = mined.popularity.tally
-    worth = tally.with_meaning + tally.with_both + tally.defined
+    statistics = mined.statistics
+    weights = statistics.with_meaning + statistics.with_both + statistics.defined
     for sense, group in zip(lexicon.senses, mined.groups_of(lexicon).tolist(), strict=True):
-        own = slice(*worth.indptr[group : group + 2])
+        own = slice(*weights.indptr[group : group + 2])
         if sense.acronym not in lexicon.usage or own.start == own.stop:
             continue
         words = "|".join(r"\W+".join(map(re.escape, s.split())) for s in sorted(sense.spellings)[::-1])
         spelling = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
-        best_first = sorted(zip(-worth.data[own], worth.indices[own], strict=True))
-        for _, page in islice(best_first, LONG_FORMS_PER_MEANING):
-            passage = mined.stream.pages[page].passage
-            defined = (d.long_start for d in passage.definitions if d.acronym == sense.acronym)
-            if match := spelling.search(passage.text, next(defined, 0)) or spelling.search(passage.text):
-                yield sense.acronym, _sentence(passage, *match.span(), sense.meaning)
+        best_first = sorted(zip(-weights.data[own], weights.indices[own], strict=True))
+        for _, number in islice(best_first, LONG_FORMS_PER_MEANING):
+            page = mined.tokens.pages[number]
+            defined = (d.long_start for d in page.definition_spans if d.acronym == sense.acronym)
+            if match := spelling.search(page.text, next(defined, 0)) or spelling.search(page.text):
+                yield sense.acronym, _sentence(page, *match.span(), sense.meaning)
 
 
-def _sentence(passage: Passage, start: int, end: int, meaning: str | None) -> Sentence:
-    text = passage.text
+def _sentence(page: Page, start: int, end: int, meaning: str | None) -> Sentence:
+    text = page.text
     *earlier, before = _SENTENCE_END.split(text[max(0, start - REACH) : start + 1])
     after, *later = _SENTENCE_END.split(text[end : end + REACH])
     before = before[:-1]
@@ -105,4 +105,4 @@ def _sentence(passage: Passage, start: int, end: int, meaning: str | None) -> Se
     before = before.lstrip()
     quoted = before + text[start:end] + after.rstrip()
     place = len(before), len(before) + end - start
-    return Sentence(quoted, *place, passage.id, passage.title, passage.section, meaning)
+    return Sentence(quoted, *place, page.id, page.title, page.section, meaning)

@@ -11,8 +11,7 @@ from spellout.arrays import group_sums
 from spellout.inference.priors import sense_features
 from spellout.inference.words import Words
 from spellout.learning.mining.miner import Mined
-from spellout.learning.mining.stream import Page
-from spellout.text.spellings import spelling_of
+from spellout.learning.mining.sample import Page
 from spellout.text.words import Place
 
 Kind = Literal["defined", "beside", "replaced", "usual", "word"]
@@ -78,7 +77,7 @@ def read_examples(examples: Sequence[Example], mined: Mined) -> Words:
 
 def _read(example: Example, mined: Mined) -> tuple[list[str], list[Place]]:
     """The page with the acronym at each of the example's mentions, and nothing at its erased places."""
-    page = mined.stream.pages[example.page]
+    page = mined.tokens.pages[example.page]
     # A short text is cut from the last mention, which is less often the erased definition than the first.
     start, end = min(example.mentions) if example.reach == PAGE_REACH else max(example.mentions)
     first, limit = max(page.start, start - example.reach), min(page.end, end + example.reach)
@@ -90,12 +89,12 @@ def _read(example: Example, mined: Mined) -> tuple[list[str], list[Place]]:
     for start, negated_end, is_erased in sorted(edits):
         if start >= limit or -negated_end <= first or (start < position and (is_erased or places)):
             continue
-        words += mined.stream.words(position, start)
+        words += mined.tokens.words(position, start)
         if not is_erased:
             places.append((len(words), len(words) + 1))
             words.append(example.acronym.lower())
         position = max(position, -negated_end)
-    return words + mined.stream.words(position, limit), places
+    return words + mined.tokens.words(position, limit), places
 
 
 def _usual_meanings(mined: Mined) -> dict[str, int]:
@@ -116,21 +115,20 @@ def _usual_meanings(mined: Mined) -> dict[str, int]:
 class _Labeller:
     def __init__(self, mined: Mined) -> None:
         self._mined = mined
-        self._facts = facts = mined.popularity.facts()
-        self._group_of = {(g.acronym, p.spelling): n for n, g in enumerate(mined.groups) for p in g.proposals}
+        self._facts = facts = mined.statistics.facts()
         self._usual = _usual_meanings(mined)
         self._is_vouched_for = ~facts.is_guess
         word_like = {mined.groups[group].acronym for group in np.flatnonzero(facts.word_likeness > 0.5)}
         self._as_words = {
             acronym.lower(): acronym for acronym in word_like - set(self._usual) if mined.usage[acronym]
         }
-        self._is_such_a_word = np.array([word in self._as_words for word in mined.stream.written])
+        self._is_such_a_word = np.array([word in self._as_words for word in mined.tokens.written])
 
     def examples(self) -> Iterator[Example]:
-        found = self._mined.found
+        found = self._mined.statistics.found
         order = np.argsort(found.page, kind="stable")
-        bounds = found.page[order].searchsorted(np.arange(len(self._mined.stream.pages) + 1))
-        for number, page in enumerate(self._mined.stream.pages):
+        bounds = found.page[order].searchsorted(np.arange(len(self._mined.tokens.pages) + 1))
+        for number, page in enumerate(self._mined.tokens.pages):
             if page.is_excerpt:
                 continue
             own = order[bounds[number] : bounds[number + 1]]
@@ -153,7 +151,7 @@ class _Labeller:
         for acronym, mentions in page.mentions.items():
             phrases = spelled.get(acronym, {})
             if defined := definitions.get(acronym):
-                groups = {self._group_of.get((acronym, spelling_of(d.written))) for d in defined}
+                groups = {self._mined.statistics.group_of.get((acronym, d.wording)) for d in defined}
                 if len(groups) == 1 and (group := groups.pop()) is not None:
                     constructs = [d.construct for d in defined]
                     # Most documents that use an acronym never spell it out. Rivals go too, or a
@@ -178,10 +176,10 @@ class _Labeller:
 
     def _from_words(self, number: int, page: Page) -> Iterator[Example]:
         """An ordinary word, as if it had been typed in capitals."""
-        stream = self._mined.stream
+        tokens = self._mined.tokens
         places = defaultdict(list)
-        for at in page.start + np.flatnonzero(self._is_such_a_word[stream.numbers[page.start : page.end]]):
-            places[self._as_words[stream.written[stream.numbers[at]]]].append((int(at), int(at) + 1))
+        for at in page.start + np.flatnonzero(self._is_such_a_word[tokens.numbers[page.start : page.end]]):
+            places[self._as_words[tokens.written[tokens.numbers[at]]]].append((int(at), int(at) + 1))
         for acronym, mentions in places.items():
             if acronym not in page.mentions:
                 yield Example("word", number, acronym, None, mentions)

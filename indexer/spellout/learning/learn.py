@@ -24,7 +24,7 @@ from spellout.model.refreshes import promote
 from spellout.model.scorer import Scorers
 from spellout.model.starter import starter_meanings
 from spellout.progress import SILENT, Progress
-from spellout.text.language import likeliest_language, load_language
+from spellout.text.language import detect_languages, load_language
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,8 @@ class Settings:
     glossary: Sequence[Decision] = ()
     starter: bool = True
     public_files: Sequence[Path] = ()
-    language: str = "en"
+    # One code, or two with a comma between them. By default the documents tell.
+    language: str | None = None
     sample_megabytes: float = 100
     context: ContextChoice = field(default_factory=ContextChoice)
 
@@ -97,11 +98,11 @@ def learn(
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
     context = None if settings.context.kind == "tfidf" else ContextLearner(settings.context, progress)
     documents, mined = mine_corpus(corpus, settings, progress)
-    mined.popularity.uses = count_usual_meanings(mined)
+    mined.statistics.uses = count_usual_meanings(mined)
     training = cross_fit(mined, collect_examples(mined), progress)
     with progress.step("Training"):
         model = Model(mined.lexicon(), train_scorers(training, Scorers()) if training else Scorers())
-    model.fields = settings.fields
+    model.fields, model.languages = settings.fields, mined.tokens.language.codes
     model.section_field, model.thread_field = settings.section_field, settings.thread_field
     if context:
         model.context_model = context.learn(mined, training, model)
@@ -110,35 +111,32 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
 
 def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[int, Mined]:
     """The number of documents read, and what they yield."""
-    language = load_language(settings.language)
+    codes = settings.language.replace(",", " ").split() if settings.language else []
+    load_language(*codes)  # A wrong code is refused before the long read.
     documents = progress.track(corpus.scan(), "Reading documents", corpus.size())
     sample = draw_sample(documents, int(settings.sample_megabytes * 1_000_000))
-    if not any(passage.text.strip() for passage in sample.passages):
+    if not any(page.text.strip() for page in sample.pages):
         raise InputError("There is no text to learn from; check the documents, --fields and --query.")
     _note_unused_fields(settings, sample, progress)
-    likeliest = likeliest_language((passage.text for passage in sample.passages), language)
-    if likeliest != language.code:
-        progress.note(
-            f"Warning: the documents look like the language {likeliest!r}, not {language.code!r}; "
-            f"give --language {likeliest}, so that its stop words and inflection are known."
-        )
-    public = list(_public_meanings(settings, sample))
+    shares = {code: 1 / len(codes) for code in codes} or detect_languages(page.text for page in sample.pages)
+    language = load_language(*shares)
+    public = list(_public_meanings(settings, sample, shares))
     return sample.documents_read, mine(corpus, sample, language, public, settings.glossary, progress)
 
 
 def _note_unused_fields(settings: Settings, sample: Sample, progress: Progress) -> None:
     for option, name, values in (
-        ("--section-field", settings.section_field, (passage.section for passage in sample.passages)),
-        ("--thread-field", settings.thread_field, (passage.thread for passage in sample.passages)),
+        ("--section-field", settings.section_field, (page.section for page in sample.pages)),
+        ("--thread-field", settings.thread_field, (page.thread for page in sample.pages)),
     ):
         if name and not any(values):
             progress.note(f"Warning: no document has a value in {name!r}; check {option}.")
 
 
-def _public_meanings(settings: Settings, sample: Sample) -> Iterator[PublicMeaning]:
+def _public_meanings(settings: Settings, sample: Sample, shares: dict[str, float]) -> Iterator[PublicMeaning]:
     """A file may hold all of Wikipedia's, so it gives only those of acronyms that the sample uses."""
     if settings.starter:
-        yield from starter_meanings()
-    used = {span.acronym for passage in sample.passages for span in passage.spans}
+        yield from starter_meanings(shares)
+    used = {span.acronym for page in sample.pages for span in page.spans}
     for path in settings.public_files:
         yield from (meaning for meaning in read_public(path) if meaning.acronym in used)

@@ -60,7 +60,7 @@ def count_usual_meanings(mined: Mined) -> Floats:
 def _undefined_uses(mined: Mined, acronyms: set[str]) -> list[Example]:
     """Pages that define an acronym are left to be training examples."""
     uses: dict[str, list[Example]] = defaultdict(list)
-    for number, page in enumerate(mined.stream.pages):
+    for number, page in enumerate(mined.tokens.pages):
         defined = {definition.acronym for definition in page.definitions}
         for acronym, places in page.mentions.items():
             if acronym in acronyms and acronym not in defined and len(uses[acronym]) < MOST_USES:
@@ -70,7 +70,7 @@ def _undefined_uses(mined: Mined, acronyms: set[str]) -> list[Example]:
 
 def _decoys(uses: list[Example], mined: Mined) -> list[Example]:
     """Each acronym in the middle of pages that are spread over the sample."""
-    pages = mined.stream.pages
+    pages = mined.tokens.pages
     spread = range(0, len(pages), len(pages) // _DECOYS + 1)
     middles = [(n, (pages[n].start + pages[n].end) // 2) for n in spread]
     return [

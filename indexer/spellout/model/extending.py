@@ -14,10 +14,10 @@ from spellout.text.spellings import LINK_WORDS, both_numbers, name_words, spelli
 
 # Counts are raised to this power, so that a few repeated words do not drown the rest.
 DAMPING = 0.7
-# What a word of a meaning's name is worth as its context.
-NAME_WORTH = 0.5
-# What a description is worth beside all the contexts that were learned.
-DESCRIPTION_WORTH = 0.5
+# What a word of a meaning's name counts for as its context.
+NAME_WEIGHT = 0.5
+# What a description counts for beside all the contexts that were learned.
+DESCRIPTION_WEIGHT = 0.5
 
 _NO_TERMS = TermTable(np.zeros((0, 0), np.int32), np.zeros((0, 0), np.float32))
 EMPTY_LEXICON = Lexicon(
@@ -26,7 +26,7 @@ EMPTY_LEXICON = Lexicon(
     contexts=Contexts(*(_NO_TERMS for _ in Contexts._fields)),
     vocabulary=Vocabulary([""], {}, np.zeros(1, np.float32)),
     usage={},
-    ordinary_words=LINK_WORDS,
+    word_probability=dict.fromkeys(LINK_WORDS, 1.0),
 )
 
 
@@ -34,7 +34,7 @@ def extended(lexicon: Lexicon, meanings: Sequence[PublicMeaning], source: Source
     """The new senses come last, so the others keep their numbers."""
     if not meanings:
         return lexicon
-    names = [dict.fromkeys(name_words(meaning.meaning), NAME_WORTH) for meaning in meanings]
+    names = [dict.fromkeys(name_words(meaning.meaning), NAME_WEIGHT) for meaning in meanings]
     contexts = [
         {word: m.context.get(word, 0) + name.get(word, 0) for word in {**m.context, **name}}
         | {m.acronym.lower(): 0}
@@ -58,7 +58,7 @@ def extended(lexicon: Lexicon, meanings: Sequence[PublicMeaning], source: Source
 
 
 def described(lexicon: Lexicon, descriptions: Mapping[int, Sequence[str]]) -> Lexicon:
-    """With each description's words in place of the least telling terms of its sense's contexts."""
+    """With each description's words in place of the lightest terms of its sense's contexts."""
     if not descriptions:
         return lexicon
     vocabulary = lexicon.vocabulary.extended(word for words in descriptions.values() for word in words)
@@ -69,7 +69,7 @@ def described(lexicon: Lexicon, descriptions: Mapping[int, Sequence[str]]) -> Le
             cells = sense, np.argsort(table.weights[sense], kind="stable")[: len(terms)]
             table.terms[cells] = terms
             table.weights[cells] = (
-                DESCRIPTION_WORTH * _normalised(vocabulary.weights[None, terms], order=2)[0]
+                DESCRIPTION_WEIGHT * _normalised(vocabulary.weights[None, terms], order=2)[0]
             )
     return replace(
         lexicon, contexts=lexicon.contexts._replace(window=window, topic=topic), vocabulary=vocabulary

@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from spellout.model.context_model import ContextModel, Memory
 from spellout.model.encoders.base import load_encoder
-from spellout.model.lexicon import Contexts, Facts, Lexicon, Rates, Sections, Sense, TermTable
+from spellout.model.lexicon import Contexts, Facts, Lexicon, Sections, Sense, TermTable
+from spellout.model.migration import migrate
 from spellout.model.model import Model
 from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
 
-# In an older model these are 0: no evidence.
-_FACTS_SINCE_FORMAT_2 = ("company", "uses")
-_FORMAT_1_RATES = Rates(shouted=1.0, unknown=0.003, foreign=1.0)
+_PLAIN_ATTRIBUTES = ("fields", "section_field", "thread_field", "languages")
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -27,14 +25,12 @@ def write_model(model: Model, folder: Path) -> None:
         "words": {
             "terms": lexicon.vocabulary.terms,
             "term_of": lexicon.vocabulary.term_of,
-            "ordinary": sorted(lexicon.ordinary_words),
+            "word_probability": lexicon.word_probability,
             "usage": dict(lexicon.usage),
-            "rates": lexicon.rates._asdict(),
-            "forms": lexicon.forms,
             "sections": lexicon.sections.numbers,
         },
         "judge": model.scorers,
-        "fields": {name: getattr(model, name) for name in ("fields", "section_field", "thread_field")},
+        "fields": {name: getattr(model, name) for name in _PLAIN_ATTRIBUTES},
     }
     arrays = {"term_weights": lexicon.vocabulary.weights, **lexicon.facts._asdict()}
     if lexicon.sections.numbers:
@@ -56,41 +52,30 @@ def write_model(model: Model, folder: Path) -> None:
 
 
 def read_model(folder: Path) -> Model:
-    def document(name: str) -> Any:
-        return orjson.loads((folder / f"{name}.json").read_bytes())
-
-    def array(name: str) -> NDArray[Any]:
-        # Read, not mapped: a process dies when someone copies a file over one that it has mapped.
-        return np.asarray(np.load(folder / f"{name}.npy", allow_pickle=False))
-
-    def fact(name: str) -> NDArray[Any]:
-        is_newer = name in _FACTS_SINCE_FORMAT_2 and not (folder / f"{name}.npy").exists()
-        return np.zeros_like(array("definitions")) if is_newer else array(name)
-
-    words = document("words")
+    documents = {path.stem: orjson.loads(path.read_bytes()) for path in folder.glob("[!.]*.json")}
+    # Read, not mapped: a process dies when someone copies a file over one that it has mapped.
+    arrays = {path.stem: np.load(path, allow_pickle=False) for path in folder.glob("[!.]*.npy")}
+    migrate(documents, arrays)
+    words = documents["words"]
     lexicon = Lexicon(
-        senses=[Sense(a, m, source, tuple(v), tuple(s)) for a, m, source, v, s in document("senses")],
-        facts=Facts(*map(fact, Facts._fields)),
+        senses=[Sense(a, m, source, tuple(v), tuple(s)) for a, m, source, v, s in documents["senses"]],
+        facts=Facts(*(arrays[name] for name in Facts._fields)),
         contexts=Contexts(
-            *(TermTable(array(f"{name}_terms"), array(f"{name}_weights")) for name in Contexts._fields)
+            *(TermTable(arrays[f"{n}_terms"], arrays[f"{n}_weights"]) for n in Contexts._fields)
         ),
-        vocabulary=Vocabulary(words["terms"], words["term_of"], array("term_weights")),
+        vocabulary=Vocabulary(words["terms"], words["term_of"], arrays["term_weights"]),
         usage=words["usage"],
-        ordinary_words=frozenset(words["ordinary"]),
-        forms=words.get("forms", {}),
-        rates=Rates(**words["rates"]) if "rates" in words else _FORMAT_1_RATES,
+        word_probability=words["word_probability"],
     )
-    if words.get("sections"):
-        lexicon.sections = Sections(words["sections"], array("section_keys"), array("section_evidence"))
-    fields = document("fields") if (folder / "fields.json").exists() else {}
-    fields["fields"] = tuple(fields.get("fields") or ()) or None
-    model = Model(lexicon, _scorers(document("judge")), **fields)
-    if (folder / "second_opinion.json").exists():
-        second = document("second_opinion")
-        memory = Memory(array("memory_vectors"), array("memory_senses"))
-        model.context_model = ContextModel(
-            load_encoder(second["encoder"], folder), memory, _scorers(second["judge"])
-        )
+    if words["sections"]:
+        lexicon.sections = Sections(words["sections"], arrays["section_keys"], arrays["section_evidence"])
+    model = Model(lexicon, _scorers(documents["judge"]))
+    for name, value in documents["fields"].items():
+        setattr(model, name, tuple(value) if isinstance(value, list) else value)
+    if second := documents.get("second_opinion"):
+        memory = Memory(arrays["memory_vectors"], arrays["memory_senses"])
+        encoder = load_encoder(second["encoder"], folder)
+        model.context_model = ContextModel(encoder, memory, _scorers(second["judge"]))
     return model
 
 

@@ -1,9 +1,9 @@
 """What mining yields: every acronym's meanings, with their counts and contexts."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from spellout.text.spellings import meaning_key, spelling_of
 
 MIN_PAGES_WITH_BOTH = 2
 MIN_LIFT = 5
+# Word probabilities. Above the first a form is a word, and below the second an acronym even in small letters.
+UNDECIDED, ACRONYM_BELOW = 0.5, 0.4
 
 
 class Sense(NamedTuple):
@@ -41,8 +43,8 @@ class Facts(NamedTuple):
     is_listed: Floats
     # How much of the time the acronym's letters are an ordinary word of this corpus, from 0 to 1.
     word_likeness: Floats
-    # If it is the phrase most like its acronym in company, -log10 of the chance of being so by luck; else 0.
-    company: Floats
+    # If it is the phrase whose context is most like its acronym's, -log10 of the chance that this is luck.
+    similarity: Floats
     # Of a sample of its acronym's undefined uses, how many have this meaning; 0 unless it beats rivals there.
     uses: Floats
 
@@ -53,9 +55,11 @@ class Facts(NamedTuple):
 
     @property
     def is_in_use(self) -> Mask:
-        """The company defines or lists it, or it goes with its acronym far above chance."""
+        """It is defined or listed, or it goes with its acronym far above chance."""
         enough = np.maximum(MIN_PAGES_WITH_BOTH, MIN_LIFT * self.with_both_by_chance)
-        return np.asarray((self.definitions + self.is_listed + self.company > 0) | (self.with_both >= enough))
+        return np.asarray(
+            (self.definitions + self.is_listed + self.similarity > 0) | (self.with_both >= enough)
+        )
 
     @property
     def is_attested(self) -> Mask:
@@ -100,22 +104,11 @@ class Sections(NamedTuple):
 NO_SECTIONS = Sections({}, np.zeros(0, np.int64), np.zeros(0, np.float32))
 
 
-class Rates(NamedTuple):
-    """Assumptions of the prior. A model keeps those under which its scorers were trained."""
-
-    # How often a word is typed in capitals, at most.
-    shouted: float = 0.02
-    # What each use of a defined acronym adds to a meaning that nobody has heard of, in definitions.
-    unknown: float = 0.0
-    # What is left of a public meaning's worth where the company defines another, and never writes this one.
-    foreign: float = 0.15
-
-
 @dataclass
 class Lexicon:
     """`usage` counts the documents of every acronym seen, known or not.
 
-    `forms` has the words that are acronyms in any case, such as "mr" for MR.
+    `word_probability` says of a form in small letters how likely it is to be an ordinary word.
     """
 
     senses: list[Sense]
@@ -123,10 +116,25 @@ class Lexicon:
     contexts: Contexts
     vocabulary: Vocabulary
     usage: Mapping[str, int]
-    ordinary_words: frozenset[str]
-    forms: Mapping[str, str] = field(default_factory=dict)
+    word_probability: Mapping[str, float]
     sections: Sections = NO_SECTIONS
-    rates: Rates = field(default_factory=Rates)
+
+    @cached_property
+    def ordinary_words(self) -> frozenset[str]:
+        """The forms that are words, even when typed in capitals."""
+        return frozenset(
+            form for form, probability in self.word_probability.items() if probability > UNDECIDED
+        )
+
+    @cached_property
+    def forms(self) -> dict[str, str]:
+        """The forms that are acronyms, even in small letters: "mr" and "mrs" for MR."""
+        attested = {sense.acronym for sense in compress(self.senses, self.facts.is_attested)}
+        # Where two differ only in case, the commoner comes last and wins.
+        acronyms = sorted(attested, key=lambda acronym: (self.usage.get(acronym, 0), acronym))
+        singular = {a.lower(): a for a in acronyms if self.word_probability.get(a.lower(), 1) < ACRONYM_BELOW}
+        plural = {form + "s": acronym for form, acronym in singular.items()}
+        return {f: a for f, a in plural.items() if self.word_probability.get(f, 1) < ACRONYM_BELOW} | singular
 
     @cached_property
     def senses_of(self) -> dict[str, list[int]]:
@@ -150,7 +158,7 @@ class Lexicon:
         return next(chain(exact, loose), None)
 
     def context_words(self, sense: int, among: Container[int] | None = None) -> list[str]:
-        """The words found around a meaning, most telling first; only those `among` some terms if given."""
+        """The words found around a meaning, heaviest first; only those `among` some terms if given."""
         terms, weights = (column[sense] for column in self.contexts.window)
         best_first = terms[np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]].tolist()
         return [self.vocabulary.terms[term] for term in best_first if among is None or term in among]

@@ -16,3 +16,5 @@ class Model:
     thread_field: str | None = None
     # The text fields that it was learned from. None before format 3, and where it was given Documents.
     fields: tuple[str, ...] | None = None
+    # The codes of its documents' languages. Empty before format 3.
+    languages: tuple[str, ...] = ()

@@ -26,7 +26,8 @@ def starter_model() -> Model:
     lexicon = extended(EMPTY_LEXICON, meanings, "public")
     # Its context words are the only dictionary at hand.
     acronyms = {acronym.lower() + ending for acronym in lexicon.senses_of for ending in ("", "s")}
-    lexicon.ordinary_words |= {word for word in lexicon.vocabulary.term_of if len(word) > 3} - acronyms
+    words = {word for word in lexicon.vocabulary.term_of if len(word) > 3} - acronyms
+    lexicon.word_probability = {**lexicon.word_probability, **dict.fromkeys(words, 1.0)}
     return Model(lexicon, Scorers())
 
 

@@ -9,15 +9,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from spellout.text.acronyms import is_one_token
-from spellout.text.alignment import SMALL_WORDS
 from spellout.text.brackets import find_brackets
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.language import Language
-from spellout.text.letters import fold
 from spellout.text.phrases import MARKUP
+from spellout.text.spans import AcronymSpan
+from spellout.text.spellings import is_link_word
 from spellout.text.words import HAN, HIRAGANA, KATAKANA
 
 _MAX_CLAUSE = 100
+_LIST_GOES_ON = re.compile(r" ?[,;、…]| \w+ [A-Z]{2}")
 _CLAUSE_BACKWARDS = re.compile(r"[\w'’ ・-]*")
 _WORD = re.compile(rf"[{HAN}]|[{HIRAGANA}]+|[{KATAKANA}]+|[^\s・{HAN}{HIRAGANA}{KATAKANA}]+")
 _PARTICLE = re.compile(f"[{HIRAGANA}]+")
@@ -31,7 +32,7 @@ _MIN_AGREEMENT = 0.6
 class Gloss(NamedTuple):
     """The clause before an acronym in brackets."""
 
-    acronym: str
+    short: AcronymSpan
     start: int
     end: int
 
@@ -41,11 +42,14 @@ def find_glosses(text: str, definitions: Sequence[DefinitionSpan]) -> list[Gloss
     defined = {definition.short_start for definition in definitions}
     glosses = []
     for bracket in find_brackets(text):
-        if bracket.short_start not in defined and is_one_token(bracket.acronym):
+        # A list in brackets gives examples: "open formats (CSV, JSON)".
+        is_alone = not _LIST_GOES_ON.match(text, bracket.short_end)
+        if is_alone and bracket.short_start not in defined and is_one_token(bracket.acronym):
+            short = AcronymSpan(bracket.short_start, bracket.short_end, bracket.acronym)
             low = max(0, bracket.start - _MAX_CLAUSE)
             before = text[low : bracket.start].rstrip(f" {MARKUP}")
             if (clause := _CLAUSE_BACKWARDS.match(before[::-1])) and clause[0]:
-                glosses.append(Gloss(bracket.acronym, low + len(before) - clause.end(), low + len(before)))
+                glosses.append(Gloss(short, low + len(before) - clause.end(), low + len(before)))
     return glosses
 
 
@@ -62,7 +66,7 @@ def shared_ending(clauses: Sequence[str], minimum: int, language: Language) -> s
         agreeing = [words for words, own in zip(agreeing, keys, strict=True) if own == key]
         starts = [words[length] for words in agreeing]
         word, length = starts[0][0], length + 1
-        if fold(word) in SMALL_WORDS or word == _JOINING_PARTICLE:
+        if is_link_word(word.lower()) or word == _JOINING_PARTICLE:
             continue
         if _PARTICLE.fullmatch(word) or (len(word) > 1 and word.lower() in language.stop_words):
             break
@@ -76,4 +80,4 @@ def _could_be_name(phrase: str) -> bool:
     is_long = (
         len(words) > 1 or len(phrase) >= _SHORTEST_COMPOUND or re.fullmatch(f"[{KATAKANA}]{{4,}}", phrase)
     )
-    return bool(is_long) and not words[-1].isdigit() and fold(words[-1]) not in SMALL_WORDS
+    return bool(is_long) and not words[-1].isdigit() and not is_link_word(words[-1].lower())

@@ -1,99 +1,118 @@
-"""A language's word lists. Learning takes them from spaCy; the model keeps what annotation needs."""
+"""The languages of a corpus and their word lists, from spaCy. The model keeps what annotation needs."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import filterfalse, islice
+from typing import Any
 
 from spellout.errors import InputError
-from spellout.text.spellings import LINK_WORDS, are_variants, meaning_key, singular
-from spellout.text.words import BREAK, split_words
+from spellout.text import spellings
+from spellout.text.spellings import LINK_WORDS, name_words, singular
+from spellout.text.words import split_words
 
+MOST_LANGUAGES = 2
+MIN_LANGUAGE_SHARE = 0.1
 _ROMAN_NUMERAL = re.compile("[ivxlcdm]+")
 _ENDINGS = 12
 _LONGEST_ENDING = 3
 _SHORTEST_STEM = 4
-_WORDS_TO_TELL = 20_000
+_TEXTS_TO_TELL = 500
+_CHARACTERS_TO_TELL = 1000
 # Prose has a third or more of its words among its language's stop words, and a few among any other's.
 _MIN_STOP_WORD_SHARE = 0.2
 _WIDELY_WRITTEN = "en de fr es pt it nl sv da nb fi pl cs ro hu tr ru uk el ar he id ja zh ko".split()  # noqa: SIM905
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
-    """The default needs no spaCy, and knows only link words and English plurals."""
+    """One language, or the mix of a corpus. The default needs no spaCy, and knows only English plurals."""
 
     stop_words: frozenset[str] = LINK_WORDS
     lemmas: Mapping[str, str] = field(default_factory=dict)
-    code: str = "en"
+    # The commonest first.
+    codes: tuple[str, ...] = ("en",)
     # Adjectives, adverbs and verbs, whether they inflect or not. A dictionary lists acronyms as nouns.
     plain_words: frozenset[str] = frozenset()
+    # Words that take an apostrophe in place of a space, as "l" does in French.
+    elided: frozenset[str] = frozenset()
+    # The lemma table lacks names and most compounds, so these are cut off as well. English has none.
+    endings: tuple[str, ...] = ()
 
     def lemma(self, word: str) -> str:
-        return self.lemmas.get(word) or (singular(word) if self.code == "en" else word)
+        return self.lemmas.get(word) or (singular(word) if "en" in self.codes else word)
 
-    def dictionary(self) -> set[str]:
-        return {*self.stop_words, *self.lemmas, *self.lemmas.values()}
+    @cached_property
+    def dictionary(self) -> frozenset[str]:
+        return self.stop_words.union(self.lemmas, self.lemmas.values())
 
-    def key(self, phrase: str) -> str:
-        """Equal for phrases that differ only in case, spacing, stop words and inflection."""
-        if self.code == "en":
-            return meaning_key(phrase)
-        words = [word for word in split_words(phrase.lower()) if word != BREAK]
-        # One character of Chinese or Japanese may be a stop word alone, and still part of a name.
-        carrying = [word for word in words if word not in self.stop_words or not self.lemmas] or words
-        return "".join(map(self._stem, carrying))
-
-    def are_variants(self, first: str, second: str) -> bool:
-        """`spellings.are_variants`, with this language's inflection too."""
-        return self.key(first) == self.key(second) or are_variants(first, second)
-
-    def _stem(self, word: str) -> str:
-        """The table lacks names and most compounds, so its commonest endings are cut off as well."""
-        stem = self.lemmas.get(word, word)
-        while ending := next((e for e in self._endings if stem[_SHORTEST_STEM:].endswith(e)), ""):
+    @lru_cache(maxsize=1 << 16)  # noqa: B019 (there are few languages)
+    def stem(self, word: str) -> str:
+        """Equal for the inflected forms of a word in a name, where "testing" is not "test"."""
+        stem = self.lemmas.get(word, word) if self.endings else singular(word)
+        while ending := next((e for e in self.endings if stem[_SHORTEST_STEM:].endswith(e)), ""):
             stem = stem.removesuffix(ending)
         return stem
 
-    @cached_property
-    def _endings(self) -> list[str]:
-        """Longest first."""
-        added = (_ending(form, lemma) for form, lemma in self.lemmas.items())
-        counts = Counter(ending for ending in added if 0 < len(ending) <= _LONGEST_ENDING)
-        return sorted((ending for ending, _ in counts.most_common(_ENDINGS)), key=len, reverse=True)
+    def key(self, phrase: str) -> str:
+        """Equal for phrases that differ only in case, spacing, link words and inflection."""
+        return "".join(map(self.stem, name_words(phrase)))
+
+    def distance(self, first: str, second: str) -> float:
+        """`spellings.distance`, with this language's inflection."""
+        return 0 if self.key(first) == self.key(second) else spellings.distance(first, second, self.stem)
+
+    def joined(self, words: Sequence[str]) -> str:
+        """A phrase, from words that have lost the apostrophes between them."""
+        phrase = "".join(word + ("'" if word in self.elided else " ") for word in words)[:-1]
+        return phrase.replace(" s ", "'s ")
 
 
-def load_language(code: str) -> Language:
+@lru_cache(maxsize=4)
+def load_language(*codes: str) -> Language:
     """Stop words and, where spaCy has a table of them, lemmas. Nothing is downloaded."""
+    stop_words = frozenset[str]().union(*map(_stop_words, codes))
+    elided = frozenset(word[:-1] for word in stop_words if word.endswith("'"))
+    lemmas: dict[str, str] = {}
+    plain: list[str] = []
+    endings: list[str] = []
+    for code in reversed(codes):
+        lookup, index = _table(code, "lemma_lookup"), _table(code, "lemma_index")
+        own = {
+            w.lower(): (lemma if isinstance(lemma, str) else lemma[0]).lower() for w, lemma in lookup.items()
+        }
+        lemmas |= own
+        plain += (word for part in ("adj", "adv", "verb") for word in index.get(part, ()))
+        added = Counter(_ending(*pair) for pair in islice(own.items(), 0, None, 7) if code != "en")
+        endings += islice((e for e, _ in added.most_common() if 0 < len(e) <= _LONGEST_ENDING), _ENDINGS)
+    plain_words = frozenset(filterfalse(_ROMAN_NUMERAL.fullmatch, plain))
+    longest_first = tuple(sorted(set(endings), key=lambda ending: (-len(ending), ending)))
+    possessive = ["s"] * ("en" in codes)
+    return Language(stop_words.union(elided, possessive), lemmas, codes, plain_words, elided, longest_first)
+
+
+def detect_languages(texts: Iterable[str]) -> dict[str, float]:
+    """The codes of the one or two languages that the texts are in, with their shares. By default, English."""
+    openings = (split_words(text[:_CHARACTERS_TO_TELL].lower()) for text in islice(texts, _TEXTS_TO_TELL))
+    words_in: Counter[str] = Counter()
+    for words in ([*filter(str.isalpha, opening)] for opening in openings):
+        enough = _MIN_STOP_WORD_SHARE * len(words)
+        stops = {code: sum(map(_stop_words(code).__contains__, words)) for code in _WIDELY_WRITTEN}
+        if stops[best := max(stops, key=stops.__getitem__)] > enough:
+            words_in[best] += stops[best]
+    common = {
+        c: n for c, n in words_in.most_common(MOST_LANGUAGES) if n >= MIN_LANGUAGE_SHARE * words_in.total()
+    }
+    return {code: round(n / sum(common.values()), 2) for code, n in common.items()} or {"en": 1.0}
+
+
+def _table(code: str, name: str) -> Any:
     from spacy.util import load_language_data, registry
 
-    stop_words = _stop_words(code)
     tables = registry.lookups.get(code) if code in registry.lookups else {}
-    lookup = dict(load_language_data(tables["lemma_lookup"])) if "lemma_lookup" in tables else {}
-    lemmas = {
-        word.lower(): (lemma if isinstance(lemma, str) else lemma[0]).lower()
-        for word, lemma in lookup.items()
-    }
-    index = dict(load_language_data(tables["lemma_index"])) if "lemma_index" in tables else {}
-    plain = (word for part in ("adj", "adv", "verb") for word in index.get(part, ()))
-    return Language(stop_words, lemmas, code, frozenset(filterfalse(_ROMAN_NUMERAL.fullmatch, plain)))
-
-
-def likeliest_language(texts: Iterable[str], expected: Language) -> str:
-    """The code of the language that the texts are in, by stop words: `expected`'s, unless plainly not."""
-    written = (word for text in texts for word in split_words(text[:1000].lower()) if word.isalpha())
-    words = Counter(islice(written, _WORDS_TO_TELL))
-
-    def share(stop_words: frozenset[str]) -> float:
-        return sum(words[word] for word in stop_words) / max(1, words.total())
-
-    own = share(expected.stop_words)
-    if own >= _MIN_STOP_WORD_SHARE:
-        return expected.code
-    best, code = max((share(_stop_words(code)), code) for code in _WIDELY_WRITTEN)
-    return code if best >= max(_MIN_STOP_WORD_SHARE, 2 * own) else expected.code
+    return load_language_data(tables[name]) if name in tables else {}
 
 
 def _ending(form: str, lemma: str) -> str:
@@ -101,6 +120,7 @@ def _ending(form: str, lemma: str) -> str:
     return form[shared:]
 
 
+@cache
 def _stop_words(code: str) -> frozenset[str]:
     from spacy.util import get_lang_class
 

@@ -1,20 +1,28 @@
-"""When two ways to write a meaning are the same meaning."""
+"""When two ways to write a meaning are the same meaning.
+
+A wording is a phrase as somebody wrote it, and its spelling is the form in which it is looked for in text.
+"""
 
 import re
-from difflib import SequenceMatcher
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from os.path import commonprefix
 
+from spellout.text import cues
+from spellout.text.letters import fold
 from spellout.text.words import BREAK, split_words
 
-LINK_WORDS = frozenset(
-    ["a", "an", "and", "as", "at", "by", "for", "in", "of", "on", "s", "the", "to", "with"]
-)
+# The function words that join the words of a name, in every language. "Without" changes what it means.
+LINK_WORDS = cues.words("small") - {"without"}
+
+# Distances: a word with another ending, clipped, misspelt or as initials; a word more; one in another's place.
+SLIGHT, WHOLE_WORD, OTHER_WORD = 0.1, 1, 2
 
 _ENDING = re.compile(
-    r"(?<=...)(?:[iy][sz](?:ation|ing|ed|er|e)|at(?:ion|ing|ed|or|e)|ion|ment|ing|ity|i?al|e[dr]|or|e|y)$"
+    r"(?<=...)(?:[iy][sz](?:ation|ing|ed|er|e)|at(?:ion|ing|ed|or|e)|ion|ment|ing|ity|i?al|um|e[dr]|or|(?<=en)[cs]e|e|y)$"
 )
-_MISSPELLING_LIKENESS = 0.9
-_WORD_OVERLAP = 0.8
+_DOTTED = re.compile(r"\b(\w) ?\. ?(?=\w\b)")
+_MOST_WORDS = 24
 # Words that end meanings, and that the rules below would maim.
 _ODD_PLURALS = {
     **{word: word + "s" for word in ("cache", "niche", "tranche", "cookie", "movie", "calorie")},
@@ -38,6 +46,11 @@ _ODD_PLURALS = {
 _ODD_SINGULARS = {form: one for one, many in _ODD_PLURALS.items() for form in (one, many)}
 
 
+def is_link_word(word: str) -> bool:
+    return word in LINK_WORDS or (not word.isascii() and word.islower() and fold(word) in LINK_WORDS)
+
+
+@lru_cache(maxsize=65536)
 def spelling_of(phrase: str) -> str:
     """A phrase as it is looked for in text: lower-case words with single spaces."""
     return " ".join(split_words(phrase.lower())).strip(f" {BREAK}")
@@ -72,7 +85,7 @@ def both_numbers(spelling: str) -> tuple[str, ...]:
 def name_words(phrase: str) -> tuple[str, ...]:
     """The words that carry a name, each in the singular."""
     words = [word for word in split_words(phrase.lower()) if word != BREAK]
-    return tuple(singular(word) for word in words if word not in LINK_WORDS) or tuple(words)
+    return tuple(singular(word) for word in words if not is_link_word(word)) or tuple(words)
 
 
 def meaning_key(phrase: str) -> str:
@@ -80,45 +93,69 @@ def meaning_key(phrase: str) -> str:
     return "".join(name_words(phrase))
 
 
+def distance(first: str, second: str, stem: Callable[[str], str] = singular) -> float:
+    """The cheapest way to turn one wording into the other. Case, spacing, link words and inflection are free."""
+    ours, theirs = (
+        [word for word in split_words(_DOTTED.sub(r"\1", fold(phrase))) if word != BREAK][:_MOST_WORDS]
+        for phrase in (first, second)
+    )
+    # A name of one word is not clipped: India is not Indiana.
+    is_phrase = min(len(ours), len(theirs)) > 1
+
+    @cache
+    def rest(i: int, j: int) -> float:
+        costs = [] if ours[i:] or theirs[j:] else [0.0]
+        if ours[i:]:
+            costs.append(rest(i + 1, j) + WHOLE_WORD * (ours[i] not in LINK_WORDS))
+            costs += (
+                rest(i + 1, j + n) + cost for n, cost in _readings(ours[i], theirs[j:], stem, is_phrase)
+            )
+        if theirs[j:]:
+            costs.append(rest(i, j + 1) + WHOLE_WORD * (theirs[j] not in LINK_WORDS))
+            costs += (
+                rest(i + n, j + 1) + cost for n, cost in _readings(theirs[j], ours[i:], stem, is_phrase)
+            )
+        return min(costs)
+
+    return 0 if meaning_key(first) == meaning_key(second) else rest(0, 0)
+
+
 def are_variants(first: str, second: str) -> bool:
-    """Whether two expansions of one acronym differ only by endings, clipping, a slip or a qualifier."""
-    if meaning_key(first) == meaning_key(second):
-        return True
-    shorter, longer = sorted((name_words(first), name_words(second)), key=len)
-    if _line_up(shorter, longer) or _line_up(longer, shorter):
-        return True
-    if len(shorter) == len(longer):
-        return False
-    if len(shorter) > 1 and shorter in (longer[-len(shorter) :], longer[: len(shorter)]):
-        return True
-    return word_overlap(first, second) >= _WORD_OVERLAP
+    """Whether two wordings have the same words, give or take endings, clipping and misspelling."""
+    return distance(first, second) < WHOLE_WORD
 
 
-def word_overlap(first: str, second: str) -> float:
-    """The share of the longer name's words that the other has too."""
-    shorter, longer = sorted((name_words(first), name_words(second)), key=len)
-    return sum(any(_same_word(word, other) for other in shorter) for word in longer) / max(len(longer), 1)
-
-
-def _line_up(brief: tuple[str, ...], full: tuple[str, ...]) -> bool:
-    """Word for word, where one word of `brief` may be the initials of several: "wireless LAN"."""
-    at = 0
-    for word in brief:
-        if at < len(full) and _same_word(word, full[at]):
-            at += 1
-        elif len(brief) > 1 and word == "".join(other[0] for other in full[at : at + len(word)]):
-            at += len(word)
-        else:
-            return False
-    return at == len(full)
-
-
-def _same_word(first: str, second: str) -> bool:
+def is_misspelling(first: str, second: str) -> bool:
+    """Two letters swapped, or one left out. One in another's place counts only in a long word."""
     short, long = sorted((first, second), key=len)
-    if short == long or (len(short) >= 3 and long.startswith(short)):
-        return True
-    if short[0] != long[0]:
+    if len(long) - len(short) > 1 or len(short) < 6 or not (same := len(commonprefix([short, long]))):
         return False
-    if _ENDING.sub("", short) == _ENDING.sub("", long):
-        return True
-    return len(short) >= 7 and SequenceMatcher(None, short, long).ratio() >= _MISSPELLING_LIKENESS
+    if len(short) < len(long):
+        return short[same:] == long[same + 1 :]
+    is_swapped = (
+        short[same : same + 2] == long[same : same + 2][::-1] and short[same + 2 :] == long[same + 2 :]
+    )
+    return is_swapped or (len(short) >= 10 and short[same + 1 :] == long[same + 1 :])
+
+
+def _readings(
+    word: str, others: list[str], stem: Callable[[str], str], is_phrase: bool
+) -> Iterator[tuple[int, float]]:
+    """Each number of the first `others` that the word can stand for, with the cost."""
+    if not others or word[0] != others[0][0]:
+        return
+    for count in range(1, min(len(others), len(word)) + 1):
+        run = others[:count]
+        short, long = sorted((stem(word), stem("".join(run))), key=len)
+        initials = ("".join(w[0] for w in run), "".join(w[0] for w in run if w not in LINK_WORDS))
+        if short == long:
+            yield count, 0
+        elif count > 1:
+            if is_phrase and word in initials and word not in LINK_WORDS:
+                yield count, SLIGHT
+        elif (
+            (is_phrase and len(short) >= 3 and long.startswith(short) and word not in LINK_WORDS)
+            or _ENDING.sub("", short) == _ENDING.sub("", long)
+            or (len(short) > 6 and is_misspelling(short, long))
+        ):
+            yield count, SLIGHT

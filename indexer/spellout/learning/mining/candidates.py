@@ -1,106 +1,104 @@
-"""Candidates: from definitions, initials, shared company, public knowledge and the user's glossary."""
+"""Stage 3, candidates: from definitions, public knowledge, the user's glossary and the finder."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import log10
+from functools import cache
 
-from spellout.learning.mining.company import companions
-from spellout.learning.mining.initials import phrases_by_initials
-from spellout.learning.mining.names import guesses_by_initials
-from spellout.learning.mining.stream import WordStream
+from spellout.learning.mining.finder import Finder
+from spellout.learning.mining.tokens import Tokens
 from spellout.model.decisions import Decision
-from spellout.model.lexicon import MIN_PAGES_WITH_BOTH
 from spellout.model.public import PublicMeaning
-from spellout.progress import Progress
-from spellout.text.language import Language
-from spellout.text.spellings import meaning_key, spelling_of
+from spellout.text.letters import fold
+from spellout.text.spellings import both_numbers, meaning_key, spelling_of
 
 _FEW_LETTERS = 3
-_INITIAL = re.compile(r"\b\w|[A-Z0-9]")
 
 
 @dataclass(slots=True)
-class Proposal:
-    """One spelling of a possible meaning, and who proposes it."""
+class Candidate:
+    """A possible meaning, and what speaks for it. Its `wordings` differ only in case and inflection."""
 
     acronym: str
-    spelling: str
-    written: Counter[str] = field(default_factory=Counter)
+    wordings: Counter[str] = field(default_factory=Counter)
     definitions: int = 0
     # Of those, the ones whose letters leave no doubt.
     sound_definitions: int = 0
-    occurrences: int = 0
-    is_term: bool = False
-    company: float = 0
     public: PublicMeaning | None = None
     listed: Decision | None = None
+    is_found: bool = False
+    is_guess: bool = False
+    # Later stages fill in the rest.
+    occurrences: int = 0
+    similarity: float = 0
+    is_mistake: bool = False
 
     @property
-    def usual_form(self) -> str:
-        return self.written.most_common(1)[0][0]
+    def wording(self) -> str:
+        """The usual one."""
+        return min(self.wordings, key=lambda wording: (wording.isupper(), -self.wordings[wording]))
 
     @property
-    def is_vouched_for(self) -> bool:
-        """Whether anything but its initials speaks for it."""
+    def spellings(self) -> list[str]:
+        return [form for wording in self.wordings for form in both_numbers(spelling_of(wording))]
+
+    @property
+    def is_given(self) -> bool:
+        """Whether anything but its letters speaks for it."""
         return bool(self.definitions or self.public or self.listed)
 
 
-def propose(
-    stream: WordStream,
-    language: Language,
-    public: Iterable[PublicMeaning],
-    glossary: Iterable[Decision],
-    progress: Progress,
-) -> list[Proposal]:
-    proposals: dict[tuple[str, str], Proposal] = {}
+def collect_candidates(
+    tokens: Tokens, public: Iterable[PublicMeaning], glossary: Iterable[Decision]
+) -> list[Candidate]:
+    """In order of acronym."""
+    candidates: dict[tuple[str, str], Candidate] = {}
+    finder, stem = Finder(tokens), cache(tokens.language.stem)
 
-    def proposal(acronym: str, phrase: str) -> Proposal:
-        pair = acronym, spelling_of(phrase)
-        if pair not in proposals:
-            proposals[pair] = Proposal(*pair)
-        return proposals[pair]
+    def candidate(acronym: str, wording: str, times: int = 0) -> Candidate:
+        key = acronym, " ".join(map(stem, spelling_of(wording).split()))
+        own = candidates.get(key) or candidates.setdefault(key, Candidate(acronym))
+        own.wordings[wording] += times
+        return own
 
-    said = {(d.acronym, d.written, p.holder): d.is_sound for p in stream.pages for d in p.definitions}
-    for (acronym, written, _), is_sound in said.items():
-        defined = proposal(acronym, written)
+    said = {(d.acronym, d.wording, p.thread_key): d.is_sound for p in tokens.pages for d in p.definitions}
+    for (acronym, wording, _), is_sound in sorted(said.items(), key=lambda item: (len(item[0][1]), item[0])):
+        defined = candidate(acronym, wording, 1)
         defined.definitions += 1
-        defined.sound_definitions += is_sound and _is_telling(acronym, written)
-        defined.written[written] += 1
-    for pair, forms in phrases_by_initials(stream, language, progress).items():
-        if forms.total() >= MIN_PAGES_WITH_BOTH and pair not in proposals:
-            proposal(*pair).written = forms
-    for acronym, name in guesses_by_initials(stream, language):
-        named = proposal(acronym, name)
-        named.is_term = True
-        named.written[name] += 0
-    for acronym, written, chance in companions(stream, language):
-        companion = proposal(acronym, written)
-        companion.company = -log10(chance)
-        companion.written = companion.written or Counter({written: 1})
+        defined.sound_definitions += _is_sound(acronym, wording, is_sound, finder)
     for meaning in public:
-        for phrase in (meaning.meaning, *meaning.variants):
-            known = proposal(meaning.acronym, phrase)
+        for wording in (meaning.meaning, *meaning.variants):
+            known = candidate(meaning.acronym, wording)
             known.public = known.public or meaning
-            known.written[phrase] += 0
     rejected = set()
     for entry in glossary:
         if entry.state == "approved":
-            listed = proposal(entry.acronym, entry.meaning)
+            listed = candidate(entry.acronym, entry.meaning)
             listed.listed = listed.listed or entry
-            listed.written[entry.meaning] += 0
         elif entry.state == "rejected":
             rejected.add((entry.acronym, meaning_key(entry.meaning)))
+    for acronym, wordings, is_guess in finder.matches():
+        for wording, times in wordings.items():
+            found = candidate(acronym, wording)
+            found.wordings[wording] += 0 if found.is_given else times
+            found.is_found, found.is_guess = True, found.is_guess or is_guess
     return [
         kept
-        for (acronym, spelling), kept in sorted(proposals.items())
-        if spelling and not rejected & {(acronym, ""), (acronym, meaning_key(spelling))}
+        for (acronym, stems), kept in sorted(candidates.items())
+        if stems and not (rejected and rejected & {(acronym, ""), (acronym, meaning_key(kept.wording))})
     ]
 
 
-def _is_telling(acronym: str, written: str) -> bool:
-    """Two or three letters can be picked from inside almost any words, so they must be initials."""
-    letters = [letter for letter in acronym.lower() if letter.isalnum()]
-    initials = iter("".join(_INITIAL.findall(written)).lower())
-    return len(letters) > _FEW_LETTERS or all(letter in initials for letter in letters)
+def _is_sound(acronym: str, wording: str, fits_closely: bool, finder: Finder) -> bool:
+    """Two or three letters can be picked from inside almost any words, but not from a compound's parts."""
+    words = re.findall(r"[^\W\d_]+|\d", wording)
+    parts = [part for word in words for part in finder.parts(word)]
+    initials = iter(fold("".join(part[0] for part in parts)))
+    capitals = iter(fold("".join(re.findall(r"\b\w|[A-Z0-9]", wording))))
+    letters = [letter for letter in fold(acronym) if letter.isalnum()]
+    if len(parts) > len(words) and (
+        len(letters) >= _FEW_LETTERS or all(each in initials for each in letters)
+    ):
+        return True
+    return fits_closely and (len(letters) > _FEW_LETTERS or all(each in capitals for each in letters))

@@ -1,4 +1,4 @@
-"""Context harvesting: the words around each meaning, as it is spelled out and as its acronym is used."""
+"""Stage 5, contexts: the words around each meaning, as it is spelled out and as its acronym is used."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,27 +6,28 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from spellout.arrays import Floats, Ints, Mask, rank_in_run
-from spellout.learning.mining.popularity import Tally
-from spellout.learning.mining.stream import Occurrences, WordStream
-from spellout.learning.mining.variants import Group
-from spellout.model.extending import DAMPING, NAME_WORTH
-from spellout.model.lexicon import Contexts, TermTable
+from spellout.arrays import Ints, Mask, cells, rank_in_run
+from spellout.learning.mining.statistics import Statistics
+from spellout.learning.mining.tokens import Occurrences, Tokens
+from spellout.model.extending import DAMPING, NAME_WEIGHT
+from spellout.model.lexicon import Contexts, Sense, TermTable
 from spellout.model.vocabulary import UNKNOWN, Vocabulary
 from spellout.text.spellings import name_words
 from spellout.text.words import BREAK, REACH
 
+MAX_TERMS = 50_000
 PAGES_PER_MEANING = 100
 SITES_PER_PAGE = 4
-WINDOW_TERMS = 200
-TOPIC_TERMS = 200
+CONTEXT_TERMS = 200
 NEIGHBOR_TERMS = 24
 NAME_TERMS = 6
 # A page that uses the acronym too shows best how the acronym is used.
 WEIGHT_WITHOUT_ACRONYM = 0.4
-# What context from outside the sample is worth, in windows and in pages.
+# What context from outside the sample counts for, in windows and in pages.
 OUTSIDE_WINDOWS = 2.0
 OUTSIDE_PAGES = 0.2
+# Makes a small corpus distrust its own document frequencies.
+_IMAGINED_PAGES = 20
 _GROUPS_AT_ONCE = 2000
 
 
@@ -35,22 +36,21 @@ class Harvest:
 
     def __init__(
         self,
-        groups: Sequence[Group],
-        stream: WordStream,
-        found: Occurrences,
-        tally: Tally,
-        vocabulary: Vocabulary,
+        senses: Sequence[Sense],
+        tokens: Tokens,
+        statistics: Statistics,
         outside: Sequence[Mapping[str, float]],
     ) -> None:
-        """`outside` has, for each group, weighted words from public knowledge or unsampled documents."""
-        self._weights = vocabulary.weights
-        self._size = len(vocabulary.terms)
-        terms = vocabulary.numbers(stream.lower.tolist())[stream.numbers]
-        self._pages = _best_pages(tally)
-        self.sites = sites = _sites(groups, stream, found, tally, self._pages)
-        site_weights = _cells(self._pages, sites.phrase, sites.page)
+        """`outside` has, for each sense, weighted words from public knowledge or unsampled documents."""
+        names = [dict.fromkeys(name_words(sense.meaning), 1.0) for sense in senses]
+        self.vocabulary = vocabulary = _vocabulary(tokens, set().union(*names, *outside))
+        self._weights, self._size = vocabulary.weights, len(vocabulary.terms)
+        terms = vocabulary.numbers(tokens.lower.tolist())[tokens.numbers]
+        self._pages = _best_pages(statistics)
+        self.sites = sites = _sites(tokens, statistics, self._pages)
+        site_weights = cells(self._pages, sites.phrase, sites.page)
         self._site_weights = sparse.csr_array(
-            (site_weights, (sites.phrase, np.arange(len(site_weights)))), (len(groups), len(site_weights))
+            (site_weights, (sites.phrase, np.arange(len(site_weights)))), (len(senses), len(site_weights))
         )
         reach = np.arange(REACH)
         around = np.hstack([terms[sites.start[:, None] - 1 - reach], terms[sites.end[:, None] + reach]])
@@ -58,11 +58,10 @@ class Harvest:
         # Every short text begins and ends with a break, whatever it means.
         is_word = ~np.isin(around[:, [0, REACH]], [UNKNOWN, *vocabulary.numbers([BREAK])])
         self._left, self._right = (self._bags(around[:, [n * REACH]], is_word[:, [n]]) for n in (0, 1))
-        self._topics = self._page_vectors(stream, terms)
-        names = [dict.fromkeys(name_words(group.name()), 1.0) for group in groups]
-        self._names = self._weighted_words(names, vocabulary).sign()
-        self._outside = self._weighted_words(outside, vocabulary) + self._names * NAME_WORTH
-        self._own_terms = vocabulary.numbers([group.acronym.lower() for group in groups])
+        self._topics = self._page_vectors(tokens, terms)
+        self._names = self._weighted_words(names).sign()
+        self._outside = self._weighted_words(outside) + self._names * NAME_WEIGHT
+        self._own_terms = vocabulary.numbers([sense.acronym.lower() for sense in senses])
 
     def contexts(self, groups: Ints, pages: Mask) -> Contexts:
         """The contexts of some groups, from some pages."""
@@ -79,8 +78,8 @@ class Harvest:
         left, right = (_heaviest(sites @ side, NEIGHBOR_TERMS) for side in (self._left, self._right))
         name = _heaviest(self._names[groups], NAME_TERMS)
         return Contexts(
-            window=self._profile(window, groups, WINDOW_TERMS),
-            topic=self._profile(topic, groups, TOPIC_TERMS),
+            window=self._profile(window, groups, CONTEXT_TERMS),
+            topic=self._profile(topic, groups, CONTEXT_TERMS),
             left=TermTable(left.terms, left.weights / site_count),
             right=TermTable(right.terms, right.weights / site_count),
             name=TermTable(name.terms, name.weights / np.maximum(name.weights.sum(axis=1, keepdims=True), 1)),
@@ -99,14 +98,14 @@ class Harvest:
             (np.ones(len(rows), np.float32), (rows, terms[wanted])), (len(terms), self._size)
         )
 
-    def _page_vectors(self, stream: WordStream, terms: Ints) -> sparse.csr_array:
+    def _page_vectors(self, tokens: Tokens, terms: Ints) -> sparse.csr_array:
         """Damped term counts, scaled so that a long page counts no more than a short one."""
         # With wider numbers here, SciPy would widen every term.
-        bounds = np.array([*(page.start for page in stream.pages), len(terms)], terms.dtype)
+        bounds = np.array([*(page.start for page in tokens.pages), len(terms)], terms.dtype)
         bounds[0] = 0
         pages = sparse.csr_array(
             ((self._weights > 0).astype(np.float32)[terms], terms.copy(), bounds),
-            (len(stream.pages), self._size),
+            (len(tokens.pages), self._size),
         )
         pages.eliminate_zeros()
         pages.sum_duplicates()
@@ -114,47 +113,53 @@ class Harvest:
         pages.data /= np.repeat(np.sqrt(pages.power(2).sum(axis=1)), np.diff(pages.indptr))
         return pages
 
-    def _weighted_words(
-        self, rows: Sequence[Mapping[str, float]], vocabulary: Vocabulary
-    ) -> sparse.csr_array:
-        terms = vocabulary.numbers([word for row in rows for word in row])
-        weights = np.array([weight for row in rows for weight in row.values()], np.float32) * (
-            terms != UNKNOWN
-        )
+    def _weighted_words(self, rows: Sequence[Mapping[str, float]]) -> sparse.csr_array:
+        terms = self.vocabulary.numbers([word for row in rows for word in row])
+        weights = np.array([weight for row in rows for weight in row.values()], np.float32)
         owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
-        return sparse.csr_array((weights, (owners, terms)), (len(rows), self._size))
+        return sparse.csr_array((weights * (terms != UNKNOWN), (owners, terms)), (len(rows), self._size))
 
 
-def _best_pages(tally: Tally) -> sparse.csr_array:
+def _vocabulary(tokens: Tokens, required: set[str]) -> Vocabulary:
+    """The corpus's commonest terms, and those of the `required` words."""
+    language, pages_with = tokens.language, np.zeros(len(tokens.term_numbers), np.int64)
+    for page in tokens.pages:
+        pages_with[tokens.terms[tokens.numbers[page.start : page.end]]] += 1
+    frequency = Counter(dict(zip(tokens.term_numbers, pages_with.tolist(), strict=True)))
+    common = (term for term, _ in frequency.most_common(MAX_TERMS))
+    terms = list(dict.fromkeys(["", *common, *map(language.lemma, sorted(required))]))
+    number_of = {term: number for number, term in enumerate(terms)}
+    forms = {*tokens.lower, *required, *language.lemmas, *terms[1:], *(word + "s" for word in required)}
+    term_of = dict(sorted((form, n) for form in forms if (n := number_of.get(language.lemma(form)))))
+    pages = len(tokens.pages) + _IMAGINED_PAGES
+    weights = np.log(pages / (1 + np.array([frequency[term] for term in terms]))).astype(np.float32)
+    weights[[UNKNOWN, *(term_of.get(word, UNKNOWN) for word in (BREAK, *language.stop_words))]] = 0
+    return Vocabulary(terms, term_of, weights)
+
+
+def _best_pages(statistics: Statistics) -> sparse.csr_array:
     """The weights of each group's pages. Those that define it come first, then those with the acronym."""
-    cells = (tally.with_meaning + tally.with_both + tally.defined).tocoo()
-    order = np.lexsort((cells.col, -cells.data, cells.row))
-    kept = order[rank_in_run(cells.row[order]) < PAGES_PER_MEANING]
-    weights = np.where(cells.data[kept] > 1, 1, WEIGHT_WITHOUT_ACRONYM).astype(np.float32)
-    return sparse.csr_array((weights, (cells.row[kept], cells.col[kept])), cells.shape)
+    pages = (statistics.with_meaning + statistics.with_both + statistics.defined).tocoo()
+    order = np.lexsort((pages.col, -pages.data, pages.row))
+    kept = order[rank_in_run(pages.row[order]) < PAGES_PER_MEANING]
+    weights = np.where(pages.data[kept] > 1, 1, WEIGHT_WITHOUT_ACRONYM).astype(np.float32)
+    return sparse.csr_array((weights, (pages.row[kept], pages.col[kept])), pages.shape)
 
 
-def _sites(
-    groups: Sequence[Group], stream: WordStream, found: Occurrences, tally: Tally, pages: sparse.csr_array
-) -> Occurrences:
+def _sites(tokens: Tokens, statistics: Statistics, pages: sparse.csr_array) -> Occurrences:
     """Where each meaning stands: spelled out, or as its acronym on a page that defines it in one way."""
-    definitions = list(zip(*(column.tolist() for column in tally.defined.nonzero()), strict=True))
+    groups, found = statistics.groups, statistics.found
+    definitions = np.transpose(statistics.defined.nonzero()).tolist()
     ways = Counter((groups[group].acronym, page) for group, page in definitions)
     mentions = [
         (group, page, *place)
         for group, page in definitions
         if ways[groups[group].acronym, page] == 1
-        for place in stream.pages[page].mentions[groups[group].acronym][-SITES_PER_PAGE:]
+        for place in tokens.pages[page].mentions[groups[group].acronym][-SITES_PER_PAGE:]
     ]
-    spelled = np.column_stack([found.phrase, found.page, found.start, found.end])
-    spelled = spelled[np.lexsort((found.start, found.phrase))]
-    repeats = rank_in_run(spelled[:, 0] * len(stream.pages) + spelled[:, 1])
-    sites = np.vstack([spelled[repeats < SITES_PER_PAGE], np.array(mentions, np.int64).reshape(-1, 4)])
-    return Occurrences(*sites[_cells(pages, sites[:, 0], sites[:, 1]) > 0].T)
-
-
-def _cells(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:
-    return np.asarray(matrix[rows, columns]) if len(rows) else np.empty(0, np.float32)
+    spelled = found.at(found.rank_on_page() < SITES_PER_PAGE)
+    sites = Occurrences(*np.hstack([spelled, np.array(mentions, np.int64).reshape(-1, 4).T]))
+    return sites.at(cells(pages, sites.phrase, sites.page) > 0)
 
 
 def _scaled(matrix: sparse.csr_array, columns: Mask) -> sparse.csr_array:

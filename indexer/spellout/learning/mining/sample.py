@@ -1,4 +1,4 @@
-"""One pass over a corpus of any size, in bounded memory: an even sample, and every rare definition."""
+"""Stage 1, the sample: one pass over a corpus of any size, in bounded memory."""
 
 import heapq
 from collections import Counter
@@ -12,6 +12,7 @@ from spellout.text.definitions import DefinitionSpan
 from spellout.text.scan import Scan, scan_each
 from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import singular, spelling_of
+from spellout.text.words import Place
 
 EXCERPT_REACH = 500
 EXCERPTS_PER_PAIR = 3
@@ -22,41 +23,52 @@ _TITLE_CHARACTERS = 120
 
 
 @dataclass(slots=True)
-class Passage:
-    """A whole document, or the text around a definition in one that the sample left out.
+class Defined:
+    acronym: str
+    wording: str
+    construct: Place
+    is_sound: bool
 
-    `key` hashes the document's text. It decides sample and fold, so neither depends on the order
-    of the scan, and a document never lands in another fold than its copy. `holder` is equal for the
-    documents of a thread, and for those with one `content`: they count as one witness.
+
+@dataclass(slots=True)
+class Page:
+    """A whole document, or an excerpt: the text around a rare definition in one that the sample left out.
+
+    `key` hashes the document's text. It decides the sample, which so does not depend on the order of the
+    scan. `thread_key` is equal for the documents of a thread and for copies, which count as one.
     """
 
     id: str
     key: int
-    holder: int
-    content: int
+    thread_key: int
+    body_key: int
     title: str
     section: str | None
     thread: str | None
     text: str = ""
     spans: Sequence[AcronymSpan] = ()
-    definitions: Sequence[DefinitionSpan] = ()
+    definition_spans: Sequence[DefinitionSpan] = ()
     is_excerpt: bool = False
+    # The tokens stage fills in the rest, as places among the words of the whole sample.
+    start: int = 0
+    end: int = 0
+    mentions: dict[str, list[Place]] = field(init=False, default_factory=dict)
+    definitions: Sequence[Defined] = ()
 
-    def long_form(self, definition: DefinitionSpan) -> str:
-        """As written, but in the singular where the acronym is a plural."""
+    def wording(self, definition: DefinitionSpan) -> str:
+        """Its long form as written, but in the singular where the acronym is a plural."""
         *words, last = self.text[definition.long_start : definition.long_end].split()
         short = self.text[definition.short_start : definition.short_end]
-        return " ".join(
-            [*words, singular(last) if short != definition.acronym and short[-1] == "s" else last]
-        )
+        is_plural = short != definition.acronym and short[-1] == "s"
+        return " ".join([*words, singular(last) if is_plural else last])
 
-    def __lt__(self, other: "Passage") -> bool:
+    def __lt__(self, other: "Page") -> bool:
         return self.key > other.key
 
 
 @dataclass
 class Sample:
-    passages: list[Passage] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
     documents_read: int = 0
     is_complete: bool = True
     # Documents or threads that define each (acronym, spelling), in the whole scan.
@@ -64,36 +76,36 @@ class Sample:
 
 
 def draw_sample(documents: Iterable[Document], max_characters: int) -> Sample:
-    """Keeps the documents with the smallest keys that fit in `max_characters`."""
+    """Keeps the documents with the smallest keys that fit in `max_characters`, and excerpts of the others."""
     sample = Sample()
-    kept: list[Passage] = []
-    excerpts: list[tuple[Passage, str]] = []
+    kept: list[Page] = []
+    excerpts: list[tuple[Page, str]] = []
     quoted: dict[tuple[str, str], list[int]] = {}
     characters, smallest_dropped = 0, float("inf")
     for document, seen in scan_each(documents, whole_text):
         key, title = _hash(whole_text(document)), document.fields.get("title", "")[:_TITLE_CHARACTERS]
-        holder = key if document.thread is None else _hash(document.thread)
+        thread_key = key if document.thread is None else _hash(document.thread)
         # A copy often has another title, or other spacing.
-        content = _hash(" ".join(max(document.fields.values(), key=len, default="").split()))
-        origin = Passage(document.id, key, holder, content, title, document.section, document.thread)
-        passage = _read(origin, seen)
+        body_key = _hash(" ".join(max(document.fields.values(), key=len, default="").split()))
+        origin = Page(document.id, key, thread_key, body_key, title, document.section, document.thread)
+        page = _read(origin, seen)
         sample.documents_read += 1
-        if rare := _rare_definitions(passage, sample.definitions, quoted):
-            excerpts.append((origin, VALUE_SEPARATOR.join(rare)))
+        if rare := _rare_definitions(page, sample.definitions, quoted):
+            excerpts.append((replace(origin, is_excerpt=True), VALUE_SEPARATOR.join(rare)))
         if key < smallest_dropped:
-            heapq.heappush(kept, passage)
-            characters += len(passage.text) + _OVERHEAD_CHARACTERS
+            heapq.heappush(kept, page)
+            characters += len(page.text) + _OVERHEAD_CHARACTERS
         while characters > max_characters and len(kept) > 1:
             dropped = heapq.heappop(kept)
             characters -= len(dropped.text) + _OVERHEAD_CHARACTERS
             smallest_dropped = dropped.key
     sample.is_complete = len(kept) == sample.documents_read
     left_out = scan_each((pair for pair in excerpts if pair[0].key >= smallest_dropped), lambda pair: pair[1])
-    kept += (_read(origin, seen, is_excerpt=True) for (origin, _), seen in left_out)
-    holders = {passage.content: passage.holder for passage in sorted(kept, key=lambda p: p.holder)}
-    for passage in kept:
-        passage.holder = holders[passage.content]
-    sample.passages = sorted(kept, key=lambda p: (p.key, p.holder, p.section or "", p.id))
+    kept += (_read(origin, seen) for (origin, _), seen in left_out)
+    thread_keys = {page.body_key: page.thread_key for page in sorted(kept, key=lambda p: p.thread_key)}
+    for page in kept:
+        page.thread_key = thread_keys[page.body_key]
+    sample.pages = sorted(kept, key=lambda p: (p.key, p.thread_key, p.section or "", p.id))
     return sample
 
 
@@ -101,33 +113,28 @@ def _hash(text: str) -> int:
     return int.from_bytes(blake2b(text.encode(), digest_size=7).digest())
 
 
-def _read(origin: Passage, seen: Scan, *, is_excerpt: bool = False) -> Passage:
-    return replace(
-        origin, text=seen.text, spans=seen.acronyms, definitions=seen.definitions, is_excerpt=is_excerpt
-    )
+def _read(origin: Page, seen: Scan) -> Page:
+    return replace(origin, text=seen.text, spans=seen.acronyms, definition_spans=seen.definitions)
 
 
 def _rare_definitions(
-    passage: Passage, seen: Counter[tuple[str, str]], quoted: dict[tuple[str, str], list[int]]
+    page: Page, seen: Counter[tuple[str, str]], quoted: dict[tuple[str, str], list[int]]
 ) -> list[str]:
-    """Counts the passage's definitions, and returns the text around those seldom seen so far.
-
-    `quoted` has the holders of each definition's excerpts.
-    """
+    """Counts the page's definitions, and returns the text around those that few threads have `quoted`."""
     pairs = {
-        (part.acronym, spelling_of(passage.long_form(part))): whole
-        for whole in passage.definitions
+        (part.acronym, spelling_of(page.wording(part))): whole
+        for whole in page.definition_spans
         for part in whole.parts or (whole,)
     }
     ranges: list[tuple[int, int]] = []
     for pair, definition in sorted(pairs.items(), key=lambda item: item[1].start):
-        if (pair not in seen and len(seen) >= MAX_DEFINED_PAIRS) or passage.holder in quoted.get(pair, ()):
+        if (pair not in seen and len(seen) >= MAX_DEFINED_PAIRS) or page.thread_key in quoted.get(pair, ()):
             continue
         seen[pair] += 1
         if seen[pair] <= EXCERPTS_PER_PAIR:
-            quoted.setdefault(pair, []).append(passage.holder)
+            quoted.setdefault(pair, []).append(page.thread_key)
             start = max(0, definition.start - EXCERPT_REACH)
             if ranges and start <= ranges[-1][1]:
                 start = ranges.pop()[0]
             ranges.append((start, definition.end + EXCERPT_REACH))
-    return [passage.text[start:end] for start, end in ranges]
+    return [page.text[start:end] for start, end in ranges]
