@@ -111,7 +111,7 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:
 
 def mine_corpus(corpus: Corpus, settings: Settings, progress: Progress) -> tuple[int, Mined]:
     """The number of documents read, and what they yield."""
-    codes = settings.language.replace(",", " ").split() if settings.language else []
+    codes = [] if settings.language is None else [code.strip() for code in settings.language.split(",")]
     load_language(*codes)  # A wrong code is refused before the long read.
     documents = progress.track(corpus.scan(), "Reading documents", corpus.size())
     sample = draw_sample(documents, int(settings.sample_megabytes * 1_000_000))

@@ -1,20 +1,11 @@
 import shutil
-from functools import cache
 
 import pytest
 
 import spellout
-from spellout.learning import learn as learning
 from spellout.model.public import PublicMeaning, write_public
 from tests.support.wiki import write_rows
 from tests.unit.core.corpora import RIVALS, company_rows
-
-_load_language_once = cache(learning.load_language)
-
-
-@pytest.fixture(autouse=True)
-def _quick_word_lists(monkeypatch):
-    monkeypatch.setattr(learning, "load_language", _load_language_once)
 
 
 @pytest.fixture(scope="session")

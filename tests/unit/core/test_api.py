@@ -73,7 +73,7 @@ def test_the_signatures():
     }
     assert call_of(spellout.learn) == (
         "(documents, folder, *, fields=('title', 'body'), section_field=None, thread_field=None, "
-        "glossary=None, starter=True, public=(), language='en', context='tfidf', "
+        "glossary=None, starter=True, public=(), language=None, context='tfidf', "
         "encoder='Xenova/all-MiniLM-L6-v2', force=False)"
     )
     assert (

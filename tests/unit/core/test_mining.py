@@ -209,7 +209,7 @@ def test_public_context_tells_meanings_that_no_document_spells_out(tmp_path):
 def test_a_small_sample_still_finds_a_rare_definition_and_counts_every_document(tmp_path):
     pages = [*QF_PAGES, *filler(300)]
     result = mined(tmp_path, [{"body": page} for page in pages], sample_megabytes=0.002)
-    assert len(result.stream.pages) < 20
+    assert len(result.tokens.pages) < 20
     quartz = facts_of(result.lexicon(), "QF", "quartz filter")
     assert [quartz[name] for name in ("definitions", "with_meaning", "with_acronym")] == [1, 3, 4]
 

@@ -28,7 +28,7 @@ def own_meanings(lexicon, acronym):
     [
         (JAPANESE, "en", "データベース可用性グループ", "サーバーを DAG に追加します。"),
         (JAPANESE, "ja", "データベース可用性グループ", "サーバーを DAG に追加します。"),
-        (GERMAN, "en", "Spiegelservergruppe", "Der Server ist in der DAG."),
+        (GERMAN, None, "Spiegelservergruppe", "Der Server ist in der DAG."),
     ],
 )
 def test_words_that_three_documents_put_before_an_acronym_are_its_meaning(

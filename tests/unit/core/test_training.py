@@ -33,13 +33,13 @@ def lessons(tmp_path_factory):
 
 
 def rows_from(page_id, result, training):
-    pages = [result.stream.pages[example.page].id for example in training.examples]
+    pages = [result.tokens.pages[example.page].id for example in training.examples]
     return np.flatnonzero(training.candidates.question == pages.index(page_id))
 
 
 def test_an_example_has_its_definition_erased(lessons):
     result, training = lessons
-    example = next(e for e in training.examples if result.stream.pages[e.page].id == "loner")
+    example = next(e for e in training.examples if result.tokens.pages[e.page].id == "loner")
     words = read_examples([example], result)
     assert example.meaning == "quince flask"
     assert " ".join(words.spelled(*words.bounds[:2])).startswith(
@@ -75,7 +75,7 @@ def test_confidence_is_learned_on_answers_by_a_ranker_that_never_saw_their_docum
     """Each row carries its document's number as a feature."""
     result, training = lessons
     numbers = np.array(
-        [result.stream.pages[example.page].key % 1_000_003 for example in training.examples], float
+        [result.tokens.pages[example.page].key % 1_000_003 for example in training.examples], float
     )
     monkeypatch.setitem(training.candidates.features, "document", numbers[training.candidates.question])
     taught, judged = [], []

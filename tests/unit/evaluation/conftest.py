@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from spellout.corpus.file_corpus import FileCorpus
@@ -9,15 +7,6 @@ from spellout.model.public import PublicMeaning, write_public
 from spellout.progress import SILENT
 from tests.support.wiki import write_rows
 from tests.unit.core.corpora import RIVALS, company_rows
-
-_load_language_once = cache(learning.load_language)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _quick_word_lists():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(learning, "load_language", _load_language_once)
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import pytest
 
 from spellout.evaluation.cases import Case
-from spellout.evaluation.scores import Bin, Guess, Scores, calibration, cutoffs, interval, same_meaning, score
+from spellout.evaluation.scores import Bin, Guess, Scores, calibration, cutoffs, interval, is_right, score
 
 PACK = Case("body", 0, 2, "SP", ("service pack",))
 WORD = Case("body", 0, 2, "OK", ())
@@ -14,12 +14,16 @@ RIGHT, WRONG = ("Service Packs",), ("stored procedure",)
         ("Service-Level Agreements", "service level agreement", True),
         ("certification authority", "certificate authority", True),
         ("Time & Materials", "time and materials", True),
+        ("user acceptance test", "user acceptance testing", True),
+        ("kilobit", "kilobyte", False),
+        ("kilobits per second", "kilobytes per second", False),
+        ("translation management system", "transportation management system", False),
         ("service pack", "service provider", False),
         ("service level", "service level agreement", False),
     ],
 )
 def test_spelling_is_forgiven_and_other_words_are_not(first, second, expected):
-    assert same_meaning(first, second) is expected
+    assert is_right(Case("body", 0, 2, "SP", (first,)), Guess((second,))) is expected
 
 
 def test_abstaining_costs_recall_and_answering_for_a_word_costs_precision():

@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from spellout.text.glosses import find_glosses, shared_ending
-from spellout.text.language import likeliest_language, load_language
+from spellout.text.language import detect_languages, load_language
 from spellout.text.spellings import both_numbers, singular, spelling_of
 from spellout.text.words import split_words
 from tests.support.tokens import scan
@@ -22,7 +22,7 @@ language = cache(load_language)
 )
 def test_inflected_forms_are_one_meaning(code, forms, other):
     assert len({language(code).key(form) for form in forms}) == 1
-    assert not language(code).are_variants(forms[0], other)
+    assert language(code).distance(forms[0], other) >= 1
 
 
 def test_english_plurals_are_not_looked_for_in_other_languages():
@@ -56,7 +56,7 @@ def test_irregular_plurals(one, many):
     ],
 )
 def test_tells_the_language(text, code):
-    assert likeliest_language([text], language("en")) == code
+    assert detect_languages([text]) == {code: 1.0}
 
 
 def test_a_japanese_phrase_is_found_inside_a_sentence():
