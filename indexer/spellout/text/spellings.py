@@ -6,7 +6,6 @@ A wording is a phrase as somebody wrote it, and its spelling is the form in whic
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
-from os.path import commonprefix
 
 from spellout.text import cues
 from spellout.text.letters import fold
@@ -15,7 +14,7 @@ from spellout.text.words import BREAK, split_words
 # The function words that join the words of a name, in every language. "Without" changes what it means.
 LINK_WORDS = cues.words("small") - {"without"}
 
-# Distances: a word with another ending, clipped, misspelt or as initials; a word more; one in another's place.
+# Distances: a word with another ending, clipped, misspelt or as initials; a word more; a word exchanged.
 SLIGHT, WHOLE_WORD, OTHER_WORD = 0.1, 1, 2
 
 _ENDING = re.compile(
@@ -94,7 +93,7 @@ def meaning_key(phrase: str) -> str:
 
 
 def distance(first: str, second: str, stem: Callable[[str], str] = singular) -> float:
-    """The cheapest way to turn one wording into the other. Case, spacing, link words and inflection are free."""
+    """The cost of turning one wording into the other. Case, spacing, link words and inflection are free."""
     ours, theirs = (
         [word for word in split_words(_DOTTED.sub(r"\1", fold(phrase))) if word != BREAK][:_MOST_WORDS]
         for phrase in (first, second)
@@ -128,8 +127,9 @@ def are_variants(first: str, second: str) -> bool:
 def is_misspelling(first: str, second: str) -> bool:
     """Two letters swapped, or one left out. One in another's place counts only in a long word."""
     short, long = sorted((first, second), key=len)
-    if len(long) - len(short) > 1 or len(short) < 6 or not (same := len(commonprefix([short, long]))):
+    if len(long) - len(short) > 1 or len(short) < 6 or short[0] != long[0]:
         return False
+    same = next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
     if len(short) < len(long):
         return short[same:] == long[same + 1 :]
     is_swapped = (

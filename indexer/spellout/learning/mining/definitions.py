@@ -17,7 +17,7 @@ from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import is_link_word, is_misspelling
 
 MIN_AGREEING_THREADS = 3
-# An acronym with this much public popularity describes what stands before it, in any language: "Bericht (PDF)".
+# In any language, an acronym with this public popularity describes what stands before it: "Bericht (PDF)".
 WELL_KNOWN = 0.8
 # A misspelling is in no dictionary, and is written this many times less often than the word that was meant.
 MISSPELLING_RATIO = 20

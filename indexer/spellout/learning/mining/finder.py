@@ -1,4 +1,4 @@
-"""The one finder of phrases that could spell an acronym: by initials, parts of compounds, or an inner letter."""
+"""The one finder of phrases that could spell an acronym: by initials, compounds, or an inner letter."""
 
 import re
 from collections import Counter, defaultdict
@@ -118,7 +118,7 @@ class Finder:
     def _free_phrases(self) -> tuple[Ints, Ints, Ints, Ints]:
         """Each place where a phrase stands free: between stop words, or as a whole run of capitalised words.
 
-        Gives the number of its terms, a hash of its very words, its start and its end, in order of the first two.
+        Gives the number of its terms, a hash of its very words, its start and its end, in that order.
         """
         tokens, numbers = self._tokens, self._tokens.numbers
         is_plain = np.array(

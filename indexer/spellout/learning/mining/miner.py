@@ -1,6 +1,5 @@
 """The mining stages in order. The result yields a lexicon for any choice of the sample's pages."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -106,7 +105,7 @@ def mine(
 def _shortlist_and_cluster(
     candidates: list[Candidate], tokens: Tokens, words: dict[str, float]
 ) -> tuple[list[Group], list[tuple[str, str, int]]]:
-    """Admission is first asked of each candidate alone, or chance phrases would become variants of meanings."""
+    """Each candidate is first judged alone, or chance phrases would become variants of meanings."""
     statistics = Statistics([Group(c.acronym, [c]) for c in candidates], tokens, words)
     statistics.similarity = admission.substitutes(statistics, tokens)
     facts, found = statistics.facts(), statistics.found

@@ -43,7 +43,9 @@ def word_probabilities(tokens: Tokens, known: Container[str]) -> dict[str, float
         as_word = (times[form] + times[form + "s"] + as_name) * (1 if form in listed else UNLISTED_WEIGHT)
         is_open = plurals.get(acronym, acronym) not in known or (form in listed and len(form) > 2)
         least = UNDECIDED if is_open or as_name > capitals or capitals + (acronym in plurals) < 2 else 0
-        return round(max(least, as_word / max(as_word + capitals, 1)), 2)
+        # A few letters that no dictionary has are an abbreviation, however they are written.
+        most = 1 if form in listed or len(form) >= _MIN_LETTERS_OF_SURE_WORD else UNDECIDED
+        return round(min(max(least, as_word / max(as_word + capitals, 1)), most), 2)
 
     found = {form: probability(form) for form in sorted({*listed, *acronyms})}
     common = [
