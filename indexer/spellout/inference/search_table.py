@@ -98,12 +98,12 @@ class _Glossary:
     def _keys_of_acronym(self, sense: int) -> Iterator[str]:
         """An everyday word counts only in capitals, and so does a plural like "CAs" or "ITs"."""
         inventory, acronym = self._inventory, self._senses[sense].acronym
-        is_word = inventory.is_word(acronym) or (
+        is_word = inventory.known.is_word(acronym) or (
             self._facts.word_likeness[sense] >= 0.5 and acronym.lower() not in inventory.known.lower_case
         )
         needs_capitals = is_word and is_one_token(acronym)
         many = plural(acronym) if acronym.islower() else f"{acronym}s"
-        is_taken = inventory.is_word(many) or many.upper() in inventory.known.acronyms
+        is_taken = inventory.known.is_word(many) or many.upper() in inventory.known.acronyms
         if needs_capitals:
             yield from map(kept_key_of, (acronym, acronym.upper(), many))
         else:
