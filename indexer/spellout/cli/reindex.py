@@ -1,6 +1,7 @@
 """`index` and `reindex`."""
 
 import shlex
+import signal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,7 +10,6 @@ from spellout.cli import options
 from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.search import harmless
-from spellout.cli.signals import stop_as_on_ctrl_c
 from spellout.errors import EngineError, InputError
 
 if TYPE_CHECKING:
@@ -118,7 +118,10 @@ def reindex(
         raise InputError("--watch writes in place; leave out --to and --dry-run, or --watch.")
     if pause_writes and (to is None or own_part != WHOLE):
         raise InputError("--pause-writes ends a whole copy; give it with --to and without --slice.")
-    stop_as_on_ctrl_c()  # So that a write block is lifted on the way out.
+    # As Ctrl-C does, so that a write block is lifted on the way out. Under nohup, SIGHUP stays ignored.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) == signal.SIG_DFL:
+            signal.signal(stop, signal.default_int_handler)
     folder, progress = options.model_to_read(model), ConsoleProgress()
     job = Job(engine_for(url), folder, progress, own_part, batch_size, rate, min_confidence, verify)
     if dry_run:

@@ -48,6 +48,7 @@ _WHILE_FILLING = {
     "index.gc_deletes": "-1",
 }
 _POLICY, _ORIGINATION = "index.lifecycle.name", "index.lifecycle.origination_date"
+_CREATED = "index.creation_date"
 _SOURCE_MODE = "index.mapping.source.mode"
 # Its default depends on the version that made the index, so a copy has to be told.
 VECTORS_EXCLUDED = "index.mapping.exclude_source_vectors"
@@ -82,6 +83,11 @@ class CopyIndex:
     engine: Engine
     name: str
     claim: Claim
+
+    @property
+    def _keeps_creation_date(self) -> bool:
+        """OpenSearch's policies count an index's age from that date, which older versions refuse."""
+        return self.engine.kind == "opensearch" and self.engine.version >= (3, 4)
 
     def read_mark(self) -> Mark | None:
         stored = describe_index(self.engine, self.name).get("mappings", {}).get("_meta", {}).get(COPY_MARK)
@@ -148,9 +154,7 @@ class CopyIndex:
         will_roll_over = settings.get("index.lifecycle.rollover_alias") and (
             settings.get("index.lifecycle.indexing_complete") != "true"
         )
-        return {_POLICY: policy} | (
-            {} if will_roll_over else {_ORIGINATION: since or settings["index.creation_date"]}
-        )
+        return {_POLICY: policy} | ({} if will_roll_over else {_ORIGINATION: since or settings[_CREATED]})
 
     def _carry_state_management(self, source: str, progress: Progress) -> None:
         """OpenSearch keeps an index's policy outside of its settings."""
@@ -168,7 +172,8 @@ class CopyIndex:
                     "POST", path("_plugins", "_ism", "add", self.name), body={"policy_id": policy}
                 )
             if policy_of(self.name) == policy:
-                progress.note(f"{self.name} has the ISM policy {policy}, which counts its age from now.")
+                if not self._keeps_creation_date:
+                    progress.note(f"{self.name} has the ISM policy {policy}, which counts its age from now.")
                 return
         except AccessError:
             pass
@@ -179,6 +184,8 @@ class CopyIndex:
         settings = {
             key: value for key, value in original["settings"].items() if not key.startswith(_NOT_COPIED)
         }
+        if self._keeps_creation_date:
+            settings[_CREATED] = original["settings"][_CREATED]
         if excluded := storage(self.engine, mark.source).get(VECTORS_EXCLUDED):
             settings[VECTORS_EXCLUDED] = excluded
         body = {"settings": settings | _WHILE_FILLING, "mappings": _marked(original["mappings"], mark)}

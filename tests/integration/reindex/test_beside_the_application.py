@@ -133,4 +133,6 @@ def test_a_copy_gets_the_state_management_policy_of_its_source(node, wiki):
 
     wiki.move(replace(engine, send=send), progress=(progress := Notes()))
     assert policies[wiki.new] == "keep-a-month"
-    assert "counts its age from now" in "".join(progress.notes)
+    old, new = (wiki.settings(index)["index.creation_date"] for index in (wiki.old, wiki.new))
+    assert (new == old) == (node.version >= (3, 4))
+    assert (new != old) == ("counts its age from now" in "".join(progress.notes))

@@ -41,7 +41,7 @@ def test_the_copy_takes_over_with_the_aliases_settings_and_pipeline(node, wiki):
     assert (after["aliases"], after["mappings"]) == (before["aliases"], before["mappings"])
     differing = {key for key, _ in before["settings"].items() ^ after["settings"].items()}
     # The copy is told its source's default for vectors.
-    assert differing - {VECTORS_EXCLUDED} == {"index.uuid", "index.creation_date", "index.provided_name"}
+    assert differing - {VECTORS_EXCLUDED, "index.creation_date"} == {"index.uuid", "index.provided_name"}
     assert wiki.live == [wiki.new] and wiki.is_blocked
     load(node, wiki.alias, {"later": GOALS})
     assert pairs(node, wiki.alias) == PAIRS | {"later": KPI}
