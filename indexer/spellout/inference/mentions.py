@@ -14,7 +14,7 @@ from spellout.arrays import Ints, Mask
 from spellout.inference.field_values import FieldValues, Located
 from spellout.inference.inventory import NO_SENSE, Inventory
 from spellout.records import MAX_FIELD_CHARACTERS, Document
-from spellout.text.look_alikes import is_quantity, names_unit
+from spellout.text.look_alikes import after_number, names_unit
 from spellout.text.scan import Scans, scan_all
 from spellout.text.spellings import meaning_key
 from spellout.text.texts import is_among
@@ -172,9 +172,12 @@ def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[lis
             document, acronym, meant, _ = keys[question[row]]
             is_unit = acronym in inventory.units
             is_open = (is_unit or len(acronym) == _SYMBOL_LETTERS) and not (meant and meant.is_measure)
-            if is_open and is_quantity(texts.joined, start, limit, is_unit=is_unit):
-                # Where the author gives these letters another meaning, neither that nor the unit is sure.
-                question[row] = _NO_QUESTION if meant else questions[document, acronym, None, True]
+            reading = is_open and after_number(texts.joined, start, limit, is_unit=is_unit)
+            if reading and meant:
+                # The author gives these letters another meaning, so neither that nor the unit is sure.
+                question[row] = _NO_QUESTION
+            elif reading == "unit":
+                question[row] = questions[document, acronym, None, True]
     return [*questions], question, end
 
 
@@ -217,6 +220,8 @@ def _acronym(written: str, defined: _Given, inventory: Inventory) -> str | None:
     """The acronym of which this is a form; None if it is a word."""
     if written in defined:
         return written
+    if not written.isalpha() and written.lower() in defined:  # L10n opens a sentence
+        return written.lower()
     if known := inventory.known_form(written):
         return known
     if len(stem := written.rstrip("0123456789")) > 1 and stem in defined:

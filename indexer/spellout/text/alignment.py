@@ -19,6 +19,7 @@ _ELIDED = cues.words("elided")
 _NEVER_FIRST = CLAUSE_WORDS - {"you", "your", "we"} | {"a", "an", "the", "and", "or", "of", "s"}
 # These stand in brackets and cells beside anything at all: "Toolbox Design (TBD)". Only initials count.
 _PLACEHOLDERS = frozenset(["TBA", "TBC", "TBD", "N/A"])
+_GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 _SPOKEN = {
     "0": ("zero",),
     "1": ("one", "first", "single", "i"),
@@ -31,7 +32,7 @@ _SPOKEN = {
     "8": ("eight", "eighth"),
     "9": ("nine", "ninth"),
     "x": ("ex", "cross", "trans"),
-    **{c: (unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda"),) for c in "αβγδεζηθκλμστω"},
+    **{c: (unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda"),) for c in _GREEK},
 }
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[A-Z]?[a-z]+(?=[A-Z])|[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*")
 _NUMBERED = re.compile(r"([^\W\d_]{2,3}|[A-Z]{4,})[ -]?\d+")

@@ -10,7 +10,7 @@ from spellout.text.alignment import budget
 from spellout.text.cues import any_of
 from spellout.text.letters import ALPHABETIC
 from spellout.text.look_alikes import is_look_alike
-from spellout.text.phrases import INITIALS_ONLY, MARKS, NEAR_INITIALS
+from spellout.text.phrases import INITIALS_ONLY, MARKS, NEAR_INITIALS, QUOTES
 from spellout.text.shouting import is_shouted_word
 
 
@@ -33,6 +33,8 @@ _SHORT = (
 )
 _INSIDE = (
     rf" ?(?:[-–—] )?(?:(?![A-Z0-9]{{2}}){any_of('naming', 'adverbs', 'or', 'articles')}{{1,7}}+)?+"
+    # Whatever introduces it, a short form in quotes at the end of the brackets is being given.
+    rf"(?P<preamble>(?:(?![A-Z]{{2}})[^()\[\]\n]){{3,80}}?\s(?=[{QUOTES}] ?[A-Z]{{2}}\w*+ ?[{QUOTES}]\)))?"
     rf"{MARKS}(?:l['’])?(?P<short>{_SHORT}){MARKS} ?"
     rf"(?:(?:[,;:、]|[-–—](?:(?<!-)|(?![^ )]))|(?=[^\W\d]){any_of('closing', 'or', 'and')})"
     r"[^()\[\]\n]{0,100}+)?(?:[)\]]|(?<=\s)(?=[(\[]))"
@@ -63,7 +65,7 @@ def find_brackets(text: str) -> Iterator[Bracket]:
             first = acronym.partition(" ")[0]
             if is_look_alike(text, short_start, short_start + len(first), first):
                 continue
-            if _LIST_GOES_ON.match(text, short_end):
+            if bracket["preamble"] or _LIST_GOES_ON.match(text, short_end):
                 max_cost = min(max_cost, INITIALS_ONLY)
             yield Bracket(start, bracket.end(), short_start, short_end, acronym, max_cost)
 

@@ -1,6 +1,6 @@
 """Picks out the few tokens that stand beside a cue, so that the patterns need not be tried on the rest.
 
-It holds for every pattern: only punctuation and the words of cues.toml stand between the two forms.
+Unless the short form is in quotes, only punctuation and the words of cues.toml stand between the two forms.
 """
 
 from functools import cache, lru_cache
@@ -41,7 +41,7 @@ def _may_lead(texts: Texts, words: HashedWords, spans: Spans) -> Mask:
     is_bare &= (texts.shape[spans.start - 1] != ord("\n")) & ~_is_one_of(_cue_words(), words, word)
     rows = np.flatnonzero(~is_bare)
     word, letter = word[rows], np.fromiter(map(_letter, spans.acronym[rows].tolist()), np.uint8, len(rows))
-    may_lead = np.zeros(len(spans), np.bool_)
+    may_lead = is_among(texts.shape[spans.end], '"?')
     for _ in range(_LONGEST_CUE):
         if not len(rows):
             break

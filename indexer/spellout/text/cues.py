@@ -9,6 +9,7 @@ from spellout.text.letters import ALPHABETIC
 _LANGUAGES: dict[str, dict[str, list[str]]] = tomllib.loads(
     Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
 )
+_FEW_WORDS = r"[^\W\d]++(?:\s[^\W\d]++){0,6}?"
 
 
 def words(*kinds: str, language: str | None = None) -> frozenset[str]:
@@ -21,7 +22,7 @@ def any_of(*kinds: str) -> str:
     """Matches the longest of the words, with a first capital or without, and what parts it from the next."""
     endings: dict[str, list[str]] = {}
     for word in sorted(words(*kinds), key=lambda word: (-len(word), word)):
-        rest = re.escape(word[1:]).replace(r"\ ", r"\s").replace(r"\*", r"[^\W\d]++")
+        rest = re.escape(word[1:]).replace(r"\ ", r"\s").replace(r"\*", _FEW_WORDS)
         endings.setdefault(word[0], []).append(rest)
     # Grouped by first letter, so that few are tried at any place.
     choices = "|".join(f"[{first}{first.upper()}](?:{'|'.join(rest)})" for first, rest in endings.items())

@@ -62,9 +62,12 @@ _PADDING = f" {MARKUP}"
 _PART = re.compile(r"[^ /-]+")
 _BETWEEN_PARTS = re.compile(r"[\s/,-]*(?:(?:and|or|for|over|of|with|&)\s+)?")
 # A party's description, which parts its name from its short form: Acme Tools, a Delaware company ("AT").
-_APPOSITION = re.compile(r",\s(?:an?|with|having|whose|of|located|incorporated|registered)\s[^()\n;]*\Z")
+_APPOSITION = re.compile(
+    r"(?:,? (?:Inc|Ltd|Limited|LLC|GmbH|plc)\.?)?"
+    r",\s(?:an?|with|having|whose|of|located|incorporated|registered)\s[^()\n;]*\Z"
+)
 # Short forms that are no tokens, where the brackets after them open with their letter: Urssaf (Union...
-_SPOKEN_FORMS = [*(rf"([A-Z])[a-zé]{{{n}}}" for n in range(2, 8)), r"([a-z])\d[a-z]", r"([a-z])\d\d[a-z]"]
+_SPOKEN_FORMS = [*(rf"([A-Z])[a-zé]{{{n}}}" for n in range(3, 8)), r"([a-z])\d[a-z]", r"([a-z])\d\d[a-z]"]
 _AFTER_SPOKEN_FORM = re.compile(
     r"\((?<=[a-zé] \()(?=[^()\n]{10})(?:"
     + "|".join(rf"(?<=\b{form} \()(?i:\{n})" for n, form in enumerate(_SPOKEN_FORMS, 1))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from itertools import takewhile
+from typing import Literal
 
 from spellout.text import english
 from spellout.text.cues import words
@@ -15,11 +16,12 @@ _DAY = re.compile(r"(?<![\w.,])(?:[0-2]?\d|3[01])[ /-]?\Z")
 _DAY_OR_YEAR = re.compile(r"\.?,?[ /-](?:\d\d?|(?:19|20)\d\d|['’]\d\d)(?!\w|[.,]\d)")
 _NUMBER = re.compile(
     r"""(?:\b(?P<lead>[^\W\dA-Z]+)\ )?(?<![\w.,])
-        (?: (?P<time>\d\d?(?::\d\d){1,2}(?:\ ?[AaPp]\.?[Mm]\.?)? | \d\d?(?:\.\d\d)?\ ?[AaPp]\.?[Mm]\.?)
-          | (?P<amount>(?!(?:19[5-9]|20[1-3])\d\b)\d+(?:[.,]\d+)*) ) \ ?\Z""",
+        (?: (?P<time>\d\d?(?:[:h]\d\d){1,2}(?:\ ?[AaPp]\.?[Mm]\.?|\ Uhr)?
+                   | \d\d?(?:\.\d\d)?\ ?(?:[AaPp]\.?[Mm]\.?|Uhr|h|noon))
+          | (?P<amount>(?!(?:19[5-9]|20[1-3])\d\b)\d+(?:[.,]\d+)*) ) (?P<gap>[ -]?)\Z""",
     re.VERBOSE,
 )
-_UNIT_NAME = re.compile(r"(?:[^\Wisu]s| time)\Z| per ", re.IGNORECASE)
+_UNIT_NAME = re.compile(r"(?:\A\S*[^\Wisu]s| time)\Z| per ", re.IGNORECASE)
 _NUMBER_FOLLOWS = re.compile(r" ?#?\d{4}")
 _WORDS_AFTER = re.compile(r"(?: [^\W\d_]+){1,2}")
 _FUNCTION_WORDS = words("small", "clause") | {"each", "plus", "maximum", "minimum"}
@@ -47,27 +49,27 @@ def is_look_alike(text: str, start: int, end: int, acronym: str) -> bool:
     return test(text[max(0, start - _LOOK_BACK) : start], acronym, text[end : end + 12])
 
 
-def is_quantity(text: str, start: int, end: int, *, is_unit: bool) -> bool:
-    """Whether a token measures the number before it, as in "200 KB" but not in "5 HR managers" or "3 MRs".
+def after_number(text: str, start: int, end: int, *, is_unit: bool) -> Literal["unit", "either"] | None:
+    """Whether a token measures the number before it: "200 KB" does, "20 KB files" may, and "3 MRs" does not.
 
     More must show it of letters that are not known as a unit: no word names the number or follows the token.
     """
     number = _NUMBER.search(text, max(0, start - _LOOK_BACK), start)
     if not number or (text[end - 1] == "s" and not is_unit) or _NUMBER_FOLLOWS.match(text, end):
-        return False
+        return None
     words_after = found[0].split() if (found := _WORDS_AFTER.match(text, end)) else []
     following = [*takewhile(lambda word: word not in _FUNCTION_WORDS, words_after)]
     if not is_unit:
-        return not following and number["lead"] is not None and number["lead"] not in _PARTS
-    is_counted = number["amount"] == "1" or any(
-        word.endswith("s") and not word.endswith("ss") for word in following
-    )
-    return bool(number["time"]) or not (following and is_counted)
+        is_bare = not following and number["lead"] is not None and number["lead"] not in _PARTS
+        return "unit" if is_bare else None
+    is_plural = any(word.endswith("s") and not word.endswith("ss") for word in following)
+    may_count = following and number["gap"] == " " and (is_plural or number["amount"] == "1")
+    return "either" if may_count and not number["time"] else "unit"
 
 
 def names_unit(text: str, start: int, end: int) -> bool:
-    """Whether a long form reads as a unit does: it is plural, a rate or a time zone, or follows a number."""
-    return bool(_UNIT_NAME.search(text, start, end) or text[max(0, start - 2) : start].rstrip().isdigit())
+    """Whether a long form reads as a unit does: one plural word, a rate, a time zone, or after a number."""
+    return bool(_UNIT_NAME.search(text[start:end]) or text[max(0, start - 2) : start].rstrip().isdigit())
 
 
 def _is_time(before: str, acronym: str, after: str) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from spellout.text import english
@@ -15,7 +14,7 @@ from spellout.text.hashed_words import HashedWords
 from spellout.text.letters import ALPHABETIC
 from spellout.text.look_alikes import is_look_alike
 from spellout.text.phrase_table import PhraseTable
-from spellout.text.shouting import is_among_code, is_shouted_word
+from spellout.text.shouting import is_shouted_word
 from spellout.text.spans import AcronymSpan, Spans
 from spellout.text.texts import Texts
 
@@ -92,10 +91,7 @@ def settle_tokens(
             others += ((offset + start, offset + end, form) for start, end, form in _uses(text, unnoticed))
     if known.unnoticed:
         others += _known_forms(texts, words, tokens.spans, known)
-    spans = tokens.spans[is_simple].with_added(others)
-    rows = np.flatnonzero(is_among_code(texts, spans))
-    keywords = rows[spans[rows].whose(known.may_be_word)] if len(rows) else rows
-    return spans[np.delete(np.arange(len(spans)), keywords)] if len(keywords) else spans
+    return tokens.spans[is_simple].with_added(others)
 
 
 def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:

@@ -1,7 +1,8 @@
 """The ways in which authors define an acronym. A new way is one more row of a table here.
 
 A cue proposes a pair, and the letters decide (phrases.py). The weaker the cue, the closer they must match.
-A cue's words must be in cues.toml, since patterns are tried only beside those or punctuation (cued.py).
+A cue's words must be in cues.toml, since patterns are tried only beside those, punctuation or quotes
+(cued.py).
 The usual way, "service pack (SP)", is in brackets.py, since brackets vouch for short forms that would not be
 noticed elsewhere.
 """
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from spellout.text.alignment import budget
 from spellout.text.cues import any_of, words
-from spellout.text.phrases import INITIALS_ONLY, MARKS, MARKUP, NEAR_INITIALS, Phrase
+from spellout.text.phrases import INITIALS_ONLY, MARKS, MARKUP, NEAR_INITIALS, QUOTES, Phrase
 from spellout.text.shouting import is_shouted_word
 
 LOOK_BACK = 96
@@ -185,7 +186,7 @@ SHORT_FIRST = (
     ),
     Pattern(
         "SP\nservice pack",
-        r":{0,2} {0,2}\r?\n(?:\r?\n)?(?::? +|\t)?",
+        r":{0,2} {0,2}\r?\n(?:\r?\n)?:?(?: +|\t)?",
         _is_own_line,
         _CELL_END,
         fills_clause=True,
@@ -195,6 +196,11 @@ SHORT_FIRST = (
         '"SP" shall mean service pack',
         rf",? (?:{_AUXILIARIES}{any_of('means')}|{_NAMING})",
         _is_quoted_or_hinted,
+    ),
+    Pattern(
+        '"SP", wherever it is used, means service pack',
+        rf"(?<=[{QUOTES}])[^.;:\n]{{1,100}}?\s(?!pour){any_of('means')}",
+        _near_initials,
     ),
     Pattern(
         "RTO, or recovery time objective",

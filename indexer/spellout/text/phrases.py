@@ -9,7 +9,8 @@ from spellout.text.cues import any_of
 from spellout.text.letters import ALPHABETIC, fold
 from spellout.text.shouting import is_shouted_word
 
-MARKUP = "\"'“”„‘’‚«»‹›「」『』*_`"
+QUOTES = '"“”„«»「」『』'
+MARKUP = f"{QUOTES}'‘’‚‹›*_`"
 # Those around a form, as a regular expression. French puts a space inside its quotes.
 MARKS = f"(?:« | »|[{MARKUP}]){{0,3}}+"
 # The highest costs (see alignment.py) of a match by initials alone, and of one with an inner letter or two.
@@ -36,6 +37,8 @@ _OPENING = re.compile(rf"[ {MARKUP}]{{0,4}}({any_of('articles')}[ {MARKUP}]{{0,3
 _PREFIX = re.compile(r"(?<![\w-])(?!\d\d+-\Z)(?:(?:\d[\d,'′]{0,8}|[^\W\d]|[^\W\d]++(?=-\d))-){1,3}\Z")
 _CODE = re.compile(r"[_@#$%^]|://|\.[a-z]{2}|[a-z][,:][a-zA-Z]|/\S+/\S+-|/\Z|\b([dmy])\1/")
 _REMARK = re.compile(r"['’]s?|,|v?\d+(?:\.\d+)+|20\d\d")
+# A footnote's number that was raised on the page, as a PDF gives it.
+_FLATTENED_NOTE = re.compile(r" [^\W\d][a-z]{2,}+(\d\d?)\Z")
 _BETWEEN_WORDS = re.compile(r"[\s/,-]+")
 _NO_NOUNS = SMALL_WORDS | CLAUSE_WORDS | {""}
 _WRAPPED_LINE = 50
@@ -149,6 +152,8 @@ def _best_ending(acronym: str, phrase: str) -> Match | None:
         return None
     if not _is_remark(acronym, phrase[:end], phrase[end:].strip(), cost):
         end = len(phrase)
+    if acronym.isalpha() and (note := _FLATTENED_NOTE.search(phrase, 0, end)):
+        end = note.start(1)
     return Match(cost + rest_cost, end, 0) if _is_name(acronym, phrase[:end]) else None
 
 

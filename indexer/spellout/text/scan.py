@@ -10,6 +10,7 @@ from spellout.arrays import Ints
 from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import DefinitionSpan, find_definitions
 from spellout.text.hashed_words import HashedWords
+from spellout.text.keywords import find_keywords
 from spellout.text.mentions import NOTHING_KNOWN, Known, settle_tokens
 from spellout.text.readable import Readable, readable
 from spellout.text.spans import AcronymSpan, Spans
@@ -59,13 +60,17 @@ class Scans:
 
 def scan_all(originals: Iterable[str], known: Known = NOTHING_KNOWN) -> Scans:
     """Takes time linear in the texts. What is found in one does not depend on the others."""
-    readables = [*map(readable, originals)]
+    given = [*originals]
+    readables = [*map(readable, given)]
     texts = Texts([seen.text for seen in readables])
     words, tokens = HashedWords(texts), find_tokens(texts)
     definitions = find_definitions(texts, words, tokens.spans)
-    return Scans(
-        readables, texts, words, settle_tokens(texts, words, tokens, definitions, known), definitions
-    )
+    spans = settle_tokens(texts, words, tokens, definitions, known)
+    if keywords := [*find_keywords(given, readables, texts, spans, known.may_be_word)]:
+        starts = zip(texts.starts.tolist(), definitions, strict=False)
+        defining = [offset + d.short_start for offset, own in starts for d in own]
+        spans = spans[~np.isin(np.arange(len(spans)), keywords) | np.isin(spans.start, defining)]
+    return Scans(readables, texts, words, spans, definitions)
 
 
 def scan_each(items: Iterable[T], text_of: Callable[[T], str]) -> Iterator[tuple[T, Scan]]:

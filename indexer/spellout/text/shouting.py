@@ -7,12 +7,11 @@ import numpy as np
 
 from spellout.arrays import Mask
 from spellout.text.spans import Spans
-from spellout.text.texts import Texts
 
 MAX_TOKEN = 24
 
 # Longer words are known by their shape. Words that are more often acronyms (IT, US, AM, REST) are left out.
-_SHORT_WORDS = frozenset(
+SHORT_WORDS = frozenset(
     """
     ABOUT ABOVE ADD AFTER AGAIN AGREE ALL ALLOW ALSO ALTER AN AND ANY APPLY ARE AREA AS ASK AT AWAY BACK BAD
     BASE BE BEEN BEGIN BEING BELOW BEST BIG BOTH BUT BUY BY CALL CAN CARE CASE CAST CHECK CLICK CLOSE CODE
@@ -35,8 +34,6 @@ _SHORT_WORDS = frozenset(
 _PRONOUNCEABLE = re.compile(r"(?:[^AEIOUY]{0,3}[AEIOUY]{1,3})(?:[^AEIOUY]{1,4}[AEIOUY]{1,3})*[^AEIOUY]{0,4}")
 _CONSONANTS = re.compile(r"[B-DF-HJ-NP-TV-XZ0-9&/]+")
 _NEXT_WORD = re.compile(r"""[ \t,;:!?*=&'’"“”()-]{1,4}+(\w++)""")
-_FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
-_CODE_SIGN, _CAPITALS, _CODE_REACH = re.compile(r"[=*`]|;\s*$"), re.compile(r"\b[A-Z]{2,24}\b"), 80
 _JOINED = re.compile(r"[ ,:'’-]{1,2}(?:[AI] )?")
 
 
@@ -44,7 +41,7 @@ _JOINED = re.compile(r"[ ,:'’-]{1,2}(?:[AI] )?")
 def is_shouted_word(token: str) -> bool:
     """Whether a token looks like an ordinary word in capitals."""
     if len(token) <= 5:
-        return token in _SHORT_WORDS
+        return token in SHORT_WORDS
     return token.isalpha() and token.isupper() and (len(token) > 8 or bool(_PRONOUNCEABLE.fullmatch(token)))
 
 
@@ -63,20 +60,6 @@ def is_shouted(text: str, spans: Spans, words: Spans) -> Mask:
                 break
             shouted[row], start = True, spans.start[row]
     return shouted
-
-
-def is_among_code(texts: Texts, spans: Spans) -> Mask:
-    """Which stand in a fenced block, or are short words on a line with code's signs and another such word."""
-    text, is_among = texts.joined, np.zeros(len(spans), np.bool_)
-    for own, offset in zip(texts.each, texts.starts.tolist(), strict=False) if "```" in text else ():
-        for block in _FENCED.finditer(own):
-            is_among[slice(*spans.start.searchsorted((offset + block.start(), offset + block.end())))] = True
-    for row in np.flatnonzero(spans.whose(_SHORT_WORDS.__contains__)).tolist():
-        start, end = spans.start.item(row), spans.end.item(row)
-        before = text[max(0, start - _CODE_REACH) : start].rpartition("\n")[2]
-        line = before + " " + text[end : end + _CODE_REACH].partition("\n")[0]
-        is_among[row] |= bool(_CODE_SIGN.search(line)) and any(map(is_shouted_word, _CAPITALS.findall(line)))
-    return is_among
 
 
 def _end_of_shouting(text: str, word_end: int) -> int:

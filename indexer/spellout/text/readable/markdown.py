@@ -9,7 +9,7 @@ import pyromark
 from spellout.text.readable.edits import Edit
 
 _ADDRESS = r"(?:https?|mailto):[^\s<>|\[\]]{1,2000}+"
-_NOTE = r"(?:(?:[Nn]ote\ |fn\ ?)?\d{1,3}(?:(?:,\ ?|[-–])\d{1,3}){0,5}|[a-z])"
+_NOTE = r"(?:(?:[Nn]ote\ |fn\ ?)?\d{1,3}(?:(?:,\ ?|[-–])\d{1,3}){0,5}|[a-z]|[ivx]{2,4}|\w+\ needed)"
 _LABEL = r"[^\n<>|\[\]]{1,200}+"
 # By first character, since a pattern that starts with a literal is searched for much faster.
 _REFERENCE_MARKS = {
