@@ -13,6 +13,7 @@ from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.documents import create, load, stored
 from tests.support.reindexing import Notes, pairs, versions
 from tests.support.service import wait_until
+from tests.support.wiki import write_rows
 
 SERVICE_PACK = ["SP: service pack"]
 EVENT = PATCH_NOTE | {"@timestamp": "2024-05-01T12:00:00Z"}
@@ -245,6 +246,19 @@ def test_covering_does_the_same_from_outside(cluster, node, index_name, flags):
     written = cluster.write(f"{index_name}-2")
     assert (written["seen"], "spellout" in written) == ([1], not flags)
     assert "already set up" in cluster.run("setup", f"{index_name}-*", *flags).stdout
+
+
+def test_without_the_plugin_index_and_reindex_cover_a_rollover(cluster, node, index_name, tmp_path):
+    start_alias(node, index_name)
+    cluster.run("setup", index_name, "--no-plugin")
+    note = {"body": "The service pack (SP) is out. Install the SP."}
+
+    load(node, roll_over(node, index_name), {"theirs": note})
+    cluster.run("reindex", index_name)
+    roll_over(node, index_name)
+    cluster.run("index", index_name, write_rows(tmp_path / "rows.jsonl", [note | {"id": "ours"}]))
+
+    assert pairs(node, index_name) == {"theirs": SERVICE_PACK, "ours": SERVICE_PACK}
 
 
 @pytest.mark.parametrize("case", OF_RELEASE_2)

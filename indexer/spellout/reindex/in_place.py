@@ -19,6 +19,7 @@ from spellout.reindex.job import Job
 from spellout.reindex.rewriting import Rewrite, Rewriter
 from spellout.reindex.sources import Source, each_index, refresh, writable_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.covering import Covering
 from spellout.setup.mapping import mapped_object
 from spellout.setup.targets import Index
 
@@ -31,6 +32,8 @@ EVERYTHING: Selection = {None: {"match_all": {}}}
 
 def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
     """Reads every document, annotates those that may be stale, and writes those that are."""
+    if not dry_run:
+        Covering(job.engine, target, job.progress).cover()
     sources = {source.name: source for source in writable_sources(job.engine, target, job.progress)}
     job.prepare(list(sources.values()), to_write=not dry_run)
 

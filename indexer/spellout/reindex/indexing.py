@@ -18,6 +18,7 @@ from spellout.reindex import backlog, freshness
 from spellout.reindex.reading import in_batches
 from spellout.reindex.scratch import Spool, scratch_database
 from spellout.reindex.sources import refresh
+from spellout.setup.covering import Covering
 from spellout.setup.nodes import require_same_model
 from spellout.setup.record import Record
 from spellout.setup.refusals import require_supported
@@ -50,7 +51,7 @@ def index_documents(
     Different documents with one id are refused before any write, unless `keep_last`.
     `model` annotates only for an index that was set up without the plugin.
     """
-    destination, record = _destination(engine, index)
+    destination, record = _destination(engine, index, progress)
     sources = read_sources(paths, record.fields, on_unreadable=on_unreadable)
     annotator = None
     if not destination.own_pipeline:
@@ -80,9 +81,10 @@ def index_documents(
         return Loaded(indexed, len(spool) - indexed, _count_pending(engine, index))
 
 
-def _destination(engine: Engine, index: str) -> tuple[Index, Record]:
+def _destination(engine: Engine, index: str, progress: Progress) -> tuple[Index, Record]:
     if not is_single_name(index):
         raise InputError(f"Documents cannot be written to {index}; name one index, alias or data stream.")
+    Covering(engine, index, progress).cover()
     behind = find_indices(engine, index)
     destination = write_index(index, behind) if behind else None
     if not destination or not (record := destination.record):
