@@ -1,4 +1,4 @@
-"""Our fragments against those that the engine gives where a field has offsets."""
+"""Our fragments against those that the engine gives through the search filter."""
 
 import uuid
 
@@ -18,7 +18,7 @@ DOCUMENTS = {
 @pytest.fixture(scope="module")
 def wiki(node):
     name = f"test-{uuid.uuid4().hex[:12]}"
-    text = {"type": "text", "term_vector": "with_positions_offsets"}
+    text = {"type": "text"}
     node.call("PUT", f"/{name}", {"mappings": {"properties": {"title": text, "body": text}}})
     Cluster(node).run("setup", name, "--expand")
     node.bulk(name, DOCUMENTS, refresh="true")
@@ -27,14 +27,10 @@ def wiki(node):
 
 
 @pytest.mark.parametrize(
-    "text", ["reboot service pack", "multi-factor authentication", "token factor", "KPI"]
+    "text", ["reboot service pack", "multi-factor authentication", "token factor", "kpi"]
 )
 def test_the_fragments_are_the_engines(node, wiki, text):
     query = {"multi_match": {"query": text, "fields": ["title", "body"]}}
     asked = {"query": query, "highlight": {"fields": {"title": {}, "body": {}}}}
     [hit] = node.call("POST", f"/{wiki}/_search", asked)["hits"]["hits"]
-    # Offsets may not go backwards, so the engine marks no text for a meaning's later words.
-    seen = {
-        field: [part.replace("<em></em>", "") for part in parts] for field, parts in hit["highlight"].items()
-    }
-    assert highlight(text, hit["_source"], escape=False) == seen
+    assert highlight(text, hit["_source"], escape=False) == hit["highlight"]

@@ -19,6 +19,10 @@ def test_the_acronym_and_the_other_words_are_marked_and_the_text_is_escaped():
     assert found == {"body": ["&lt;b&gt;<em>Install</em>&lt;/b&gt; the <em>SPs</em>"]}
 
 
+def test_a_part_of_a_meaning_does_not_mark_its_acronym():
+    assert highlight("service desk", source("Install the SP", [12])) == {}
+
+
 def test_mentions_beyond_the_stored_ones_are_marked():
     found = highlight("service pack", source("SP " * 7, [0, 3, 6, 9, 12]), pre_tag="[", post_tag="]")
     assert found == {"body": [" ".join(["[SP]"] * 7)]}
@@ -65,7 +69,10 @@ def test_fragments_are_short_pieces_of_the_text_that_hold_every_mark(pieces, siz
 
 
 def test_later_look_alikes_are_not_marked():
-    annotation = {"pairs": ["PM: product manager"], "mentions": [{"pair": 0, "field": "body", "starts": [0]}]}
+    annotation = source("", [0])["spellout"] | {
+        "meanings": ["product manager"],
+        "pairs": ["PM: product manager"],
+    }
     hit = {"body": "PM at 3 PM, see PM-12, ask a PM", "spellout": annotation}
     assert highlight("product manager", hit, pre_tag="[", post_tag="]") == {
         "body": ["[PM] at 3 PM, see PM-12, ask a [PM]"]

@@ -96,15 +96,19 @@ class _Glossary:
             yield from sorted(senses, key=lambda n: -written[n])[:MAX_MEANINGS_OF_UNUSED]
 
     def _keys_of_acronym(self, sense: int) -> Iterator[str]:
-        """An everyday word counts only in capitals, and so does a plural like "CAs" or "ITs"."""
-        inventory, acronym = self._inventory, self._senses[sense].acronym
-        is_word = inventory.known.is_word(acronym) or (
-            self._facts.word_likeness[sense] >= 0.5 and acronym.lower() not in inventory.known.lower_case
+        """An everyday word counts only in capitals, and so does a plural like "CAs" or "ITs".
+
+        No dictionary has "vs" or "oops", so two letters, or a plural, need the documents or a curator behind them.
+        """
+        known, acronym = self._inventory.known, self._senses[sense].acronym
+        is_unproven = not self._is_approved[sense] and acronym.lower() not in known.lower_case
+        is_word = known.is_word(acronym) or (
+            is_unproven and (self._facts.word_likeness[sense] >= 0.5 or len(acronym) <= 2)
         )
-        needs_capitals = is_word and is_one_token(acronym)
         many = plural(acronym) if acronym.islower() else f"{acronym}s"
-        is_taken = inventory.known.is_word(many) or many.upper() in inventory.known.acronyms
-        if needs_capitals:
+        is_unused = is_unproven and not self._facts.with_acronym[sense]
+        is_taken = is_unused or known.is_word(many) or many.upper() in known.acronyms
+        if is_word and is_one_token(acronym):
             yield from map(kept_key_of, (acronym, acronym.upper(), many))
         else:
             yield from (key_of(acronym), kept_key_of(many) if is_taken else key_of(many))

@@ -33,9 +33,10 @@ _UNSAFE = re.compile(r"[\\\[\]{}]|(?:[-!:]|NOT)\s*\(", re.ASCII)
 _TRAILING_STAR = re.compile(r'[^\s*?"()](\*)\s*$', re.ASCII)
 _SYNTAX = {
     kind: re.compile(
-        r'(?:(?<![^\s(+|])[-!]|\bNOT\s|[^\s()":]+:)\s*(?:"[^"]*"|[^\s"]+)'  # negated, or on another field
-        r'|(?:"[^"]*"|[^\s()"]+)[~^][^\s"]*'  # fuzzy or boosted
-        rf'|[^\s()"]*[{wildcards}][^\s()"]*'
+        # Negated, or on another field. The look-behinds keep a long token from being tried at each letter.
+        r'(?:(?<![^\s(+|])[-!]|\bNOT\b|(?<![^\s()":])[^\s()":]++\s*:)\s*(?:"[^"]*"|[^\s"]+)'
+        r'|(?:"[^"]*"|(?<![^\s()"])[^\s()"]+)[~^][^\s"]*'  # fuzzy or boosted
+        rf'|(?<![^\s()"])[^\s()"]*[{wildcards}][^\s()"]*'
         r'|\b(?:AND|OR)\b|&&|[+|()"]',
         re.ASCII,
     )

@@ -50,8 +50,8 @@ class _Walk:
         if kind == "nested" and mode == "filter":
             return self._nested(query)
         if kind == "nested" and mode == "without":
-            # Engines refuse two inner hits of one name.
-            body = {name: value for name, value in body.items() if name != "inner_hits"}
+            # Engines refuse two inner hits of one name, and keep only the last query of one name.
+            body = {name: value for name, value in body.items() if name not in ("inner_hits", "_name")}
         inner = {
             name: self.through(body[name], mode) for name in _INNER_QUERIES.get(kind, ()) if name in body
         }
