@@ -80,7 +80,7 @@ def size(work: Workload) -> Iterator[Row]:
 
 
 def expand(work: Workload) -> Iterator[Row]:
-    """What `setup --expand` costs beyond `setup`."""
+    """`--expand` changes only searches, so the targets leave room for noise and no more."""
     indices, rival = (EXPANDED, ANNOTATED), "without `--expand`"
     for documents in (work.sample, work.passages):
         _load(work, EXPANDED, documents)  # Warms up the node's compiler.
@@ -89,10 +89,11 @@ def expand(work: Workload) -> Iterator[Row]:
         both = [Spent(*map(median, zip(*side, strict=True))) for side in zip(*runs, strict=True)]
         name, size = f"`--expand`, {documents.name}", documents.megabytes
         speeds = (documents.count / spent.seconds for spent in both)
-        yield Row(f"{name}: `_bulk`", "docs/s", *speeds, rival, at_least=0.85)
+        yield Row(f"{name}: `_bulk`", "docs/s", *speeds, rival, at_least=0.95)
         yield Row(f"{name}: node's CPU", "s/MB", *(spent.node / size for spent in both), rival)
         yield Row(f"{name}: annotator's CPU", "s/MB", *(spent.annotator / size for spent in both), rival)
-        yield Row(f"{name}: index size", "MB", *(_merged_megabytes(work.node, i) for i in indices), rival)
+        sizes = (_merged_megabytes(work.node, index) for index in indices)
+        yield Row(f"{name}: index size", "MB", *sizes, rival, at_most=1.01)
 
 
 def _load(work: Workload, index: str, documents: Documents, clients: int = 1) -> Spent:

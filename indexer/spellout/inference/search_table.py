@@ -98,7 +98,7 @@ class _Glossary:
     def _keys_of_acronym(self, sense: int) -> Iterator[str]:
         """An everyday word counts only in capitals, and so does a plural like "CAs" or "ITs".
 
-        No dictionary has "vs" or "oops", so two letters, or a plural, need the documents or a curator behind them.
+        So do two letters ("vs") and a plural ("oops"), unless the documents or a curator speak for them.
         """
         known, acronym = self._inventory.known, self._senses[sense].acronym
         is_unproven = not self._is_approved[sense] and acronym.lower() not in known.lower_case
