@@ -109,6 +109,7 @@ class Candidate:
     score: float
     features: dict[str, float]
     shared_words: list[str]
+    proposed_by: str | None = None
 
 
 @dataclass(slots=True)

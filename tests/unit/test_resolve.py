@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout import Annotator, InputError
+from spellout import Annotator, Document, InputError, learn
 from spellout.model.decisions import Decision
 from tests.support.wiki import WIKI
 
@@ -25,6 +25,8 @@ def candidates(annotator, text, **options):
         ("Install the SP and reboot", "Install the SP (service pack) and reboot"),
         ("😀 upload to the sp library", "😀 upload to the sp (SharePoint) library"),
         ("our kpis?", "our kpis (key performance indicator)?"),
+        ("Sp install and reboot", "Sp (service pack) install and reboot"),
+        ("install and reboot for Sp Jones", "install and reboot for Sp Jones"),
         ("who is it for", "who is it for"),
         ("see sp.example.com", "see sp.example.com"),
         ("", ""),
@@ -76,6 +78,14 @@ def test_a_learned_meaning_is_cited_only_when_asked(annotator):
     assert citation.title == page["title"] == "Quarterly goals"
     assert citation.sentence == "Each goal has a key performance indicator (KPI)."
     assert candidates(annotator, "vpn", cite=True)["virtual private network"].defined_in is None
+
+
+def test_a_meaning_with_commas_or_an_ampersand_is_cited(tmp_path):
+    sentences = {"ZQB": "We zip, queue, and bind (ZQB) mail.", "WV&K": "Wages, Vans & Keys (WV&K) is here."}
+    learn([Document(acronym, {"body": sentence}) for acronym, sentence in sentences.items()], tmp_path)
+    for acronym, sentence in sentences.items():
+        (reading,) = candidates(Annotator.load(tmp_path), acronym, cite=True).values()
+        assert reading.defined_in.sentence == sentence
 
 
 def test_a_model_without_its_evidence_still_answers(wiki_model, tmp_path):

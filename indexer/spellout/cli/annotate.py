@@ -104,6 +104,6 @@ def _described(explanation: Explanation) -> Iterator[str]:
             f"  {c.meaning:{width}}  {c.source:8}  {c.score:6.2f}  {c.features['definitions']:7.0f}  "
             f"{c.features['public_popularity']:6.2f}  {c.features['context_similarity']:7.2f}  "
             f"{', '.join(c.shared_words)}"
-        ).rstrip()
+        ).rstrip() + (f" (proposed by {c.proposed_by})" if c.proposed_by else "")
     if more := len(explanation.candidates) - len(shown):
         yield f"  and {more} more, which --json shows"

@@ -48,6 +48,7 @@ def list_entries(
         for entry in entries:
             share = f"{entry.share:.0%}" if entry.share and entry.state != "rejected" else "-"
             meaning = entry.meaning or "(every meaning)"
+            meaning += f" (proposed by {entry.proposed_by})" if entry.state == "proposed" else ""
             print(f"{entry.acronym:<{width}}  {entry.state:<8}  {share:>5}  {entry.documents:>9,}  {meaning}")
 
 

@@ -55,6 +55,26 @@ def learn(
     force: Annotated[
         bool, typer.Option("--force", help="Use the new model even if it lacks much of the present one.")
     ] = False,
+    ask: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL",
+            help="Send sentences to this OpenAI-compatible endpoint, for meanings that no document gives. "
+            "Its key goes in SPELLOUT_ASK_KEY.",
+        ),
+    ] = None,
+    ask_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --ask: the language model's name there.")
+    ] = None,
+    ask_limit: Annotated[
+        int, typer.Option(metavar="N", min=0, help="With --ask: most acronyms to ask about, after the test.")
+    ] = 500,
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="With --ask: allow plain HTTP beyond this machine.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --ask: print the questions, and send and save nothing.")
+    ] = False,
 ) -> None:
     """Learn what the acronyms in documents mean, with no labels.
 
@@ -62,8 +82,15 @@ def learn(
     lacks much of what it resolves is kept aside. The first `learn --index` needs --query or --all-readable.
     The folder remembers those, --fields, --section-field and --thread-field until they are given again.
     """
-    from spellout.learning.learn import learn
+    from spellout.learning.asking.endpoint import Endpoint
+    from spellout.learning.asking.interview import Ask
+    from spellout.learning.learn import learn, plan_interview
 
+    asking = None
+    if ask and ask_model:
+        asking = Ask(Endpoint(ask, ask_model, allow_http=allow_http), ask_limit)
+    elif ask or ask_model or allow_http or dry_run:
+        raise InputError("Asking a language model takes two options; give --ask URL and --ask-model NAME.")
     progress, unreadable = ConsoleProgress(), Unreadable()
     folder = model or options.DEFAULT_MODEL
     readable = readable_for(folder, index, query, all_readable, progress) if index else None
@@ -102,7 +129,13 @@ def learn(
         section_field=section_field,
         thread_field=thread_field,
     )
-    summary = learn(corpus, folder, settings, readable=readable, force=force, progress=progress)
+    if asking and dry_run:
+        interview = plan_interview(corpus, folder, settings, asking, progress)
+        for question in (*interview.test, *interview.questions):
+            print(question.text)
+        unreadable.exit_if_any()
+        return
+    summary = learn(corpus, folder, settings, readable=readable, force=force, ask=asking, progress=progress)
     _remember_options(command, folder)
     print(
         f"Learned {summary.meanings:,} meanings of {summary.acronyms:,} acronyms from {summary.documents:,} "

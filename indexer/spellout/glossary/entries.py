@@ -39,6 +39,8 @@ class GlossaryEntry:
     url: str = ""
     always: bool = False
     section: str = ""
+    # The language model that proposed it.
+    proposed_by: str | None = None
 
 
 class Glossary:
@@ -46,6 +48,7 @@ class Glossary:
 
     def __init__(self, annotator: Annotator) -> None:
         pipeline = annotator.pipeline
+        self._model = pipeline.model
         self.lexicon, facts = pipeline.model.lexicon, pipeline.model.lexicon.facts
         priors = pipeline.inventory.features["prior"][: len(self.lexicon.senses)]
         self.shares = np.exp(priors.astype(float)).round(3)
@@ -92,6 +95,10 @@ class Glossary:
     def _learned(self, number: int) -> GlossaryEntry:
         sense, facts = self.lexicon.senses[number], self.lexicon.facts
         found: State = "learned" if self.is_attested[number] else "guessed"
+        # A proposal's popularity is its language model's precision in the test.
+        certainty = (
+            facts.public_popularity[number] if sense.source == "proposed" else self.certainties[number]
+        )
         return GlossaryEntry(
             sense.acronym,
             sense.meaning,
@@ -100,10 +107,11 @@ class Glossary:
             float(self.shares[number]),
             int(facts.with_acronym[number]),
             int(facts.definitions[number]),
-            float(self.certainties[number]),
+            round(float(certainty), 3),
             list(sense.common_variants),
             self.lexicon.context_words(number)[:_CONTEXT_WORDS],
             sense.meaning,
+            proposed_by=self._model.proposer_of(sense.source),
         )
 
 

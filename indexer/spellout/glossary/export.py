@@ -19,6 +19,7 @@ CSV_COLUMNS = (
     "always",
     "section",
     "replaces",
+    "proposed_by",
 )
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from spellout.inference.inventory import Inventory
 from spellout.inference.pipeline import Batch, Pipeline
 from spellout.records import Candidate, Document, Explanation
 
@@ -21,7 +20,7 @@ def explain(pipeline: Pipeline, document: Document) -> list[Explanation]:
             answers.source[n],
             answers.reason[n],
             spans=[],
-            candidates=_candidates(ranked, n, answers.sense[n], pipeline.inventory),
+            candidates=_candidates(ranked, n, answers.sense[n], pipeline),
         )
         for n, acronym in enumerate(batch.mentions.questions.acronym)
     ]
@@ -31,9 +30,9 @@ def explain(pipeline: Pipeline, document: Document) -> list[Explanation]:
     return explanations
 
 
-def _candidates(batch: Batch, question: int, chosen: int | None, inventory: Inventory) -> list[Candidate]:
+def _candidates(batch: Batch, question: int, chosen: int | None, pipeline: Pipeline) -> list[Candidate]:
     """The chosen sense first, then the others by score."""
-    candidates, scores = batch.candidates, batch.scores.score
+    candidates, scores, inventory = batch.candidates, batch.scores.score, pipeline.inventory
     rows = np.flatnonzero(candidates.asked[candidates.question] == question)
     rows = rows[np.lexsort((-scores[rows], candidates.sense[rows] != chosen))]
     lexicon, terms = inventory.lexicon, set(inventory.word_tables.terms(batch.words.hashes).tolist())
@@ -44,6 +43,7 @@ def _candidates(batch: Batch, question: int, chosen: int | None, inventory: Inve
             score=round(float(scores[row]), 3),
             features={name: round(float(values[row]), 3) for name, values in candidates.features.items()},
             shared_words=lexicon.context_words(sense, terms)[:_SHARED_WORDS],
+            proposed_by=pipeline.model.proposer_of(lexicon.senses[sense].source),
         )
         for row, sense in zip(rows.tolist(), candidates.sense[rows].tolist(), strict=True)
     ]

@@ -38,7 +38,7 @@ class Resolver:
                 continue
             if named := list(self._written_out(span, section)):
                 written_out, reach = [*written_out, *named], span.end
-            elif form := _as_written(text[span.start : span.end], span.swaps[0].acronym):
+            elif form := _as_written(text, span):
                 in_capitals, reach = in_capitals[: span.start] + form + in_capitals[span.end :], span.end
         batch = self._pipeline.run([Document("", {"body": in_capitals}, section)], score_all=True)
         (annotation,) = annotations(batch)
@@ -95,7 +95,7 @@ class Resolver:
         ):
             source = source if source == "document" else "glossary"
             return Reading(meaning, chance, source, decision.description, decision.url)
-        return Reading(meaning, chance, source)
+        return Reading(meaning, chance, source, proposed_by=self._pipeline.model.proposer_of(source))
 
     def cited(self, acronym: str, readings: list[Reading]) -> list[Reading]:
         senses = (self._lexicon.sense_for(acronym, reading.meaning) for reading in readings)
@@ -115,7 +115,11 @@ class Resolver:
         return found
 
 
-def _as_written(typed: str, acronym: str) -> str | None:
+def _as_written(text: str, span: Span) -> str | None:
     """As an author would: KPIs for "kpis". Always of the same length, so that offsets hold."""
+    typed, acronym = text[span.start : span.end], span.swaps[0].acronym
+    # One capital makes a name, as in "Mr Jones", unless it is the only one that a phone put at the start.
+    if typed.istitle() and text != text.capitalize():
+        return None
     forms = (acronym, f"{acronym}s")
     return next((form for form in forms if len(form) == len(typed) and form.lower() == typed.lower()), None)

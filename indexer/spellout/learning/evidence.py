@@ -14,6 +14,7 @@ from spellout.model.lexicon import Lexicon
 from spellout.model.model import Model
 from spellout.progress import Progress
 from spellout.records import Document, Mention
+from spellout.text.words import BREAK
 
 UNRESOLVED_USES = 5
 USES_PER_MEANING = 3
@@ -83,7 +84,7 @@ def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence
         own = slice(*weights.indptr[group : group + 2])
         if sense.acronym not in lexicon.usage or own.start == own.stop:
             continue
-        words = "|".join(r"\W+".join(map(re.escape, s.split())) for s in sorted(sense.spellings)[::-1])
+        words = "|".join(map(_pattern, sorted(sense.spellings)[::-1]))
         spelling = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
         best_first = sorted(zip(-weights.data[own], weights.indices[own], strict=True))
         for _, number in islice(best_first, LONG_FORMS_PER_MEANING):
@@ -91,6 +92,12 @@ def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence
             defined = (d.long_start for d in page.definition_spans if d.acronym == sense.acronym)
             if match := spelling.search(page.text, next(defined, 0)) or spelling.search(page.text):
                 yield sense.acronym, _sentence(page, *match.span(), sense.meaning)
+
+
+def _pattern(spelling: str) -> str:
+    """A spelling has BREAK for a comma, and "and" for an ampersand."""
+    words = [re.escape(word) for word in spelling.split() if word not in (BREAK, "and")]
+    return r"\W+(?:and\W+)?".join(words) or re.escape(spelling)
 
 
 def _sentence(page: Page, start: int, end: int, meaning: str | None) -> Sentence:

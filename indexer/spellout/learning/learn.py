@@ -7,6 +7,9 @@ from pathlib import Path
 
 from spellout.corpus.base import Corpus
 from spellout.errors import InputError
+from spellout.learning.asking.answers import read_transcripts
+from spellout.learning.asking.interview import Ask, Interview
+from spellout.learning.asking.proposals import with_proposals
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
 from spellout.learning.crossfit import TrainingSet, cross_fit
@@ -69,16 +72,22 @@ def learn(
     *,
     readable: model_folder.Readable | None = None,
     force: bool = False,
+    ask: Ask | None = None,
     progress: Progress = SILENT,
 ) -> Summary:
     """Holds the sample in memory, about twelve bytes for each of its characters, however large the corpus.
 
-    `readable` is kept in the folder for the next time. `force` overrides the gate.
+    `readable` is kept in the folder for the next time. `force` overrides the gate. Without `ask` no language
+    model is called, but the answers that the folder has kept are used.
     """
     model_folder.check_writable(folder)
+    read_transcripts(folder)  # A damaged file is refused before the long read.
     fitted = fit(corpus, settings or Settings(), progress)
     documents, model = fitted.documents, fitted.model
     evidence = gather_evidence(fitted.mined, model, progress)
+    if ask:
+        Interview(ask, folder, model.lexicon, evidence, progress).hold()
+    model = with_proposals(model, evidence, read_transcripts(folder))
     with progress.step("Saving"):
         model_id = promote(model, folder, evidence, readable, force=force)
     lexicon = model.lexicon
@@ -93,6 +102,15 @@ def learn(
             "ranker, so fixed weights decide; learn again when you have more."
         )
     return summary
+
+
+def plan_interview(
+    corpus: Corpus, folder: Path, settings: Settings, ask: Ask, progress: Progress
+) -> Interview:
+    """What `learn` would ask. It sends nothing and saves nothing."""
+    fitted = fit(corpus, settings, progress)
+    evidence = gather_evidence(fitted.mined, fitted.model, progress)
+    return Interview(ask, folder, fitted.model.lexicon, evidence, progress)
 
 
 def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fitted:

@@ -15,7 +15,7 @@ from spellout.model.model import Model
 from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
 
-_PLAIN_ATTRIBUTES = ("fields", "section_field", "thread_field", "languages")
+_PLAIN_ATTRIBUTES = ("fields", "section_field", "thread_field", "languages", "proposed_by")
 
 
 def write_model(model: Model, folder: Path) -> None:

@@ -98,7 +98,9 @@ def _opened(annotator: Annotator) -> tuple[Glossary, Finder]:
 def _readings(glossary: Glossary, acronym: str) -> list[Reading]:
     """With no context, a meaning's probability is its share of the acronym's uses."""
     return [
-        Reading(e.meaning, e.share, "glossary" if e.is_decided else e.source, e.description, e.url)
+        Reading(e.meaning, e.share, "glossary", e.description, e.url)
+        if e.is_decided
+        else Reading(e.meaning, e.share, e.source, proposed_by=e.proposed_by)
         for e in sorted(glossary.entries(acronym), key=lambda entry: entry.state != "approved")
         if e.state not in ("draft", "rejected", "guessed")
     ]
