@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from spellout.cli.reading import Unreadable
+from spellout.cli.console import Unreadable
 from spellout.corpus import opening
 from spellout.corpus.files import read_documents, read_sources
 from spellout.corpus.table_rows import csv_rows

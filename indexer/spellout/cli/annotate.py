@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress
-from spellout.cli.reading import Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.progress import SILENT
 from spellout.records import DEFAULT_FIELDS, Explanation
 

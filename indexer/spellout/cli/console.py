@@ -1,10 +1,11 @@
-"""Progress and notes on stderr: bars on a terminal, plain lines in a log."""
+"""Progress, notes and warnings on stderr: bars on a terminal, plain lines in a log."""
 
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from spellout.errors import InputError
 from spellout.progress import Advance, Progress
 
 SECONDS_BETWEEN_LOG_LINES = 10
@@ -57,3 +58,23 @@ def _log_lines(description: str, total: int | None) -> Iterator[Advance]:
 
     yield advance
     log()
+
+
+class Unreadable:
+    """Reports each unreadable file once, however many passes meet it, and lets the command go on."""
+
+    def __init__(self) -> None:
+        self._reported: set[str] = set()
+
+    def __call__(self, error: InputError) -> None:
+        if str(error) not in self._reported:
+            self._reported.add(str(error))
+            print(f"Warning: {error}", file=sys.stderr)
+
+    def exit_if_any(self) -> None:
+        if count := len(self._reported):
+            files = "1 file" if count == 1 else f"{count:,} files"
+            raise InputError(
+                f"{files} could not be read to the end, and all others were; "
+                "mend or remove what is named above and run the command again."
+            )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.cli.search import harmless
 from spellout.errors import EngineError
 
@@ -32,7 +32,6 @@ def demo(
     The first run downloads OpenSearch. Each run replaces the demo's own index (spellout-demo) and model
     (under SPELLOUT_HOME), and uses no other. The node keeps running until `spellout local stop`.
     """
-    from spellout.cli.reading import Unreadable
     from spellout.demo.searches import WIKI_SEARCHES, compare, matching, telling_searches
     from spellout.demo.stage import INDEX, set_stage
     from spellout.records import DEFAULT_FIELDS

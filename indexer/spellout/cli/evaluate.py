@@ -8,8 +8,7 @@ from typing import Annotated
 import typer
 
 from spellout.cli import learning, options
-from spellout.cli.console import ConsoleProgress
-from spellout.cli.reading import Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.cli.search import harmless
 from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice

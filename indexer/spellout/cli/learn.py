@@ -12,8 +12,7 @@ import typer
 
 from spellout.atomic import replacing
 from spellout.cli import learning, options
-from spellout.cli.console import ConsoleProgress
-from spellout.cli.reading import Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.errors import InputError, SpelloutError
 from spellout.learning.context_choice import ContextChoice
 from spellout.progress import Progress

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spellout.cli import options
-from spellout.cli.reading import Unreadable
+from spellout.cli.console import Unreadable
 from spellout.errors import InputError
 from spellout.learning.context_choice import ContextChoice, ContextKind, Doc2VecVariant
 from spellout.progress import Progress

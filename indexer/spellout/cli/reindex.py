@@ -8,7 +8,7 @@ import typer
 
 from spellout.cli import options
 from spellout.cli.annotate import MinConfidence
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.cli.search import harmless
 from spellout.errors import EngineError, InputError
 
@@ -37,7 +37,6 @@ def index_files(
     The pipeline annotates them. On an index set up with --no-plugin this command does, with --model.
     """
     from spellout.cli.connecting import engine_for
-    from spellout.cli.reading import Unreadable
     from spellout.reindex.indexing import index_documents
 
     progress, unreadable = ConsoleProgress(), Unreadable()

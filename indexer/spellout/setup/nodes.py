@@ -155,5 +155,6 @@ def require_same_model(engine: Engine, model_id: str) -> bool:
             return theirs is not None
     raise OtherModelError(
         f"The cluster's annotator has the model {theirs} and this command has {model_id}; "
-        "give this command the --model and --min-confidence of the annotator, from the same release."
+        "give this command the --model and --min-confidence of `spellout run` or `spellout serve`, "
+        "from the same release."
     )
