@@ -1,20 +1,22 @@
 """Each panel's aggregation, taken from the exported file, on documents that went through the pipeline."""
 
+import re
+
 import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.main import app
 from spellout.errors import InputError
-from spellout.inference.annotator import Annotator
-from tests.support.saved_objects import MISSING, aggregations, dashboards, of_type, parse
+from tests.support.saved_objects import MISSING, charts, dashboards, parse
 from tests.support.wiki import write_rows
 
-RISING = "Unresolved acronyms that are new or rising in this period"
+RISING = "New or rising in the chosen period"
 DOCUMENTS = {
-    "1": {"team": "ops", "date": "2024-05-01", "body": "Install the service pack (SP) and watch the KPI."},
+    "1": {"team": "ops", "date": "2023-05-01", "body": "Install the service pack (SP) and watch the KPI."},
     "2": {"team": "ops", "date": "2025-05-01", "body": "The service pack (SP) breaks the ZQXJ job."},
-    "3": {"team": "web", "date": "2025-06-01", "body": "Our SharePoint (SP) site."},
+    "3": {"body": "Our SharePoint (SP) site takes a UINT32 and gives an HRESULT."},
     "4": {"team": "web", "date": "2025-07-01", "body": "Ask sales and planning (S&P) for it."},
+    "5": {"team": "web", "date": "2025-07-01", "body": "The service pack needs no acronym."},
 }
 
 
@@ -27,11 +29,15 @@ def index(node, index_name):
     return index_name
 
 
-def run(node, index, levels, **more):
+def run(node, chart, *filters):
     body = {}
-    for level in reversed(levels):
+    for level in reversed(chart.levels):
         body = {"aggs": {"level": level | body}}
-    return counts(node.call("POST", f"/{index}/_search", {"size": 0, **body, **more})["aggregations"])
+    # The panels' queries mean the same in Lucene's syntax, once its operators are in capitals.
+    text = re.sub(r"\b(and|not)\b", lambda word: word[0].upper(), chart.query) or "*:*"
+    query = {"bool": {"filter": [{"query_string": {"query": text}}, *filters]}}
+    answer = node.call("POST", f"/{chart.index}/_search", {"size": 0, "query": query, **body})
+    return counts(answer["aggregations"]) if body else answer["hits"]["total"]["value"]
 
 
 def counts(parent):
@@ -43,35 +49,24 @@ def counts(parent):
 
 
 @pytest.mark.parametrize("program", ["kibana", "opensearch"])
-def test_every_panel_counts_the_right_documents(node, index, wiki_model, program):
+def test_every_panel_counts_the_right_documents(node, index, program):
     options = ["--time-field", "date", "--by", "team", "--split", "SP", "--split", "S&P", "--url", node.url]
     objects = parse(dashboards("export", index, "--for", program, *options).stdout)
-    [view] = of_type(objects, "index-pattern")
-    found = {
-        title: run(node, view["attributes"]["title"], levels)
-        for title, levels in aggregations(objects).items()
-    }
-
-    split = {"SP: service pack": 2, "SP: SharePoint": 1}
-    meanings = split | {"KPI: key performance indicator": 1, "S&P: sales and planning": 1}
-    once = {"KPI": 1, "ZQXJ": 1}
-    assert found == {
-        "Top acronyms": {"SP": 3, "S&P": 1} | once,
-        "Top meanings": meanings,
-        "Unresolved acronyms to define next": {"ZQXJ": 1},
-        "What SP means": split,
-        "What S&P means": {"S&P: sales and planning": 1},
-        "Top acronyms over time": {
-            "SP": {"2024": 1, "2025": 2},
-            "KPI": {"2024": 1},
-            "ZQXJ": {"2025": 1},
-            "S&P": {"2025": 1},
-        },
+    once = {"SP: SharePoint": 1, "KPI: key performance indicator": 1, "S&P: sales and planning": 1}
+    assert {title: run(node, chart) for title, chart in charts(objects).items()} == {
+        "Documents annotated": 5,
+        "With every acronym resolved": 2,
+        "With one left unresolved": 2,
+        "Waiting for the annotator": 0,
+        "Never annotated": 1,
+        "Most written acronyms, with their meanings": {"SP: service pack": 2} | once,
+        "Who uses them, by team.keyword": {"ops": 2, "web": 1},
+        "Their documents": 4,
+        "Their documents over the chosen period": {"2023": 1, "2024": 0, "2025": 2},
+        "What SP means": {"SP: service pack": {"ops": 2}, "SP: SharePoint": {MISSING: 1}},
+        "What S&P means": {"S&P: sales and planning": {"web": 1}},
+        "Most often unresolved": {"ZQXJ": 1},
         RISING: {},
-        "Top acronyms by team.keyword": {"ops": {"SP": 2} | once, "web": {"SP": 1, "S&P": 1}},
-        "How acronyms split: the 500 most used meanings, by acronym": meanings,
-        "Coverage by status (missing: not annotated)": {"~spellout_ok": 4, MISSING: 1},
-        "Coverage by model": {f"~{Annotator.load(wiki_model).model_id}": 4, MISSING: 1},
     }
 
 
@@ -83,7 +78,7 @@ def test_an_acronym_that_is_new_in_the_period_is_shown_and_a_steady_one_is_not(n
     node.bulk(index, old | new | steady, refresh="true")
     objects = parse(dashboards("export", index, "--for", program, "--time-field", "date").stdout)
     period = {"range": {"date": {"gte": "2026-01-01"}}}
-    assert run(node, index, aggregations(objects)[RISING], query=period) == {"VWKQ": 4}
+    assert run(node, charts(objects)[RISING], period) == {"VWKQ": 4}
 
 
 def test_the_models_section_field_gets_a_panel(node, index, tmp_path):
@@ -100,7 +95,7 @@ def test_the_models_section_field_gets_a_panel(node, index, tmp_path):
     ]
     assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     objects = parse(dashboards("export", index, "--model", tmp_path / "m", "--url", node.url).stdout)
-    assert run(node, index, aggregations(objects)["Top acronyms by team.keyword"])["web"]["S&P"] == 1
+    assert run(node, charts(objects)["Who uses them, by team.keyword"]) == {"ops": 2, "web": 1}
 
 
 def test_a_field_on_which_a_panel_would_fail_is_refused(node, index):

@@ -1,6 +1,7 @@
 """Exported dashboards, read the way that Kibana and OpenSearch Dashboards read them."""
 
 import json
+from typing import NamedTuple
 
 from typer.testing import CliRunner
 
@@ -29,54 +30,68 @@ def panels(objects):
     ]
 
 
-def aggregations(objects):
-    """For each panel's title, its bucket aggregations, outermost first."""
+class Chart(NamedTuple):
+    """What a panel asks the engine. `levels` are its bucket aggregations, outermost first."""
+
+    index: str
+    time_field: str | None
+    query: str
+    levels: list
+
+
+def charts(objects):
+    """By title, for the panels that count or list documents."""
+    views = {view["id"]: view["attributes"] for view in of_type(objects, "index-pattern")}
+
+    def chart(owner, source, levels):
+        view = views[owner["references"][0]["id"]]
+        return Chart(view["title"], view.get("timeFieldName"), source["query"]["query"], levels)
+
     found = {}
     for panel in panels(objects):
         if panel.get("type") == "lens":
-            state = panel["embeddableConfig"]["attributes"]["state"]
-            [layer] = state["datasourceStates"]["formBased"]["layers"].values()
+            lens = panel["embeddableConfig"]["attributes"]
+            [layer] = lens["state"]["datasourceStates"]["formBased"]["layers"].values()
             columns = [layer["columns"][id] for id in layer["columnOrder"]]
-            found[panel["title"]] = [_from_lens(column, layer) for column in columns if column["isBucketed"]]
-    for saved in of_type(objects, "visualization"):
-        state = json.loads(saved["attributes"]["visState"])
-        found[state["title"]] = [
-            _from_classic(agg, state) for agg in state["aggs"] if agg["schema"] != "metric"
-        ]
+            levels = [_from_lens(column, layer) for column in columns if column["isBucketed"]]
+            found[panel["title"]] = chart(lens, lens["state"], levels)
+    for saved in [*of_type(objects, "visualization"), *of_type(objects, "search")]:
+        state = json.loads(saved["attributes"].get("visState", "{}"))
+        if saved["type"] == "search" or state["aggs"]:
+            source = json.loads(saved["attributes"]["kibanaSavedObjectMeta"]["searchSourceJSON"])
+            levels = [_from_classic(agg, state) for agg in state.get("aggs", ()) if agg["schema"] != "metric"]
+            found[saved["attributes"]["title"]] = chart(saved, source, levels)
     return found
 
 
 def _from_lens(column, layer):
     params = column["params"]
     if column["operationType"] == "date_histogram":
-        return _dates(column["sourceField"])
+        return _dates(column["sourceField"], params["includeEmptyRows"])
+    patterns = {name: params[name][0] for name in ("include", "exclude") if params.get(f"{name}IsRegex")}
+    terms = {"field": column["sourceField"], "size": params["size"], **patterns}
     if params["orderBy"] == {"type": "significant"}:
-        return {"significant_terms": {"field": column["sourceField"], "size": params["size"]}}
+        return {"significant_terms": terms}
     assert layer["columns"][params["orderBy"]["columnId"]]["operationType"] == "count"
-    include = params["include"][0] if params["includeIsRegex"] else params["include"]
-    missing = params["otherBucket"] and params["missingBucket"]
-    return _terms(column["sourceField"], params["size"], params["orderDirection"], include, missing)
+    return _terms(terms, params["orderDirection"], params.get("otherBucket") and params["missingBucket"])
 
 
 def _from_classic(agg, state):
     params = agg["params"]
     if agg["type"] == "date_histogram":
-        return _dates(params["field"])
+        return _dates(params["field"], params["min_doc_count"] == 0)
+    terms = {name: params[name] for name in ("field", "size", "include", "exclude") if name in params}
     if agg["type"] == "significant_terms":
-        return {"significant_terms": {"field": params["field"], "size": params["size"]}}
+        return {"significant_terms": terms}
     assert [other["type"] for other in state["aggs"] if other["id"] == params["orderBy"]] == ["count"]
-    return _terms(
-        params["field"], params["size"], params["order"], params.get("include"), params["missingBucket"]
-    )
+    return _terms(terms, params["order"], params["missingBucket"])
 
 
-def _dates(field):
+def _dates(field, shows_empty):
     # Both programs choose the interval from the time range on screen.
-    return {"date_histogram": {"field": field, "calendar_interval": "year", "format": "yyyy"}}
+    years = {"calendar_interval": "year", "format": "yyyy"}
+    return {"date_histogram": {"field": field, "min_doc_count": int(not shows_empty), **years}}
 
 
-def _terms(field, size, order, include, missing):
-    terms = {"field": field, "size": size, "order": {"_count": order}}
-    return {
-        "terms": terms | ({"include": include} if include else {}) | ({"missing": MISSING} if missing else {})
-    }
+def _terms(terms, order, missing):
+    return {"terms": terms | {"order": {"_count": order}} | ({"missing": MISSING} if missing else {})}

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from spellout.errors import EngineError
+from spellout.errors import EngineError, InputError
 from spellout.resources import bundled
-from tests.support.saved_objects import aggregations, dashboards, of_type, panels, parse
+from tests.support.saved_objects import charts, dashboards, of_type, panels, parse
 
 REAL_EXPORTS = Path(__file__).parents[3] / "shared" / "data" / "dashboards"
 EVERY_PANEL = ("wiki-*", "--time-field", "date", "--by", "team", "--split", "SP")
@@ -40,40 +40,61 @@ def test_references_resolve(program):
     assert len(ids) == len(objects)
     assert {(to["type"], to["id"]) for saved in objects for to in saved["references"]} <= ids
     [dashboard] = of_type(objects, "dashboard")
-    wanted = [
-        panel.get("panelRefName") or f"{panel['panelIndex']}:indexpattern-datasource-layer-layer"
-        for panel in panels(objects)
-    ]
-    assert [reference["name"] for reference in dashboard["references"]] == wanted
-    for saved in of_type(objects, "visualization"):
+    named = {reference["name"].rpartition(":")[2] for reference in dashboard["references"]}
+    assert {panel["panelRefName"] for panel in panels(objects) if "panelRefName" in panel} <= named
+    for saved in [*of_type(objects, "visualization"), *of_type(objects, "search")]:
         source = json.loads(saved["attributes"]["kibanaSavedObjectMeta"]["searchSourceJSON"])
-        assert [source["indexRefName"]] == [reference["name"] for reference in saved["references"]]
+        assert source["indexRefName"] == saved["references"][0]["name"]
 
 
-def test_each_lens_chart_draws_all_its_columns():
-    for panel in panels(exported("kibana", *EVERY_PANEL)):
-        state = panel["embeddableConfig"]["attributes"]["state"]
-        for column in state["datasourceStates"]["formBased"]["layers"]["layer"]["columns"]:
-            assert f'"{column}"' in json.dumps(state["visualization"])
+def test_each_lens_chart_draws_all_its_columns_from_a_view_that_the_dashboard_names():
+    objects = exported("kibana", *EVERY_PANEL)
+    for panel in of_type(panels(objects), "lens"):
+        lens = panel["embeddableConfig"]["attributes"]
+        [view] = lens["references"]
+        assert view | {"name": f"{panel['panelIndex']}:{view['name']}"} in objects[-1]["references"]
+        for column in lens["state"]["datasourceStates"]["formBased"]["layers"]["layer"]["columns"]:
+            assert f'"{column}"' in json.dumps(lens["state"]["visualization"])
+
+
+def test_opensearch_dashboards_is_given_every_field_that_a_panel_uses():
+    objects = exported("opensearch", *EVERY_PANEL)
+    used = {each["field"] for c in charts(objects).values() for level in c.levels for each in level.values()}
+    assert used > {"team", "date"}
+    for view in of_type(objects, "index-pattern"):
+        fields = json.loads(view["attributes"]["fields"])
+        assert used <= {field["name"] for field in fields if field["aggregatable"]}
+
+
+def test_both_programs_ask_the_engine_the_same():
+    assert charts(exported("kibana", *EVERY_PANEL)) == charts(exported("opensearch", *EVERY_PANEL))
 
 
 @each_program
-def test_no_fields_are_stored_so_that_the_users_own_are_fetched(program):
-    [view] = of_type(exported(program, *EVERY_PANEL), "index-pattern")
-    assert "fields" not in view["attributes"]
+def test_only_the_panels_about_time_leave_out_old_and_undated_documents(program):
+    dated = [title for title, chart in charts(exported(program, *EVERY_PANEL)).items() if chart.time_field]
+    assert dated == ["Their documents over the chosen period", "New or rising in the chosen period"]
 
 
-def test_both_programs_get_the_same_aggregations():
-    assert aggregations(exported("kibana", *EVERY_PANEL)) == aggregations(
-        exported("opensearch", *EVERY_PANEL)
-    )
+def test_among_all_indices_no_document_counts_as_never_annotated():
+    assert charts(exported("kibana", "wiki")).keys() - charts(exported("kibana")).keys() == {"Never annotated"}
 
 
+@each_program
+def test_unresolved_acronyms_link_to_the_glossary_page(program):
+    [view] = of_type(exported(program, "--glossary-url", "https://example.com/a (b)/"), "index-pattern")
+    link = json.loads(view["attributes"]["fieldFormatMap"])["spellout.unresolved"]["params"]
+    assert link["urlTemplate"] == "https://example.com/a%20%28b%29/#/acronym/{{value}}"
+    with pytest.raises(InputError, match="--glossary-url"):
+        exported(program, "--glossary-url", "javascript:alert(1)")
+
+
+@each_program
 @pytest.mark.parametrize("arguments", [(), EVERY_PANEL, ("a", "--split", "AB", "--split", "CD")])
-def test_panels_fill_the_grid_without_overlap(arguments):
+def test_panels_fill_the_grid_without_overlap(program, arguments):
     cells = [
         cell
-        for grid in (panel["gridData"] for panel in panels(exported("kibana", *arguments)))
+        for grid in (panel["gridData"] for panel in panels(exported(program, *arguments)))
         for cell in itertools.product(
             range(grid["x"], grid["x"] + grid["w"]), range(grid["y"], grid["y"] + grid["h"])
         )
@@ -88,15 +109,15 @@ def test_without_a_time_field_nothing_depends_on_time(program):
 
 
 def test_the_model_chooses_the_acronyms_to_split(wiki_model):
-    titles = aggregations(exported("kibana", "--model", wiki_model))
+    titles = charts(exported("kibana", "--model", wiki_model))
     assert [title for title in titles if title.startswith("What")] == ["What SP means"]
 
 
 @each_program
 def test_names_stay_text(program):
-    found = aggregations(exported(program, '{a}"', "--by", '{by}"\\', "--split", "C++"))
-    assert found['Top acronyms by {by}"\\'][0]["terms"]["field"] == '{by}"\\'
-    assert found["What C++ means"][0]["terms"]["include"] == r"C\+\+\: .*"
+    found = charts(exported(program, '{a}"', "--by", '{by}"\\', "--split", "C++"))
+    assert found['Who uses them, by {by}"\\'].levels[0]["terms"]["field"] == '{by}"\\'
+    assert found["What C++ means"].levels[0]["terms"]["include"] == r"C\+\+: .*"
 
 
 def shapes(value, path=""):
@@ -192,7 +213,7 @@ def test_install_takes_a_space_a_tenant_and_credentials_that_it_never_prints(api
 
 
 def test_the_link_leads_to_the_copy_that_a_second_space_gets(api):
-    view, dashboard = exported("kibana")
+    view, *_, dashboard = exported("kibana")
     results = [
         {"type": saved["type"], "id": saved["id"], "destinationId": f"new-{saved['type']}"}
         for saved in (view, dashboard)

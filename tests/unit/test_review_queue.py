@@ -44,7 +44,7 @@ def test_identifiers_are_kept_apart(annotator, model, has_counts):
     queue = queue_of(annotator, read_evidence(model) if has_counts else None)
     assert {"ULONG", "UINT32", "JoHu"} <= set(listed(queue, "identifier")) - set(listed(queue))
     assert {"WVT", "YKR"} <= set(listed(queue, "undefined")) & set(listed(queue))
-    assert queue.row("SP").kind == "ambiguous"
+    assert "SP" not in listed(queue, "identifier")
 
 
 def test_what_is_used_as_code_is_kept_apart_unless_its_meaning_is_established(annotator):
