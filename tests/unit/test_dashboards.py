@@ -77,7 +77,9 @@ def test_only_the_panels_about_time_leave_out_old_and_undated_documents(program)
 
 
 def test_among_all_indices_no_document_counts_as_never_annotated():
-    assert charts(exported("kibana", "wiki")).keys() - charts(exported("kibana")).keys() == {"Never annotated"}
+    assert charts(exported("kibana", "wiki")).keys() - charts(exported("kibana")).keys() == {
+        "Never annotated"
+    }
 
 
 @each_program

@@ -229,12 +229,12 @@ def note_next_steps(editor: "Curator", change: "Change | None") -> None:
     if unseen:
         _note(
             f"Note: text is never annotated for terms that do not look like one acronym ({listing(unseen)}); "
-            "they can still be looked up."
+            "they work in searches, and can be looked up."
         )
     if editor.dry_run:
         _note("This was a dry run, so nothing was changed.")
     elif len(terms) > len(unseen) or any(decision.state != "draft" for decision in change.before):
-        _note("New documents follow at once; `spellout reindex INDEX` updates the others.")
+        _note("Searches and new documents follow at once; `spellout run` updates the stored documents.")
 
 
 def _known(model: Path | None, acronym: str) -> "tuple[str, list[GlossaryEntry]]":

@@ -13,12 +13,14 @@ from spellout.model.decisions import Decision, read_decisions
 from spellout.model.decisions.edits import matching, recorded, withdrawn
 from spellout.model.decisions.history import Change, read_history, undone
 from spellout.model.decisions.store import Curator
+from spellout.model.refreshes import read_refreshes
 from spellout.service.articles import Articles, revision
 from spellout.service.wire import Message, field
 from spellout.text.acronyms import dictionary_form
 
 CHANGES_SHOWN = 10
 SENTENCES_PER_CHANGE = 6
+REFRESHES_SHOWN = 5
 MAX_NAME_CHARACTERS = 80
 
 
@@ -90,7 +92,9 @@ class Curating:
         return {"change": change and _described(change)}
 
     def history(self, articles: Articles, message: Message) -> Message:
-        """Empty for readers, since it names curators, drafts and rejected meanings."""
+        """Readers get no changes, which name curators and drafts, and no refresh that came to nothing."""
+        shown = ("applied", "refused", "failed") if articles.for_curator else ("applied",)
+        refreshes = [each for each in read_refreshes(self._folder) if each.outcome in shown]
         changes = read_history(self._folder) if articles.for_curator else []
         before = field(message, "before", int, None)
         gone = undone(changes)
@@ -98,6 +102,7 @@ class Curating:
         return {
             "changes": [_described(c) | {"is_undone": c.number in gone} for c in earlier[:CHANGES_SHOWN]],
             "has_older": len(earlier) > CHANGES_SHOWN,
+            "refreshes": refreshes[:REFRESHES_SHOWN],
         }
 
     def _curator(self, message: Message) -> Curator:

@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from spellout.model.decisions import Decision, read_decisions, record_decisions
+from spellout.model.refreshes import Refresh, record
 from spellout.service.browsing import ROWS_SHOWN
 from tests.support.browser import confirm, enter_token, press, visit
 
@@ -196,3 +197,17 @@ def test_a_decision_for_a_section_that_does_not_exist_is_no_progress(page, servi
     visit(page, "review")
     expect(page.locator("#coverage")).to_contain_text("settle about 0% ")
     expect(row(page, "QZX")).to_contain_text("in doubt")
+
+
+def test_each_new_model_leaves_an_account_and_only_curators_see_why_one_failed(page, service):
+    changed = [["SP", "service pack", "<b>SharePoint</b>"]]
+    record(service.model, Refresh("applied", counts={"changed": 1}, changed=changed, documents=1200))
+    record(service.model, Refresh("failed", reason="The disk is full."))
+    visit(page, "review")
+    page.get_by_text("1 changed meaning").click()
+    account = page.locator(".refreshes > li").first
+    expect(account).to_contain_text(re.compile("SP: service pack → <b>SharePoint</b>.*1,200 documents"))
+    expect(page.locator("#history")).not_to_contain_text("The disk is full.")
+    press(page, "Sign in")
+    enter_token(page)
+    expect(account).to_contain_text("The disk is full.")

@@ -1,8 +1,8 @@
-// What was changed, when and by whom, and the way back.
+// What curators changed, with the way back, and what each new model changed.
 
 import { amendReview, entryAddress, place } from "./address.js";
 import { screenPart } from "./api.js";
-import { announceChange, button, byId, element, note, numeral, redraw, toast } from "./dom.js";
+import { announceChange, button, byId, counted, element, list, note, numeral, redraw, toast } from "./dom.js";
 import { curate, read, status } from "./session.js";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -11,7 +11,7 @@ const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 export const showHistory = screenPart(
   byId("history"),
   () => read("history", { before: Number.parseInt(place().before) || null }),
-  ({ changes, has_older: hasOlder }) => {
+  ({ changes, has_older: hasOlder, refreshes }) => {
     const empty = status.is_curator ? "Nothing has been changed yet. Every change can be undone here." : "Sign in to see it.";
     const turn = (before, label) => button({}, () => (amendReview({ before }), showHistory()), label);
     redraw(
@@ -19,6 +19,8 @@ export const showHistory = screenPart(
       [
         changes.length ? element("ol", { class: "changes" }, changes.map(changeRow)) : note(empty),
         element("div", { class: "actions" }, place().before && turn(null, "Newest"), hasOlder && turn(changes.at(-1).number, "Older")),
+        refreshes.length > 0 && element("h2", {}, "New models"),
+        list({ class: "refreshes" }, refreshes.map(refreshRow)),
       ],
       byId("history-title"),
     );
@@ -52,4 +54,24 @@ function changeRow(change) {
     ),
     !isUndone && undoButton(change),
   );
+}
+
+function refreshRow({ outcome, time, reason, counts, documents, ...kinds }) {
+  const date = new Date(time * 1000);
+  const stamp = element("time", { datetime: date.toISOString() }, when.format(date));
+  if (outcome !== "applied") return element("div", {}, element("p", { class: "fault" }, reason), note(stamp));
+  const line = ([acronym, ...meanings]) =>
+    element("span", {}, element("a", { href: entryAddress(acronym) }, acronym), ": ", element("bdi", {}, meanings.join(" → ")));
+  const part = (kind) =>
+    counts[kind] > 0 &&
+    element(
+      "details",
+      {},
+      element("summary", {}, counted(counts[kind], `${kind} ${kind === "changed" ? "meaning" : "acronym"}`)),
+      list({}, kinds[kind].map(line)),
+      counts[kind] > kinds[kind].length && note(`and ${numeral(counts[kind] - kinds[kind].length)} more`),
+    );
+  const parts = ["new", "changed", "lost"].map(part).filter(Boolean);
+  const rewritten = documents !== null && ` · ${counted(documents, "document")} rewritten`;
+  return element("div", {}, parts.length ? parts : element("p", {}, "The same leading meanings"), note(stamp, rewritten));
 }

@@ -24,7 +24,9 @@ async function arrive() {
   fillBox();
   fillFilters();
   scrollTo(0, 0);
+  const isFromText = byId("explained").contains(document.activeElement);
   await draw();
+  if (isFromText) document.querySelector("#found h2")?.focus();
   if (place().open) document.querySelector(".row[open]")?.scrollIntoView({ block: "nearest" });
 }
 
