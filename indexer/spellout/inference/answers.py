@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.arrays import Floats
 from spellout.inference.approvals import weigh_approvals
 from spellout.inference.candidates import Candidates
 from spellout.inference.inventory import APPROVED, NO_SENSE, Inventory
@@ -29,20 +28,12 @@ class Answers:
 
 
 def decide(
-    mentions: Mentions,
-    candidates: Candidates,
-    scores: Scores,
-    settled: Floats,
-    inventory: Inventory,
-    min_confidence: float,
+    mentions: Mentions, candidates: Candidates, scores: Scores, inventory: Inventory, min_confidence: float
 ) -> Answers:
-    """`settled` has each question's confidence in a lone meaning that needs no context, or 0."""
-    questions, senses, count = mentions.questions, inventory.lexicon.senses, len(settled)
+    questions, senses, count = mentions.questions, inventory.lexicon.senses, len(mentions.questions.acronym)
     sense, confidence = np.full(count, NO_SENSE), np.zeros(count)
     best, confidence[candidates.asked] = weigh_approvals(candidates, scores)
     sense[candidates.asked] = candidates.sense[best]
-    lone = np.flatnonzero(settled)
-    sense[lone], confidence[lone] = inventory.senses(questions.known[lone]), settled[lone]
     confidence = confidence.round(3)
 
     answers = Answers([None] * count, [None] * count, confidence.tolist(), [None] * count, [""] * count)

@@ -82,7 +82,7 @@ class Inventory:
     def scopes(self, sections: Sequence[str | None]) -> Ints:
         return np.fromiter(map(self._scopes.get, sections, repeat(0)), np.int64, len(sections))
 
-    def senses(self, acronyms: Ints, nth: Ints | int = 0) -> Ints:
+    def senses(self, acronyms: Ints, nth: Ints) -> Ints:
         return self._senses[self._sense_starts[acronyms] + nth]
 
     def allows(self, senses: Ints, scopes: Ints) -> Mask:

@@ -7,15 +7,12 @@ To add a feature, see `features.py`; to add a way of defining an acronym, `text/
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from spellout.arrays import Floats
 from spellout.inference.answers import Answers, decide
 from spellout.inference.candidates import Candidates, find_candidates
 from spellout.inference.features import build_features
 from spellout.inference.inventory import Inventory
-from spellout.inference.mentions import Mentions, Questions, find_mentions
-from spellout.inference.scores import Scores, rank, score
+from spellout.inference.mentions import Mentions, find_mentions
+from spellout.inference.scores import Scores, score
 from spellout.inference.words import Words, place_mentions
 from spellout.model.decisions import Decision
 from spellout.model.model import Model
@@ -24,8 +21,6 @@ from spellout.text.texts import in_batches
 
 # Above a half, because a wrong meaning is worse than none.
 DEFAULT_MIN_CONFIDENCE = 0.6
-# Context can only raise a lone candidate's confidence. One that has this much without it is never scored.
-SETTLED_CONFIDENCE = 0.9
 
 
 @dataclass
@@ -45,37 +40,20 @@ class Pipeline:
     ) -> None:
         self.model, self.decisions, self.min_confidence = model, decisions, min_confidence
         self.inventory = Inventory(model.lexicon, decisions)
-        self._settled = self._settle()
 
     def run(self, documents: Sequence[Document], *, score_all: bool = False) -> Batch:
         """A document's answers do not depend on the others. `score_all` skips no question as answered."""
         mentions = find_mentions(documents, self.inventory)
-        settled = self._settled[mentions.questions.known] * ~mentions.questions.is_quantity
-        is_open = ~mentions.is_soundly_defined & (settled == 0)
-        candidates = find_candidates(mentions.questions, is_open | score_all, self.inventory)
+        is_open = ~mentions.is_soundly_defined | score_all
+        candidates = find_candidates(mentions.questions, is_open, self.inventory)
         words = place_mentions(mentions, candidates.asked)
         candidates = build_features(candidates, words, self.inventory)
         scores = score(candidates, words, self.model)
-        answers = decide(mentions, candidates, scores, settled, self.inventory, self.min_confidence)
+        answers = decide(mentions, candidates, scores, self.inventory, self.min_confidence)
         return Batch(mentions, words, candidates, scores, answers)
 
     def stream(self, documents: Iterable[Document]) -> Iterator[Batch]:
         return map(self.run, batches(documents))
-
-    def _settle(self) -> Floats:
-        """For each acronym's number, the confidence of a meaning that needs no context, or else 0."""
-        inventory, decided = self.inventory, self.inventory.decided
-        lone = [
-            a for a, senses in inventory.lexicon.senses_of.items() if len(senses) == 1 and a not in decided
-        ]
-        questions = Questions.of(lone, [0] * len(lone), [None] * len(lone), inventory)
-        candidates = find_candidates(questions, np.ones(len(lone), np.bool_), inventory)
-        no_words = Words.of([[]], questions.document, [(n, 0, 0) for n in range(len(lone))])
-        settled = np.zeros(len(inventory.lexicon.senses_of) + 1)
-        if lone:
-            scores = rank(build_features(candidates, no_words, inventory), self.model.scorers)
-            settled[questions.known] = scores.confidence
-        return settled * (settled >= max(SETTLED_CONFIDENCE, self.min_confidence))
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

@@ -17,6 +17,12 @@ UNSURE, SURE = 0.5, 0.95
 # Keeps one document with thousands of unsure acronyms from holding up a write.
 MOST_ENCODED_PER_DOCUMENT = 20
 _MAX_LOG_ODDS = 5.0
+# From this likeness on, the words around a mention fit a meaning.
+FITTING_CONTEXT = 0.08
+# The most that a context which does not fit takes off the log odds.
+MOST_DOUBT = 4.0
+# An acronym that this many documents use is half as likely to have a meaning that none of them shows.
+WELL_SEEN = 20
 
 
 @dataclass
@@ -41,11 +47,12 @@ def rank(candidates: Candidates, scorers: Scorers) -> Scores:
     scores = scorers.ranker.score(candidates.features)
     features = confidence_features(candidates, scores, scorers.ranker)
     best = candidates.best(scores)
-    confidence = _probability(scorers.estimator.score(at(features, best)))
+    doubt = _doubt(features)
+    confidence = _probability(scorers.estimator.score(at(features, best)) - doubt[best])
     popularity = features["public_popularity"]
     public = candidates.best(popularity)
     if len(asked := np.flatnonzero((confidence < UNSURE) & (public != best) & (popularity[public] > 0))):
-        in_public = _probability(scorers.selector.score(at(features, public[asked])))
+        in_public = _probability(scorers.selector.score(at(features, public[asked])) - doubt[public[asked]])
         is_better = in_public > confidence[asked]
         taken = asked[is_better]
         best[taken], confidence[taken] = public[taken], in_public[is_better]
@@ -66,6 +73,19 @@ def confidence_features(candidates: Candidates, scores: Floats, ranker: Scorer) 
         "over_unknown": over_unknown,
         "log_odds": np.clip(-np.logaddexp(-score_lead, -over_unknown), -_MAX_LOG_ODDS, _MAX_LOG_ODDS),
     }
+
+
+def _doubt(features: Features) -> Floats:
+    """The log odds that a meaning loses to one never met, where the text is unlike those it was learned from.
+
+    Training cannot set this, as most of its examples are chosen for having a known meaning.
+    """
+    misfit = np.maximum(1 - features["context_similarity"] / FITTING_CONTEXT, 0) * (1 - features["brevity"])
+    is_learned = features["is_in_use"] * (features["documents_with_meaning"] > 0)
+    # Two letters stand for many things, and five seldom for a second.
+    openness = np.maximum(5 - features["letters"], 0) / 3
+    openness *= WELL_SEEN / (WELL_SEEN + features["documents_with_acronym"])
+    return np.asarray(MOST_DOUBT * misfit * is_learned * (1 - features["spelled_out_name"]) * openness)
 
 
 def _rank_unsure_again(candidates: Candidates, words: Words, scores: Scores, model: ContextModel) -> None:
