@@ -1,13 +1,14 @@
 """`spellout.model` changes with all that can change an answer, so that `reindex` finds stale documents."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-import spellout
+import pytest
+
 from spellout import Annotator
+from spellout.inference import identity, scores
+from spellout.text import look_alikes
+from tests.support import answers
 
 
 def test_the_id_changes_with_the_least_confidence(wiki_model):
@@ -15,17 +16,34 @@ def test_the_id_changes_with_the_least_confidence(wiki_model):
     assert ids[0] == ids[1] != ids[2] != ids[3] == ids[4]
 
 
-def test_the_id_changes_with_a_release_that_changes_a_rule_and_with_no_other(wiki_model, tmp_path):
-    release = tmp_path / "spellout"
-    shutil.copytree(Path(spellout.__file__).parent, release)
-
-    def id_after_changing(name):
-        with (release / name).open("a") as source:
-            source.write("ANOTHER_RULE = 1\n")
-        program = f"import spellout; print(spellout.Annotator.load({str(wiki_model)!r}).model_id, end='')"
-        environment = os.environ | {"PYTHONPATH": str(tmp_path)}
-        return subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
-
+def test_the_id_changes_with_the_version_of_the_rules(wiki_model, monkeypatch):
     today = Annotator.load(wiki_model).model_id
-    assert id_after_changing("cli/main.py") == today
-    assert id_after_changing("text/acronyms.py") != today
+    monkeypatch.setattr(identity, "RULES_VERSION", identity.RULES_VERSION + 1)
+    assert Annotator.load(wiki_model).model_id != today
+
+
+def test_nothing_else_in_a_release_changes_the_id(monkeypatch):
+    monkeypatch.setattr(identity, "RULES_VERSION", 1)
+    assert identity.model_id("37f3252bcbf7", [], 0.6) == "37f3252bcbf7+17a46a"
+
+
+def test_answers_change_only_with_the_version_of_the_rules():
+    was = answers.recorded()
+    remedy = "Raise RULES_VERSION if answers changed, then run python -m tests.support.answers"
+    assert answers.changes(was, answers.present(was[1])) == [], remedy
+    assert was[0]["rules"] == identity.RULES_VERSION, remedy
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda patch: patch.delitem(look_alikes.LOOK_ALIKES, "PM"),
+        lambda patch: patch.setattr(scores, "_MAX_LOG_ODDS", 1),
+    ],
+    ids=["in reading", "in scoring"],
+)
+def test_the_record_is_not_renewed_without_a_new_version(monkeypatch, tmp_path, change):
+    monkeypatch.setattr(answers, "RECORD", Path(shutil.copy(answers.RECORD, tmp_path)))
+    change(monkeypatch)
+    with pytest.raises(SystemExit, match="Raise RULES_VERSION"):
+        answers.renew()
