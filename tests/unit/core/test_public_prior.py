@@ -59,7 +59,11 @@ def test_an_acronym_that_is_often_defined_in_one_way_needs_no_context(tmp_path):
 
 @pytest.mark.parametrize(
     ("written", "given"),
-    [("Quay Frame Export", "Quay Frame Export"), ("Quota Forecasting Exports", "quota forecast export")],
+    [
+        ("Quay Frame Export", "Quay Frame Export"),
+        ("Quota Forecasting Exports", "Quota Forecasting Exports"),
+        ("Quota Forecast Exports", "quota forecast export"),
+    ],
 )
 def test_an_authors_definition_gets_the_usual_name_only_if_it_has_the_same_words(tmp_path, written, given):
     public = PublicMeaning("QFX", "quota forecast export", 0.9, QUOTAS, ("quay frame export",))
