@@ -1,12 +1,18 @@
 """The languages of a corpus and their word lists, from spaCy. The model keeps what annotation needs."""
 
+import gzip
 import re
+import runpy
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
+from importlib.util import find_spec
 from itertools import filterfalse, islice
+from pathlib import Path
 from typing import Any
+
+import orjson
 
 from spellout.errors import InputError
 from spellout.text import spellings
@@ -109,10 +115,12 @@ def detect_languages(texts: Iterable[str]) -> dict[str, float]:
 
 
 def _table(code: str, name: str) -> Any:
-    from spacy.util import load_language_data, registry
+    import spacy_lookups_data
 
-    tables = registry.lookups.get(code) if code in registry.lookups else {}
-    return load_language_data(tables[name]) if name in tables else {}
+    if (path := getattr(spacy_lookups_data, code, {}).get(name)) is None:
+        return {}
+    with gzip.open(f"{path}.gz") as file:
+        return orjson.loads(file.read())
 
 
 def _ending(form: str, lemma: str) -> str:
@@ -122,11 +130,9 @@ def _ending(form: str, lemma: str) -> str:
 
 @cache
 def _stop_words(code: str) -> frozenset[str]:
-    from spacy.util import get_lang_class
-
-    try:
-        return frozenset(get_lang_class(code).Defaults.stop_words)
-    except ImportError:
-        raise InputError(
-            f"spaCy has no language {code!r}; give --language a code such as en or de."
-        ) from None
+    """Reads the one file that lists them: to import spaCy and its tokenizers takes seconds."""
+    spacy = find_spec("spacy")
+    path = Path(spacy and spacy.origin or "").parent / "lang" / code / "stop_words.py"
+    if not (code.isalpha() and path.is_file()):
+        raise InputError(f"spaCy has no language {code!r}; give --language a code such as en or de.")
+    return frozenset(runpy.run_path(str(path))["STOP_WORDS"])

@@ -5,7 +5,8 @@ A wording is a phrase as somebody wrote it, and its spelling is the form in whic
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from operator import ne
 
 from spellout.text import cues
 from spellout.text.letters import fold
@@ -14,11 +15,13 @@ from spellout.text.words import BREAK, split_words
 # The function words that join the words of a name, in every language. "Without" changes what it means.
 LINK_WORDS = cues.words("small") - {"without"}
 
-# Distances: a word with another ending, clipped, misspelt or as initials; a word more; a word exchanged.
+# Distances: a word with another ending, clipped, misspelt or as initials; a word more, or exchanged for a
+# related one; a word exchanged for any other.
 SLIGHT, WHOLE_WORD, OTHER_WORD = 0.1, 1, 2
 
 _ENDING = re.compile(
-    r"(?<=...)(?:[iy][sz](?:ation|ing|ed|er|e)|at(?:ion|ing|ed|or|e)|ion|ment|ing|ity|i?al|um|e[dr]|or|(?<=en)[cs]e|e|y)$"
+    r"(?<=...)(?:[iy][sz](?:ation|ing|ed|er|e)|at(?:ion|ing|ive|ed|or|e)"
+    r"|ion|ment|ing|ility|(?<=b)le|ity|i?al|um|e[dr]|or|(?<=en)[cs]e|e|y)$"
 )
 _DOTTED = re.compile(r"\b(\w) ?\. ?(?=\w\b)")
 _MOST_WORDS = 24
@@ -100,20 +103,20 @@ def distance(first: str, second: str, stem: Callable[[str], str] = singular) -> 
     )
     # A name of one word is not clipped: India is not Indiana.
     is_phrase = min(len(ours), len(theirs)) > 1
+    written = (word for phrase in (first, second) if not phrase.isupper() for word in split_words(phrase))
+    readings = partial(
+        _readings, stem, is_phrase, {fold(w) for w in written if len(w) > 1 and w[-1].isupper()}
+    )
 
     @cache
     def rest(i: int, j: int) -> float:
         costs = [] if ours[i:] or theirs[j:] else [0.0]
         if ours[i:]:
             costs.append(rest(i + 1, j) + WHOLE_WORD * (ours[i] not in LINK_WORDS))
-            costs += (
-                rest(i + 1, j + n) + cost for n, cost in _readings(ours[i], theirs[j:], stem, is_phrase)
-            )
+            costs += (rest(i + 1, j + n) + cost for n, cost in readings(ours[i], theirs[j:]))
         if theirs[j:]:
             costs.append(rest(i, j + 1) + WHOLE_WORD * (theirs[j] not in LINK_WORDS))
-            costs += (
-                rest(i + n, j + 1) + cost for n, cost in _readings(theirs[j], ours[i:], stem, is_phrase)
-            )
+            costs += (rest(i + n, j + 1) + cost for n, cost in readings(theirs[j], ours[i:]))
         return min(costs)
 
     return 0 if meaning_key(first) == meaning_key(second) else rest(0, 0)
@@ -139,7 +142,7 @@ def is_misspelling(first: str, second: str) -> bool:
 
 
 def _readings(
-    word: str, others: list[str], stem: Callable[[str], str], is_phrase: bool
+    stem: Callable[[str], str], is_phrase: bool, acronyms: set[str], word: str, others: list[str]
 ) -> Iterator[tuple[int, float]]:
     """Each number of the first `others` that the word can stand for, with the cost."""
     if not others or word[0] != others[0][0]:
@@ -159,3 +162,8 @@ def _readings(
             or (len(short) > 6 and is_misspelling(short, long))
         ):
             yield count, SLIGHT
+        # An acronym may open with the other word, as AWS does with "Amazon".
+        elif (word in acronyms) != (run[0] in acronyms) or (
+            len(short) == len(long) > 3 and sum(map(ne, short, long)) == 1
+        ):
+            yield count, WHOLE_WORD

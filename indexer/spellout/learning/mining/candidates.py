@@ -81,7 +81,8 @@ def collect_candidates(
     for acronym, wordings, is_guess in finder.matches():
         for wording, times in wordings.items():
             found = candidate(acronym, wording)
-            found.wordings[wording] += 0 if found.is_given else times
+            # Where words inflect, a definition is in whatever case its sentence needs. The commonest is plainer.
+            found.wordings[wording] += times if tokens.language.endings or not found.is_given else 0
             found.is_found, found.is_guess = True, found.is_guess or is_guess
     return [
         kept

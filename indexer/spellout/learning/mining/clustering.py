@@ -24,6 +24,8 @@ MIN_SIMILARITY = 0.1
 MIN_PLACES = 3
 # A wording with another word is a mistake only beside a rival that is defined this many times as often.
 MISTAKE_RATIO = 5
+# A wording that gives the acronym one more initial leads one that is defined up to this many times as often.
+LETTER_WEIGHT = 3
 _COMMON_VARIANT_SHARE = 0.1
 # So many definitions, or times as many occurrences, put a variant in place of the name.
 _RENAMING = 3
@@ -77,15 +79,20 @@ class Group:
         """Other wordings that someone may well search for."""
         enough, own = max(1, _COMMON_VARIANT_SHARE * self.definitions), both_numbers(spelling_of(name))
         common = (c for c in self.candidates if c.public or c.listed or c.definitions >= enough)
-        return tuple(c.wording for c in common if not c.is_mistake and set(own).isdisjoint(c.spellings))
+        # The name with a further word is something narrower: "Human Resources team".
+        others = (c for c in common if not any(f" {o} " in f" {s} " for s in c.spellings for o in own))
+        return tuple(c.wording for c in others if not c.is_mistake)
 
 
 def cluster(candidates: Sequence[Candidate], profiles: sparse.csr_array, language: Language) -> list[Group]:
     """Groups in order of acronym. `profiles` has the context of each candidate."""
 
-    def precedence(number: int) -> tuple[str, bool, int, int, int]:
+    def precedence(number: int) -> tuple[str, bool, float, int, int]:
         c = candidates[number]
-        return c.acronym, not c.is_given, -c.definitions, -c.occurrences, len(c.wording)
+        support = (
+            c.definitions + (c.public.popularity if c.public else 0)
+        ) * LETTER_WEIGHT ** _initials_used(c)
+        return c.acronym, not c.is_given, -support, -c.occurrences, len(c.wording)
 
     def joins(number: int, leader: int, group: Group) -> bool:
         ours, theirs = candidates[number], candidates[leader]
@@ -94,15 +101,15 @@ def cluster(candidates: Sequence[Candidate], profiles: sparse.csr_array, languag
             return False
         distance = language.distance(ours.wording, theirs.wording)
         if distance >= WHOLE_WORD:
-            words = [len(name_words(each.wording)) for each in (ours, theirs)]
-            if distance >= OTHER_WORD + WHOLE_WORD or sum(words) - int(distance) < 4:
-                return False
+            words = len(name_words(ours.wording) + name_words(theirs.wording))
             # A further word that gives the acronym a letter is no mere qualifier.
             gain = _initials_used(ours) - _initials_used(theirs)
-            if distance >= OTHER_WORD or gain:
-                is_rare = max(MISTAKE_RATIO, ours.definitions) * ours.definitions <= group.definitions > 0
-                may_be_mistake = is_rare and gain <= 0 and not (ours.public or ours.listed)
-                ours.is_mistake = may_be_mistake and similarity(number, leader) >= MIN_SIMILARITY
+            if distance >= OTHER_WORD + WHOLE_WORD or words - int(distance) < 4 or gain > 0:
+                return False
+            if distance >= OTHER_WORD or gain < 0:
+                is_suspect = distance < OTHER_WORD or _is_stray(ours, group)
+                is_alike = is_suspect and similarity(number, leader) >= MIN_SIMILARITY
+                ours.is_mistake = is_alike and not (ours.public or ours.listed)
                 return ours.is_mistake
         is_known = min(ours.occurrences, theirs.occurrences) >= MIN_PLACES
         return not is_known or similarity(number, leader) >= MIN_SIMILARITY / 2
@@ -136,7 +143,14 @@ def _is_same(first: Candidate, second: Candidate, language: Language) -> bool:
     return shares_entry or language.key(first.wording) == language.key(second.wording)
 
 
+def _is_stray(candidate: Candidate, group: Group) -> bool:
+    """Whether few define it beside the group, and it is no term in its own right."""
+    times = candidate.definitions
+    is_rare = max(MISTAKE_RATIO, times) * times <= group.definitions > 0
+    return is_rare and not 0 < MISTAKE_RATIO * times < candidate.occurrences
+
+
 def _initials_used(candidate: Candidate) -> int:
     """How many of the acronym's letters its words begin with."""
-    initials = Counter(fold(word[0]) for word in name_words(candidate.wording))
+    initials = Counter(fold(word[0]) for word in spelling_of(candidate.wording).split())
     return (initials & Counter(fold(candidate.acronym))).total()

@@ -118,8 +118,12 @@ def _shortlist_and_cluster(
     others = np.flatnonzero(~is_kept & (facts.with_both > 1))
     others = others[np.argsort(-(facts.with_both[others] ** 2) / facts.with_meaning[others], kind="stable")]
     passed_over = [(candidates[n].acronym, candidates[n].wording, int(facts.with_both[n])) for n in others]
-    profiles = similarity.profiles(tokens, found.at(is_kept[found.phrase]), len(is_kept), similarity.TOPIC)
-    return cluster([*compress(candidates, is_kept)], profiles[kept], tokens.language), passed_over
+    # Rivals all stand beside their acronym, so that makes no two of them alike.
+    own = np.array([tokens.term(candidate.acronym.lower()) for candidate in candidates], np.int32)
+    profiles = similarity.profiles(tokens, found.at(is_kept[found.phrase]), len(own), similarity.TOPIC, own)[
+        kept
+    ]
+    return cluster([*compress(candidates, is_kept)], profiles, tokens.language), passed_over
 
 
 def _count_beyond_sample(corpus: Corpus, sample: Sample, statistics: Statistics, progress: Progress) -> None:

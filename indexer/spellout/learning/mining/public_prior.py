@@ -24,6 +24,7 @@ MAX_LOG_ODDS = 1.5
 # No acronym is safe from a private meaning, and no public meaning is ruled out.
 MIN_PRIVATE = 0.02
 MIN_POPULARITY = 0.005
+BORROWED = 0.9
 # What a term needs to join a meaning's context.
 MIN_LIFT = 1.0
 MIN_THREADS = 3
@@ -46,11 +47,14 @@ def weigh_public(meanings: Sequence[PublicMeaning], tokens: Tokens) -> list[Publ
             continue
         told = sorted(meaning.context, key=lambda word: -meaning.context[word])[:MOST_WORDS]
         words = {*told, *name_words(meaning.meaning)} - language.stop_words - {meaning.acronym.lower()}
-        terms = np.array(sorted(tokens.term_numbers.get(language.lemma(word), 0) for word in words), int)
+        terms = np.array(sorted(map(tokens.term, words)), int)
         fits = lift[row : row + 1].toarray()[0, terms]
         # A meaning that comes with no context has only its name to show.
         neutral = bool(told) * NEUTRAL_FIT * np.log1p(len(own.start))
         log_odds[number] = LOG_ODDS_PER_FIT * (fits.sum() / max(len(words), 1) - neutral)
+        # Every language borrows PDF and FAQ, but not the English words around them.
+        if language.codes[0] != "en" and meaning.popularity >= BORROWED:
+            log_odds[number] = max(log_odds[number], 0)
         if log_odds[number] >= MAX_LOG_ODDS:
             own = own.at(np.isin(terms_around(tokens, own, window), terms[fits >= MIN_LIFT]).any(axis=1))
             own = own.at(np.unique(tokens.threads[own.page], return_index=True)[1])

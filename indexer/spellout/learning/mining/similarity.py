@@ -56,10 +56,14 @@ def lifts(tokens: Tokens, counts: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array((lift, counts.indices, counts.indptr), counts.shape)
 
 
-def profiles(tokens: Tokens, found: Occurrences, size: int, windows: Sequence[range]) -> sparse.csr_array:
-    """A row of length 1 for each phrase. The product of two rows is the similarity of their contexts."""
+def profiles(
+    tokens: Tokens, found: Occurrences, size: int, windows: Sequence[range], ignored: Ints | None = None
+) -> sparse.csr_array:
+    """A row of length 1 for each phrase, without its `ignored` term. Similarity is the product of two rows."""
     found = spread(found)
     rows = sparse.hstack([lifts(tokens, count_terms(tokens, found, size, w)) for w in windows], format="csr")
+    if ignored is not None:
+        rows.data[rows.indices == np.repeat(ignored, np.diff(rows.indptr))] = 0
     rows.eliminate_zeros()
     rows.data /= np.repeat(np.sqrt(rows.power(2).sum(axis=1)), np.diff(rows.indptr))
     return rows

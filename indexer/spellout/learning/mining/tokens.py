@@ -92,6 +92,10 @@ class Tokens:
             is_inside[slice(*definition.construct)] = True
         return is_inside
 
+    def term(self, word: str) -> int:
+        """That of the break, 0, if the sample lacks the word."""
+        return self.term_numbers.get(self.language.lemma(word), 0)
+
     def words(self, start: int, end: int) -> list[str]:
         words: list[str] = self.lower[self.numbers[start:end]].tolist()
         return words
