@@ -106,11 +106,11 @@ def detect_languages(texts: Iterable[str]) -> dict[str, float]:
     for words in ([*filter(str.isalpha, opening)] for opening in openings):
         enough = _MIN_STOP_WORD_SHARE * len(words)
         stops = {code: sum(map(_stop_words(code).__contains__, words)) for code in _WIDELY_WRITTEN}
-        if stops[best := max(stops, key=stops.__getitem__)] > enough:
-            words_in[best] += stops[best]
-    common = {
-        c: n for c, n in words_in.most_common(MOST_LANGUAGES) if n >= MIN_LANGUAGE_SHARE * words_in.total()
-    }
+        # Lists and logs show no language. Unless they count for the default, a few odd texts would decide.
+        best = max(stops, key=stops.__getitem__) if max(stops.values()) > enough else "en"
+        words_in[best] += stops[best]
+    least = max(1, MIN_LANGUAGE_SHARE * words_in.total())
+    common = {code: n for code, n in words_in.most_common(MOST_LANGUAGES) if n >= least}
     return {code: round(n / sum(common.values()), 2) for code, n in common.items()} or {"en": 1.0}
 
 
