@@ -4,23 +4,15 @@ import numpy as np
 
 from spellout.arrays import Ints, Mask, ranges
 from spellout.model.lexicon import Lexicon
-from spellout.model.vocabulary import UNKNOWN
 from spellout.text.hashed_words import Hashes
 from spellout.text.phrase_table import PhraseTable
 
 
 class WordTables:
     def __init__(self, lexicon: Lexicon) -> None:
-        term_of = lexicon.vocabulary.term_of
-        # The dictionary's "'s" reads as "s", which must keep its own term.
-        words = sorted(term_of, key=str.isalnum, reverse=True)
-        self._words = PhraseTable(words)
-        self._terms = np.array([*map(term_of.__getitem__, words), UNKNOWN], np.int32)
+        self.terms = lexicon.vocabulary.numbers_of_hashes
         self._spellings = PhraseTable([spelling for sense in lexicon.senses for spelling in sense.spellings])
         self._first_spelling = np.cumsum([0, *(len(sense.spellings) for sense in lexicon.senses)])
-
-    def terms(self, words: Hashes) -> Ints:
-        return self._terms.take(self._words.look_up(words))
 
     def spells_out(self, words: Hashes, bounds: Ints, documents: Ints, senses: Ints) -> Mask:
         """For each pair of document and sense, whether the one has a spelling of the other."""

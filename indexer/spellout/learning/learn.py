@@ -13,10 +13,10 @@ from spellout.learning.asking.proposals import with_proposals
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
 from spellout.learning.crossfit import TrainingSet, cross_fit
-from spellout.learning.evidence import gather_evidence
 from spellout.learning.examples import collect_examples
 from spellout.learning.mining.miner import Mined, mine
 from spellout.learning.mining.sample import Sample, draw_sample
+from spellout.learning.review import gather_evidence
 from spellout.learning.training import train_scorers
 from spellout.learning.undefined_uses import count_usual_meanings
 from spellout.model import folder as model_folder

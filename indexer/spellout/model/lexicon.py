@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, compress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from spellout.arrays import Floats, Ints, Mask
 from spellout.model.vocabulary import Vocabulary
 from spellout.records import Source
 from spellout.text.spellings import meaning_key, spelling_of
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 MIN_PAGES_WITH_BOTH = 2
 MIN_LIFT = 5
@@ -74,6 +77,19 @@ class TermTable(NamedTuple):
 
     terms: Ints
     weights: Floats
+
+    @classmethod
+    def heaviest(cls, matrix: "sparse.csr_array", width: int) -> "TermTable":
+        """The `width` greatest cells of each row."""
+        lengths = np.diff(matrix.indptr)
+        kept = np.ones(matrix.nnz, np.bool_)
+        for row in np.flatnonzero(lengths > width):
+            start, end = matrix.indptr[row : row + 2]
+            kept[start + np.argpartition(matrix.data[start:end], -width)[:-width]] = False
+        filled = np.arange(width) < lengths[:, None]
+        table = cls(np.zeros(filled.shape, np.int32), np.zeros(filled.shape, np.float32))
+        table.terms[filled], table.weights[filled] = matrix.indices[kept], matrix.data[kept]
+        return table
 
 
 class Contexts(NamedTuple):

@@ -19,7 +19,7 @@ from spellout.service.access import Access
 from spellout.service.annotating import PROTOCOL, Annotating
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import CALLER_LEFT, Metrics
-from spellout.service.page import Page
+from spellout.service.page import GlossaryPage
 from spellout.service.questions import Questions
 from spellout.service.table import ServedTable
 from spellout.service.wire import Json
@@ -65,7 +65,7 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
             *questions.routes(),
             Route("/health", health),
             Route("/metrics", scrape),
-            *Page(live, access).routes(),
+            *GlossaryPage(live, access).routes(),
         ],
         exception_handlers={HTTPException: _explain, ClientDisconnect: _explain, Exception: _explain},
         lifespan=lifespan,

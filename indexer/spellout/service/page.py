@@ -33,7 +33,7 @@ _HEADERS = {
 Call = Callable[[Articles, Message], Message]
 
 
-class Page:
+class GlossaryPage:
     def __init__(self, live: LiveModel, access: Access) -> None:
         self._live = live
         self._access = access

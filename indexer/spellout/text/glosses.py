@@ -1,18 +1,19 @@
-"""Long forms whose letters do not match, as in "Datenbankverfügbarkeitsgruppe (DAG)".
+"""Definitions that only learning reads, above all those whose letters do not match: "Spiegelgruppe (DAG)".
 
 One document cannot show where such a phrase starts, or that it is one. Several that agree can.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spellout.text.acronyms import is_one_token
+from spellout.text.alignment import matches
 from spellout.text.brackets import find_brackets
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.language import Language
-from spellout.text.phrases import MARKUP
+from spellout.text.phrases import MARKUP, NEAR_INITIALS
 from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import is_link_word
 from spellout.text.words import HAN, HIRAGANA, KATAKANA
@@ -21,6 +22,8 @@ _MAX_CLAUSE = 100
 _LIST_GOES_ON = re.compile(r" ?[,;、…]| \w+ [A-Z]{2}")
 _CLAUSE_BACKWARDS = re.compile(r"[\w'’ ・-]*")
 _WORD = re.compile(rf"[{HAN}]|[{HIRAGANA}]+|[{KATAKANA}]+|[^\s・{HAN}{HIRAGANA}{KATAKANA}]+")
+_PLAIN_WORD = re.compile(r"[^\W_]+")
+_BRACKETED = re.compile(r"([^()]+)\(([^()]+)\)")
 _PARTICLE = re.compile(f"[{HIRAGANA}]+")
 # The particle that joins nouns, like "of". Any other ends a name.
 _JOINING_PARTICLE = "の"
@@ -81,3 +84,19 @@ def _could_be_name(phrase: str) -> bool:
         len(words) > 1 or len(phrase) >= _SHORTEST_COMPOUND or re.fullmatch(f"[{KATAKANA}]{{4,}}", phrase)
     )
     return bool(is_long) and not words[-1].isdigit() and not is_link_word(words[-1].lower())
+
+
+def bracketed_parts(text: str, whole: DefinitionSpan) -> Iterator[DefinitionSpan]:
+    """The definitions of VP and R&D within one of "VP(R&D)", if its long form divides by their initials."""
+    if not (short := _BRACKETED.fullmatch(text, whole.short_start, whole.short_end)):
+        return
+    found, start = [], whole.long_start
+    for piece in (1, 2):
+        match = min(matches(short[piece], text[start : whole.long_end]), default=None)
+        if match is None or match.cost > NEAR_INITIALS:
+            return
+        found.append(DefinitionSpan(short[piece], *short.span(piece), start, start + match.end, *whole[5:7]))
+        rest = _PLAIN_WORD.finditer(text, start + match.end, whole.long_end)
+        start = next((word.start() for word in rest if not is_link_word(word[0])), whole.long_end)
+    if start == whole.long_end:
+        yield from (definition for definition in found if is_one_token(definition.acronym))

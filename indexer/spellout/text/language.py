@@ -3,8 +3,8 @@
 import gzip
 import re
 import runpy
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
@@ -21,6 +21,12 @@ from spellout.text.words import split_words
 
 MOST_LANGUAGES = 2
 MIN_LANGUAGE_SHARE = 0.1
+# A misspelling is in no dictionary, and is written this many times less often than the word that was meant.
+MISSPELLING_RATIO = 20
+_WORD = re.compile(r"[^\W_]+")
+# What may stand between the parts of a compound, as in Arbeitszeit; and a compound such as SharePoint.
+_JOINT = re.compile(r"(?:e?[sn]|e)?")
+_HUMPS = re.compile(r"(?:[A-Z][a-z]{2,}){2,}")
 _ROMAN_NUMERAL = re.compile("[ivxlcdm]+")
 _ENDINGS = 12
 _LONGEST_ENDING = 3
@@ -69,6 +75,47 @@ class Language:
     def distance(self, first: str, second: str) -> float:
         """`spellings.distance`, with this language's inflection."""
         return 0 if self.key(first) == self.key(second) else spellings.distance(first, second, self.stem)
+
+    def compound_splitter(self, more_words: Iterable[str]) -> Callable[[str], tuple[str, ...]]:
+        """Gives the words that a compound is made of, in small letters. Any other word has one part."""
+        known = self.dictionary.union(more_words) - self.stop_words
+
+        @cache
+        def parts(word: str) -> tuple[str, ...]:
+            if _HUMPS.fullmatch(word):
+                return tuple(map(str.lower, re.findall("[A-Z][a-z]+", word)))
+            word = word.lower()
+            for cut in range(len(word) - _SHORTEST_STEM, _SHORTEST_STEM - 1, -1) if len(word) < 64 else ():
+                if word[cut:] in known:
+                    for end in range(cut, max(_SHORTEST_STEM, cut - 2) - 1, -1):
+                        head = parts(word[:end]) if _JOINT.fullmatch(word, end, cut) else ()
+                        if len(head) > 1 or (head and head[0] in known):
+                            return *head, word[cut:]
+            return (word,)
+
+        return parts
+
+    def speller(self, times: Counter[str]) -> Callable[[str], str]:
+        """Mends the typing mistakes in a phrase, given how many `times` a corpus has each word."""
+        dictionary, common = self.dictionary | self.plain_words, defaultdict(list)
+        for word, count in times.most_common():
+            if count >= MISSPELLING_RATIO and word in dictionary:
+                common[word[0]].append(word)
+
+        @cache
+        def respelled(written: str) -> str:
+            if (word := written.lower()) in dictionary or not written[1:].islower():
+                return written
+            # An ending may be inflection, and a short name is often a word with a letter more, as Planck is.
+            alike = (
+                w for w in common[word[0]] if w[-1] == word[-1] and (len(w) >= len(word) or len(word) > 8)
+            )
+            meant = next((other for other in alike if spellings.is_misspelling(word, other)), "")
+            return (
+                written[0] + meant[1:] if times[meant] >= MISSPELLING_RATIO * max(times[word], 1) else written
+            )
+
+        return lambda phrase: _WORD.sub(lambda word: respelled(word[0]), phrase)
 
     def joined(self, words: Sequence[str]) -> str:
         """A phrase, from words that have lost the apostrophes between them."""
@@ -132,7 +179,7 @@ def _ending(form: str, lemma: str) -> str:
 def _stop_words(code: str) -> frozenset[str]:
     """Reads the one file that lists them: to import spaCy and its tokenizers takes seconds."""
     spacy = find_spec("spacy")
-    path = Path(spacy and spacy.origin or "").parent / "lang" / code / "stop_words.py"
+    path = Path((spacy and spacy.origin) or "").parent / "lang" / code / "stop_words.py"
     if not (code.isalpha() and path.is_file()):
         raise InputError(f"spaCy has no language {code!r}; give --language a code such as en or de.")
     return frozenset(runpy.run_path(str(path))["STOP_WORDS"])

@@ -97,10 +97,15 @@ def meaning_key(phrase: str) -> str:
 
 def distance(first: str, second: str, stem: Callable[[str], str] = singular) -> float:
     """The cost of turning one wording into the other. Case, spacing, link words and inflection are free."""
+    if meaning_key(first) == meaning_key(second):
+        return 0
     ours, theirs = (
         [word for word in split_words(_DOTTED.sub(r"\1", fold(phrase))) if word != BREAK][:_MOST_WORDS]
         for phrase in (first, second)
     )
+    # Most rivals have no two words that even begin alike.
+    if {word[:2] for word in ours}.isdisjoint(word[:2] for word in theirs):
+        return WHOLE_WORD * (len(ours) + len(theirs))
     # A name of one word is not clipped: India is not Indiana.
     is_phrase = min(len(ours), len(theirs)) > 1
     written = (word for phrase in (first, second) if not phrase.isupper() for word in split_words(phrase))
@@ -119,7 +124,7 @@ def distance(first: str, second: str, stem: Callable[[str], str] = singular) -> 
             costs += (rest(i + n, j + 1) + cost for n, cost in readings(theirs[j], ours[i:]))
         return min(costs)
 
-    return 0 if meaning_key(first) == meaning_key(second) else rest(0, 0)
+    return rest(0, 0)
 
 
 def are_variants(first: str, second: str) -> bool:

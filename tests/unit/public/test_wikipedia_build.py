@@ -13,9 +13,9 @@ from typer.testing import CliRunner
 from spellout.cli.main import app
 from spellout.errors import InputError
 from spellout.learning.wikipedia.build import build
+from spellout.learning.wikipedia.claims import gather, stands_for
 from spellout.learning.wikipedia.dumps import read_batches
-from spellout.learning.wikipedia.evidence import gather, stands_for
-from spellout.learning.wikipedia.wikitext import Page, prose
+from spellout.learning.wikipedia.wikitext import WikiPage, prose
 from spellout.model.public import read_public
 
 REAL_DUMPS = Path(__file__).parents[4] / "shared" / "data" / "wikipedia"
@@ -204,7 +204,7 @@ def test_which_titles_spell_an_acronym_out(acronym, name, fits):
 
 def test_the_page_of_a_word_gives_no_longer_words_as_meanings():
     text = "* [[Tarmac]]\n* [[Tidal and river model]]\n{{disambiguation}}"
-    assert [claim.meaning for claim in gather([Page("Tarm", text)]).claims] == ["Tidal and river model"]
+    assert [claim.meaning for claim in gather([WikiPage("Tarm", text)]).claims] == ["Tidal and river model"]
 
 
 PIECES = ["[[", "]]", "{{", "}}", "|", "'''", "<ref>", "</ref>", "<!--", "\n* ", "\n", " (", ")", "#", "&#0;"]
@@ -213,7 +213,7 @@ PIECES = ["[[", "]]", "{{", "}}", "|", "'''", "<ref>", "</ref>", "<!--", "\n* ",
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from([*PIECES, "TQ", "task queue", " ", "é"]), max_size=30).map("".join))
 def test_broken_markup_invents_nothing(markup):
-    pages = [Page("TQ", markup), Page("Other", markup)]
+    pages = [WikiPage("TQ", markup), WikiPage("Other", markup)]
     assert all("task queue" in claim.meaning.lower() for claim in gather(pages).claims)
     assert prose(pages[0]).count("task") <= markup.count("task")
 

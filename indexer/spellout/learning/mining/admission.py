@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from spellout.arrays import Floats, Ints, group_sums, run_starts
-from spellout.learning.mining import similarity
 from spellout.learning.mining.finder import MIN_THREADS
+from spellout.learning.mining.similarity import SUBSTITUTION, chance_of, profiles, word_profiles
 from spellout.learning.mining.statistics import Statistics
 from spellout.learning.mining.tokens import Tokens
 from spellout.model.lexicon import Facts
@@ -32,9 +32,7 @@ def substitutes(statistics: Statistics, tokens: Tokens) -> Floats:
     """
     groups, found, mentions = statistics.groups, statistics.found, tokens.mentions
     mentions, size = mentions.at(~tokens.in_definition[mentions.start]), len(groups)
-    acronym = np.array(
-        [tokens.acronyms.get(g.acronym, -1) if g.candidates[0].is_found else -1 for g in groups], int
-    )
+    acronym = np.where([group.candidates[0].is_found for group in groups], statistics.used_as, -1)
     is_common, is_used = (
         (tokens.count_threads(*each[:2], n) > MIN_THREADS)
         & (np.bincount(each.phrase, minlength=n) >= SEVERAL)
@@ -42,12 +40,8 @@ def substitutes(statistics: Statistics, tokens: Tokens) -> Floats:
     )
     is_rival = is_common & is_used[acronym]
     rivals = np.flatnonzero(is_rival)
-    phrases = similarity.profiles(tokens, found.at(is_rival[found.phrase]), size, similarity.SUBSTITUTION)[
-        rivals
-    ]
-    acronyms = similarity.profiles(
-        tokens, mentions.at(is_used[mentions.phrase]), len(is_used), similarity.SUBSTITUTION
-    )
+    phrases = profiles(tokens, found.at(is_rival[found.phrase]), size, SUBSTITUTION)[rivals]
+    acronyms = profiles(tokens, mentions.at(is_used[mentions.phrase]), len(is_used), SUBSTITUTION)
     acronym, scores = acronym[rivals], np.zeros(size)
     starts = run_starts(acronym)
     bounds = zip(starts, [*starts[1:], len(rivals)], strict=False)
@@ -59,12 +53,9 @@ def substitutes(statistics: Statistics, tokens: Tokens) -> Floats:
     # In a small corpus few phrases spell anything, so common words give more to compare with.
     is_word = ~tokens.is_stop & (tokens.written == tokens.lower) & (tokens.times >= SEVERAL)
     common = tokens.written[is_word][np.argsort(-tokens.times[is_word], kind="stable")][:_YARDSTICK_WORDS]
-    words = similarity.word_profiles(tokens, [word for word in common if word.upper() not in tokens.usage])
+    words = word_profiles(tokens, [word for word in common if word.upper() not in tokens.usage])
     others = sparse.vstack([phrases, words], format="csr")
-    chance = (
-        similarity.chance_of(alike[best], acronyms[acronym[best]], others)
-        * np.bincount(acronym)[acronym[best]]
-    )
+    chance = chance_of(alike[best], acronyms[acronym[best]], others) * np.bincount(acronym)[acronym[best]]
     scores[rivals[best]] = -np.log10(chance) * (chance <= MAX_CHANCE)
     return scores
 

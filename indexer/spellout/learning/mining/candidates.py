@@ -1,18 +1,26 @@
 """Stage 3, candidates: from definitions, public knowledge, the user's glossary and the finder."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 from spellout.learning.mining.finder import Finder
+from spellout.learning.mining.sample import Page
 from spellout.learning.mining.tokens import Tokens
 from spellout.model.decisions import Decision
 from spellout.model.public import PublicMeaning
+from spellout.text.definitions import DefinitionSpan
+from spellout.text.glosses import Gloss, bracketed_parts, find_glosses, shared_ending
+from spellout.text.language import Language
 from spellout.text.letters import fold
+from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import both_numbers, meaning_key, spelling_of
 
+MIN_AGREEING_THREADS = 3
+# In any language, an acronym with this public popularity describes what stands before it: "Bericht (PDF)".
+WELL_KNOWN = 0.8
 _FEW_LETTERS = 3
 
 
@@ -44,8 +52,12 @@ class Candidate:
         return [form for wording in self.wordings for form in both_numbers(spelling_of(wording))]
 
     @property
+    def support(self) -> float:
+        """What speaks for it but its letters, in definitions."""
+        return self.definitions + (self.public.popularity if self.public else 0) + bool(self.listed)
+
+    @property
     def is_given(self) -> bool:
-        """Whether anything but its letters speaks for it."""
         return bool(self.definitions or self.public or self.listed)
 
 
@@ -62,11 +74,12 @@ def collect_candidates(
         own.wordings[wording] += times
         return own
 
-    said = {(d.acronym, d.wording, p.thread_key): d.is_sound for p in tokens.pages for d in p.definitions}
-    for (acronym, wording, _), is_sound in sorted(said.items(), key=lambda item: (len(item[0][1]), item[0])):
+    _respell_definitions(tokens)
+    said = {(d.acronym, d.wording, p.thread_key): d.span for p in tokens.pages for d in p.definitions}
+    for (acronym, wording, _), span in sorted(said.items(), key=lambda item: (len(item[0][1]), item[0])):
         defined = candidate(acronym, wording, 1)
         defined.definitions += 1
-        defined.sound_definitions += _is_sound(acronym, wording, is_sound, finder)
+        defined.sound_definitions += _is_sound(acronym, wording, span.is_sound, finder)
     for meaning in public:
         for wording in (meaning.meaning, *meaning.variants):
             known = candidate(meaning.acronym, wording)
@@ -81,7 +94,7 @@ def collect_candidates(
     for acronym, wordings, is_guess in finder.matches():
         for wording, times in wordings.items():
             found = candidate(acronym, wording)
-            # Where words inflect, a definition is in whatever case its sentence needs. The commonest is plainer.
+            # Where words inflect, the commonest form is plainer than the one that a definition needs.
             found.wordings[wording] += times if tokens.language.endings or not found.is_given else 0
             found.is_found, found.is_guess = True, found.is_guess or is_guess
     return [
@@ -98,8 +111,52 @@ def _is_sound(acronym: str, wording: str, fits_closely: bool, finder: Finder) ->
     initials = iter(fold("".join(part[0] for part in parts)))
     capitals = iter(fold("".join(re.findall(r"\b\w|[A-Z0-9]", wording))))
     letters = [letter for letter in fold(acronym) if letter.isalnum()]
-    if len(parts) > len(words) and (
-        len(letters) >= _FEW_LETTERS or all(each in initials for each in letters)
-    ):
+    is_compound = len(parts) > len(words)
+    if is_compound and (len(letters) >= _FEW_LETTERS or all(each in initials for each in letters)):
         return True
     return fits_closely and (len(letters) > _FEW_LETTERS or all(each in capitals for each in letters))
+
+
+def add_definitions(pages: Sequence[Page], language: Language, public: Iterable[PublicMeaning]) -> None:
+    """Those that annotation does not read. A definition of "VP(R&D)" also defines VP and R&D."""
+    popularity = {m.acronym: m.popularity for m in sorted(public, key=lambda meaning: meaning.popularity)}
+    _add_translations(pages, language, popularity)
+    for page in pages:
+        if parts := [part for whole in page.definition_spans for part in bracketed_parts(page.text, whole)]:
+            page.definition_spans = [*page.definition_spans, *parts]
+            page.spans = [*page.spans, *(AcronymSpan(*part[1:3], part.acronym) for part in parts)]
+
+
+def _add_translations(pages: Sequence[Page], language: Language, public: Mapping[str, float]) -> None:
+    """Adds long forms that threads agree on though the letters do not match: "仮想専用網 (VPN)"."""
+    glosses: dict[str, list[tuple[Page, Gloss]]] = defaultdict(list)
+    for page in pages:
+        for gloss in find_glosses(page.text, page.definition_spans):
+            glosses[gloss.short.acronym].append((page, gloss))
+    defined = {definition.acronym for page in pages for definition in page.definition_spans}
+    for acronym, own in glosses.items():
+        clauses = {page.thread_key: page.text[gloss.start : gloss.end] for page, gloss in own}
+        if not (name := shared_ending([*clauses.values()], MIN_AGREEING_THREADS, language)):
+            continue
+        # In English, words that miss the letters of a known acronym are no translation: "Jo Smith (CEO)".
+        is_known = acronym in defined or acronym in public
+        is_described = public.get(acronym, 0) >= WELL_KNOWN or (is_known and language.codes[0] == "en")
+        if is_described and re.search("[A-Za-z]", name):
+            continue
+        key = language.key(name)
+        for page, (short, first, end) in own:
+            starts = (at for at in reversed(range(first, end)) if language.key(page.text[at:end]) == key)
+            if (start := next(starts, None)) is not None:
+                close = min(short.end + len(")"), len(page.text))
+                found = DefinitionSpan(acronym, short.start, short.end, start, end, start, close)
+                page.definition_spans = [*page.definition_spans, found]
+
+
+def _respell_definitions(tokens: Tokens) -> None:
+    """Mends typing mistakes, which would otherwise be indexed wherever their acronym stands."""
+    times = Counter[str]()
+    for word, count in zip(tokens.lower, tokens.times.tolist(), strict=True):
+        times[word] += count
+    respelled = tokens.language.speller(times)
+    for definition in (definition for page in tokens.pages for definition in page.definitions):
+        definition.wording = respelled(definition.wording)

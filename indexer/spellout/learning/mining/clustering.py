@@ -55,6 +55,11 @@ class Group:
         """A mistake adds to the definitions, but its words elsewhere are not this meaning."""
         return tuple(dict.fromkeys(s for c in self.candidates if not c.is_mistake for s in c.spellings))
 
+    def holds(self, other: Candidate, language: Language) -> bool:
+        """Whether it has the same words, or another wording of the same public meaning."""
+        key, public = language.key(other.wording), other.public
+        return any((public and c.public is public) or language.key(c.wording) == key for c in self.candidates)
+
     def name(self, language: Language) -> str:
         """The user's own wording, else the public one, unless the documents have their own way to say it."""
         if self.listed:
@@ -89,9 +94,7 @@ def cluster(candidates: Sequence[Candidate], profiles: sparse.csr_array, languag
 
     def precedence(number: int) -> tuple[str, bool, float, int, int]:
         c = candidates[number]
-        support = (
-            c.definitions + (c.public.popularity if c.public else 0)
-        ) * LETTER_WEIGHT ** _initials_used(c)
+        support = c.support * LETTER_WEIGHT ** _initials_used(c)
         return c.acronym, not c.is_given, -support, -c.occurrences, len(c.wording)
 
     def joins(number: int, leader: int, group: Group) -> bool:
@@ -123,24 +126,15 @@ def cluster(candidates: Sequence[Candidate], profiles: sparse.csr_array, languag
         led_by: dict[int, Group] = {}
         for number in numbers:
             candidate = candidates[number]
-            homes = [
-                n for n, g in led_by.items() if any(_is_same(candidate, c, language) for c in g.candidates)
-            ]
+            homes = [n for n, group in led_by.items() if group.holds(candidate, language)]
             homes = homes or [*islice((n for n, group in led_by.items() if joins(number, n, group)), 1)]
             if homes:
-                led_by[homes[0]].candidates += [
-                    candidate,
-                    *(c for n in homes[1:] for c in led_by.pop(n).candidates),
-                ]
+                joined = [c for n in homes[1:] for c in led_by.pop(n).candidates]
+                led_by[homes[0]].candidates += [candidate, *joined]
             elif len(led_by) < MAX_GROUPS_PER_ACRONYM or candidate.listed:
                 led_by[number] = Group(acronym, [candidate])
         groups += led_by.values()
     return groups
-
-
-def _is_same(first: Candidate, second: Candidate, language: Language) -> bool:
-    shares_entry = first.public is not None and first.public is second.public
-    return shares_entry or language.key(first.wording) == language.key(second.wording)
 
 
 def _is_stray(candidate: Candidate, group: Group) -> bool:

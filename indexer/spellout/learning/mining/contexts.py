@@ -11,11 +11,10 @@ from spellout.learning.mining.statistics import Statistics
 from spellout.learning.mining.tokens import Occurrences, Tokens
 from spellout.model.extending import DAMPING, NAME_WEIGHT
 from spellout.model.lexicon import Contexts, Sense, TermTable
-from spellout.model.vocabulary import UNKNOWN, Vocabulary
+from spellout.model.vocabulary import UNKNOWN
 from spellout.text.spellings import name_words
 from spellout.text.words import BREAK, REACH
 
-MAX_TERMS = 50_000
 PAGES_PER_MEANING = 100
 SITES_PER_PAGE = 4
 CONTEXT_TERMS = 200
@@ -26,8 +25,6 @@ WEIGHT_WITHOUT_ACRONYM = 0.4
 # What context from outside the sample counts for, in windows and in pages.
 OUTSIDE_WINDOWS = 2.0
 OUTSIDE_PAGES = 0.2
-# Makes a small corpus distrust its own document frequencies.
-_IMAGINED_PAGES = 20
 _GROUPS_AT_ONCE = 2000
 
 
@@ -43,7 +40,7 @@ class Harvest:
     ) -> None:
         """`outside` has, for each sense, weighted words from public knowledge or unsampled documents."""
         names = [dict.fromkeys(name_words(sense.meaning), 1.0) for sense in senses]
-        self.vocabulary = vocabulary = _vocabulary(tokens, set().union(*names, *outside))
+        self.vocabulary = vocabulary = tokens.vocabulary(set().union(*names, *outside))
         self._weights, self._size = vocabulary.weights, len(vocabulary.terms)
         terms = vocabulary.numbers(tokens.lower.tolist())[tokens.numbers]
         self._pages = _best_pages(statistics)
@@ -75,8 +72,8 @@ class Harvest:
         window = sites @ self._windows + outside * OUTSIDE_WINDOWS
         topic = _scaled(self._pages[groups], pages) @ self._topics + outside * OUTSIDE_PAGES
         site_count = sites.sum(axis=1)[:, None] + 1
-        left, right = (_heaviest(sites @ side, NEIGHBOR_TERMS) for side in (self._left, self._right))
-        name = _heaviest(self._names[groups], NAME_TERMS)
+        left, right = (TermTable.heaviest(sites @ side, NEIGHBOR_TERMS) for side in (self._left, self._right))
+        name = TermTable.heaviest(self._names[groups], NAME_TERMS)
         return Contexts(
             window=self._profile(window, groups, CONTEXT_TERMS),
             topic=self._profile(topic, groups, CONTEXT_TERMS),
@@ -89,7 +86,7 @@ class Harvest:
         """TF-IDF vectors of length 1. The acronym itself is left out: every question holds it."""
         counts.data = counts.data**DAMPING * self._weights[counts.indices]
         counts.data[counts.indices == np.repeat(self._own_terms[groups], np.diff(counts.indptr))] = 0
-        terms, weights = _heaviest(counts, width)
+        terms, weights = TermTable.heaviest(counts, width)
         return TermTable(terms, weights / np.maximum(np.linalg.norm(weights, axis=1, keepdims=True), 1e-9))
 
     def _bags(self, terms: Ints, wanted: Mask) -> sparse.csr_array:
@@ -118,23 +115,6 @@ class Harvest:
         weights = np.array([weight for row in rows for weight in row.values()], np.float32)
         owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
         return sparse.csr_array((weights * (terms != UNKNOWN), (owners, terms)), (len(rows), self._size))
-
-
-def _vocabulary(tokens: Tokens, required: set[str]) -> Vocabulary:
-    """The corpus's commonest terms, and those of the `required` words."""
-    language, pages_with = tokens.language, np.zeros(len(tokens.term_numbers), np.int64)
-    for page in tokens.pages:
-        pages_with[tokens.terms[tokens.numbers[page.start : page.end]]] += 1
-    frequency = Counter(dict(zip(tokens.term_numbers, pages_with.tolist(), strict=True)))
-    common = (term for term, _ in frequency.most_common(MAX_TERMS))
-    terms = list(dict.fromkeys(["", *common, *map(language.lemma, sorted(required))]))
-    number_of = {term: number for number, term in enumerate(terms)}
-    forms = {*tokens.lower, *required, *language.lemmas, *terms[1:], *(word + "s" for word in required)}
-    term_of = dict(sorted((form, n) for form in forms if (n := number_of.get(language.lemma(form)))))
-    pages = len(tokens.pages) + _IMAGINED_PAGES
-    weights = np.log(pages / (1 + np.array([frequency[term] for term in terms]))).astype(np.float32)
-    weights[[UNKNOWN, *(term_of.get(word, UNKNOWN) for word in (BREAK, *language.stop_words))]] = 0
-    return Vocabulary(terms, term_of, weights)
 
 
 def _best_pages(statistics: Statistics) -> sparse.csr_array:
@@ -166,15 +146,3 @@ def _scaled(matrix: sparse.csr_array, columns: Mask) -> sparse.csr_array:
     matrix.data *= columns[matrix.indices]
     matrix.eliminate_zeros()
     return matrix
-
-
-def _heaviest(matrix: sparse.csr_array, width: int) -> TermTable:
-    lengths = np.diff(matrix.indptr)
-    kept = np.ones(matrix.nnz, np.bool_)
-    for row in np.flatnonzero(lengths > width):
-        start, end = matrix.indptr[row : row + 2]
-        kept[start + np.argpartition(matrix.data[start:end], -width)[:-width]] = False
-    filled = np.arange(width) < lengths[:, None]
-    table = TermTable(np.zeros(filled.shape, np.int32), np.zeros(filled.shape, np.float32))
-    table.terms[filled], table.weights[filled] = matrix.indices[kept], matrix.data[kept]
-    return table

@@ -1,6 +1,5 @@
 """The one finder of phrases that could spell an acronym: by initials, compounds, or an inner letter."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -25,12 +24,9 @@ MOST_UNUSED = 3500
 MAX_CHANCE = 0.1
 # People shorten a name this many times as often as a term in small letters.
 NAME_WEIGHT = 3
-_SHORTEST_PART = 4
 _MOST_PARTS = 5
 # A word of this length that splits is a compound to its readers. A shorter one may be so by accident.
 _LONG_WORD = 11
-_JOINT = re.compile(r"(?:e?[sn]|e)?")
-_HUMPS = re.compile(r"(?:[A-Z][a-z]{2,}){2,}")
 # An unusual choice of initials costs 1.
 _INNER_LETTER = 10
 _HASH_BASE = np.uint64(0x9E3779B97F4A7C15)
@@ -47,25 +43,10 @@ class Match(NamedTuple):
 class Finder:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
-        recurring = tokens.lower[tokens.times > 1]
-        self._known_words = tokens.language.dictionary.union(recurring) - tokens.language.stop_words
+        self.parts = tokens.language.compound_splitter(tokens.lower[tokens.times > 1])
         self._is_link = np.array([is_link_word(word) for word in tokens.written]) & tokens.is_stop
         # Letters are packed into a number, a byte each.
         self._bytes: dict[str, int] = defaultdict(count(1).__next__)
-        self.parts = cache(self._parts)
-
-    def _parts(self, word: str) -> tuple[str, ...]:
-        """The words that a compound is made of, in small letters. Any other word is its own only part."""
-        if _HUMPS.fullmatch(word):
-            return tuple(map(str.lower, re.findall("[A-Z][a-z]+", word)))
-        word = word.lower()
-        for cut in range(len(word) - _SHORTEST_PART, _SHORTEST_PART - 1, -1) if len(word) < 64 else ():
-            if word[cut:] in self._known_words:
-                for end in range(cut, max(_SHORTEST_PART, cut - 2) - 1, -1):
-                    head = self.parts(word[:end]) if _JOINT.fullmatch(word, end, cut) else ()
-                    if len(head) > 1 or (head and head[0] in self._known_words):
-                        return *head, word[cut:]
-        return (word,)
 
     def matches(self) -> Iterator[Match]:
         """Those for the sample's acronyms, and the likeliest guesses at others."""
@@ -121,19 +102,14 @@ class Finder:
         Gives the number of its terms, a hash of its very words, its start and its end, in that order.
         """
         tokens, numbers = self._tokens, self._tokens.numbers
-        is_plain = np.array(
-            [w.isalpha() and w.lower() != w.upper() and not w[1:].isupper() for w in tokens.written]
-        )
-        is_plain &= np.array([len(word) > 1 for word in tokens.lower])
-        is_compound = np.array(
-            [plain and len(self.parts(w)) > 1 for w, plain in zip(tokens.written, is_plain, strict=True)]
-        )
+        is_plain = np.array([word.isalpha() and word[1:] != word[1:].upper() for word in tokens.written])
+        is_compound = is_plain.copy()
+        is_compound[is_plain] = [len(self.parts(word)) > 1 for word in tokens.written[is_plain]]
         is_capital, is_link = tokens.is_capitalised[numbers], self._is_link[numbers]
         # Within a sentence, a capital makes a stop word part of a name.
         may_carry = is_plain & ~np.array([is_link_word(word) for word in tokens.lower])
-        carries = (is_plain & ~tokens.is_stop)[numbers] | may_carry[numbers] & is_capital & np.roll(
-            numbers != 0, 1
-        )
+        carries = (is_plain & ~tokens.is_stop)[numbers]
+        carries |= may_carry[numbers] & is_capital & np.roll(numbers != 0, 1)
         opens, closes = (
             carries & (~np.roll(carries, side) | is_capital & ~np.roll(is_capital, side)) for side in (1, -1)
         )
@@ -162,11 +138,8 @@ class Finder:
         words = np.unique(numbers[ranges(start, end)])
         choices = [self._choices(word) for word in words.tolist()]
         bounds = np.cumsum([0, *map(len, choices)])
-        flat = [
-            (self._packed(letters), 8 * len(letters), cost)
-            for own in choices
-            for letters, cost in own.items()
-        ]
+        packed = cache(self._packed)
+        flat = [(packed(letters), 8 * len(letters), cost) for own in choices for letters, cost in own.items()]
         given, bits, price = np.array(flat, np.uint64).reshape(-1, 3).T
         openings = np.array(sorted({n >> 8 * cut for n in acronyms for cut in range(MAX_LETTERS)}), np.uint64)
         found = [(start[:0], given[:0], given[:0])]
@@ -179,14 +152,11 @@ class Finder:
                 fits = letters << bits[choice] >> bits[choice] == letters
                 letters, cost = letters << bits[choice] | given[choice], cost + price[choice]
                 inner = np.flatnonzero(cost >= _INNER_LETTER)
-                is_opening = openings.searchsorted(letters[inner], "right") > openings.searchsorted(
-                    letters[inner]
-                )
-                fits[inner] &= (cost[inner] < 2 * _INNER_LETTER) & is_opening
+                low, high = (openings.searchsorted(letters[inner], side) for side in ("left", "right"))
+                fits[inner] &= (cost[inner] < 2 * _INNER_LETTER) & (low < high)
                 is_last = start[row] + nth + 1 == end[row]
-                whole = (
-                    fits & is_last & (letters >> np.where(cost < _INNER_LETTER, 8, 16).astype(np.uint64) > 0)
-                )
+                # Two letters at least, and three if one is an inner one.
+                whole = fits & is_last & (letters >= np.where(cost < _INNER_LETTER, 1 << 8, 1 << 16))
                 found.append((row[whole], letters[whole], cost[whole]))
                 row, letters, cost = (each[fits & ~is_last] for each in (row, letters, cost))
         row, letters, cost = map(np.concatenate, zip(*found, strict=True))

@@ -8,8 +8,8 @@ import numpy as np
 
 from spellout.arrays import Ints, Mask
 from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
-from spellout.learning.mining import admission, definitions, similarity
-from spellout.learning.mining.candidates import Candidate, collect_candidates
+from spellout.learning.mining import admission, similarity
+from spellout.learning.mining.candidates import Candidate, add_definitions, collect_candidates
 from spellout.learning.mining.clustering import Group, cluster
 from spellout.learning.mining.contexts import Harvest
 from spellout.learning.mining.public_prior import weigh_public
@@ -77,14 +77,12 @@ def mine(
     glossary: Iterable[Decision] = (),
     progress: Progress = SILENT,
 ) -> Mined:
-    popularity = {m.acronym: m.popularity for m in sorted(public, key=lambda meaning: meaning.popularity)}
-    definitions.define_translations(sample.pages, language, popularity)
-    definitions.define_pieces(sample.pages)
+    add_definitions(sample.pages, language, public)
     tokens = Tokens(sample.pages, language, progress)
-    definitions.respell_definitions(tokens)
     with progress.step("Finding candidates"):
         candidates = collect_candidates(tokens, weigh_public(public, tokens), glossary)
-        words = word_probabilities(tokens, {c.acronym for c in candidates if c.is_given})
+        spoken = (c.acronym for c in candidates if c.support >= 0.5)
+        words = word_probabilities(tokens, {c.acronym for c in candidates if c.is_given}, spoken)
     with progress.step("Counting and clustering"):
         groups, passed_over = _shortlist_and_cluster(candidates, tokens, words)
         statistics = Statistics(groups, tokens, words)
@@ -111,19 +109,15 @@ def _shortlist_and_cluster(
     facts, found = statistics.facts(), statistics.found
     is_kept = np.isin(np.arange(len(candidates)), kept := admission.admitted(facts, statistics))
     for n in kept.tolist():
-        candidates[n].occurrences, candidates[n].similarity = (
-            int(facts.occurrences[n]),
-            float(facts.similarity[n]),
-        )
+        candidates[n].occurrences = int(facts.occurrences[n])
+        candidates[n].similarity = float(facts.similarity[n])
     others = np.flatnonzero(~is_kept & (facts.with_both > 1))
     others = others[np.argsort(-(facts.with_both[others] ** 2) / facts.with_meaning[others], kind="stable")]
     passed_over = [(candidates[n].acronym, candidates[n].wording, int(facts.with_both[n])) for n in others]
     # Rivals all stand beside their acronym, so that makes no two of them alike.
     own = np.array([tokens.term(candidate.acronym.lower()) for candidate in candidates], np.int32)
-    profiles = similarity.profiles(tokens, found.at(is_kept[found.phrase]), len(own), similarity.TOPIC, own)[
-        kept
-    ]
-    return cluster([*compress(candidates, is_kept)], profiles, tokens.language), passed_over
+    profiles = similarity.profiles(tokens, found.at(is_kept[found.phrase]), len(own), similarity.TOPIC, own)
+    return cluster([*compress(candidates, is_kept)], profiles[kept], tokens.language), passed_over
 
 
 def _count_beyond_sample(corpus: Corpus, sample: Sample, statistics: Statistics, progress: Progress) -> None:

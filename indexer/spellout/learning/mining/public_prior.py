@@ -36,10 +36,8 @@ def weigh_public(meanings: Sequence[PublicMeaning], tokens: Tokens) -> list[Publ
     if not meanings:
         return []
     uses, [window], language = _undefined_uses(tokens), TOPIC, tokens.language
-    lift, names = (
-        lifts(tokens, count_terms(tokens, uses, len(tokens.acronyms), window)),
-        [*tokens.term_numbers],
-    )
+    lift = lifts(tokens, count_terms(tokens, uses, len(tokens.acronyms), window))
+    names = np.array([*tokens.term_numbers], dtype=object)
     log_odds, contexts = np.zeros(len(meanings)), [dict(meaning.context) for meaning in meanings]
     for number, meaning in enumerate(meanings):
         row = tokens.acronyms.get(meaning.acronym, -1)
@@ -61,9 +59,7 @@ def weigh_public(meanings: Sequence[PublicMeaning], tokens: Tokens) -> list[Publ
             counts = count_terms(tokens, own._replace(phrase=own.phrase * 0), 1, window)
             kept = (lifts(tokens, counts).data >= MIN_LIFT) & (counts.data >= MIN_THREADS)
             weights = (counts.data[kept] / counts.data[kept].max(initial=1)).tolist()
-            contexts[number] = (
-                dict(zip((names[n] for n in counts.indices[kept]), weights, strict=True)) | contexts[number]
-            )
+            contexts[number] = dict(zip(names[counts.indices[kept]], weights, strict=True)) | contexts[number]
     _, acronym = np.unique([meaning.acronym for meaning in meanings], return_inverse=True)
     popularity = np.array([meaning.popularity for meaning in meanings])
     odds = popularity / np.maximum(1 - group_sums(popularity, acronym), MIN_PRIVATE)

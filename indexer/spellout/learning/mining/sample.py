@@ -27,7 +27,7 @@ class Defined:
     acronym: str
     wording: str
     construct: Place
-    is_sound: bool
+    span: DefinitionSpan
 
 
 @dataclass(slots=True)

@@ -59,7 +59,7 @@ def lifts(tokens: Tokens, counts: sparse.csr_array) -> sparse.csr_array:
 def profiles(
     tokens: Tokens, found: Occurrences, size: int, windows: Sequence[range], ignored: Ints | None = None
 ) -> sparse.csr_array:
-    """A row of length 1 for each phrase, without its `ignored` term. Similarity is the product of two rows."""
+    """A row of length 1 for each phrase, without its `ignored` term. Their products are similarities."""
     found = spread(found)
     rows = sparse.hstack([lifts(tokens, count_terms(tokens, found, size, w)) for w in windows], format="csr")
     if ignored is not None:

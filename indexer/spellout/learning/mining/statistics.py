@@ -31,7 +31,7 @@ class Statistics:
         self.groups, self._tokens, size = groups, tokens, len(groups)
         self.found = found = _find(groups, tokens)
         self.acronym_of: Ints = np.unique([group.acronym for group in groups], return_inverse=True)[1]
-        self._used_as = np.array([tokens.acronyms.get(g.acronym, len(tokens.acronyms)) for g in groups], int)
+        self.used_as = np.array([tokens.acronyms.get(g.acronym, len(tokens.acronyms)) for g in groups], int)
         self.group_of = {
             (group.acronym, wording): number
             for number, group in enumerate(groups)
@@ -49,7 +49,7 @@ class Statistics:
         self.occurrences = tokens.by_page(found.phrase, found.page, size)
         self.with_meaning = self.occurrences.sign()
         group, page = self.with_meaning.nonzero()
-        is_used = cells(tokens.uses, self._used_as[group], page) > 0
+        is_used = cells(tokens.uses, self.used_as[group], page) > 0
         self.with_both = tokens.by_page(group[is_used], page[is_used], size)
 
         capital = tokens.is_capitalised
@@ -62,10 +62,9 @@ class Statistics:
 
         def word_likeness(acronym: str) -> float:
             times, small = tokens.times_written, acronym.lower()
-            as_word = (times[small] + times[small.capitalize()]) * (
-                word_probability.get(small, 0) >= UNDECIDED
-            )
-            return as_word / (as_word + times[acronym] + 1) if small in tokens.language.dictionary else 0
+            is_word = word_probability.get(small, 0) >= UNDECIDED and small in tokens.language.dictionary
+            as_word = is_word * (times[small] + times[small.capitalize()])
+            return as_word / (as_word + times[acronym] + 1)
 
         self._word_likeness = np.array([word_likeness(group.acronym) for group in groups])
         self._public = np.array([group.public.popularity if group.public else 0.0 for group in groups])
@@ -95,7 +94,7 @@ class Statistics:
         chosen = np.ones(len(self._tokens.pages)) if pages is None else pages.astype(float)
         more_acronym, more_meaning, more_both, more_definitions = self._unsampled
         occurrences, documents = self.occurrences @ chosen, chosen.sum() + self._unsampled_documents
-        with_acronym = (self._tokens.uses @ chosen)[self._used_as] + more_acronym
+        with_acronym = (self._tokens.uses @ chosen)[self.used_as] + more_acronym
         with_meaning = self.with_meaning @ chosen + more_meaning
         facts = Facts(
             definitions=self.defined @ chosen + more_definitions,

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from spellout.arrays import Ints, Mask, rank_in_run
 from spellout.learning.mining.sample import Defined, Page
+from spellout.model.vocabulary import Vocabulary
 from spellout.progress import Progress
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.hashed_words import word_hashes
@@ -62,10 +63,8 @@ class Tokens:
         self.is_capitalised: Mask = np.array([word[0].isupper() for word in numbers])
         self.is_stop: Mask = np.array([word in language.stop_words or word == BREAK for word in self.lower])
         self.term_numbers: dict[str, int] = {}
-        terms = self.term_numbers
-        self.terms: Ints = np.array(
-            [terms.setdefault(language.lemma(w), len(terms)) for w in self.lower], "i4"
-        )
+        terms, lemmas = self.term_numbers, map(language.lemma, self.lower)
+        self.terms: Ints = np.array([terms.setdefault(lemma, len(terms)) for lemma in lemmas], np.int32)
         # For each acronym, the pages that use it.
         self.usage = Counter(acronym for page in pages for acronym in page.mentions)
         self.acronyms = {acronym: number for number, acronym in enumerate(sorted(self.usage))}
@@ -91,6 +90,13 @@ class Tokens:
         for definition in (definition for page in self.pages for definition in page.definitions):
             is_inside[slice(*definition.construct)] = True
         return is_inside
+
+    def vocabulary(self, required: set[str]) -> Vocabulary:
+        pages_with = np.zeros(len(self.term_numbers), np.int64)
+        for page in self.pages:
+            pages_with[self.terms[self.numbers[page.start : page.end]]] += 1
+        frequency = Counter(dict(zip(self.term_numbers, pages_with.tolist(), strict=True)))
+        return Vocabulary.of(frequency, len(self.pages), self.lower, required, self.language)
 
     def term(self, word: str) -> int:
         """That of the break, 0, if the sample lacks the word."""
@@ -138,5 +144,5 @@ def _split(page: Page, start: int) -> list[str]:
         page.mentions.setdefault(span.acronym, []).append(place(span))
     # Short forms that only a definition reveals, such as "ms", are never looked up.
     used = (d for d in definitions if d.acronym in page.mentions)
-    page.definitions = [Defined(d.acronym, page.wording(d), place(d), d.is_sound) for d in used]
+    page.definitions = [Defined(d.acronym, page.wording(d), place(d), d) for d in used]
     return words

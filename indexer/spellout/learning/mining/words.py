@@ -1,6 +1,6 @@
 """Whether letters are a word or an acronym: one probability for each form."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 import numpy as np
 
@@ -20,16 +20,19 @@ _MAX_CLOSER_SHARE = 0.1
 _MIN_SIMILARITY = 0.06
 
 
-def word_probabilities(tokens: Tokens, known: Container[str]) -> dict[str, float]:
+def word_probabilities(tokens: Tokens, known: Container[str], spoken: Iterable[str]) -> dict[str, float]:
     """For forms in small letters, the probability that one so written is an ordinary word.
 
     Has the dictionary's words, and every acronym of the sample. Only a `known` one can be below UNDECIDED.
+    Outside English, the `spoken` ones may have one capital, as Unesco does, and yet be no names.
     """
     times, language = tokens.times_written, tokens.language
     listed = {w for w in language.dictionary if len(w) <= MAX_LETTERS and w.isalpha()}
     plurals = {a + "s": a for a in tokens.usage if times[a + "s"] > times[a + "S"] and a + "S" not in known}
+    titled = {a for a in spoken if len(a) >= _MIN_LETTERS_OF_SURE_WORD and times[a.capitalize()]}
+    titled = {a for a in titled if language.codes[0] != "en" and a.lower() not in listed}
     # Where two differ only in case, the commoner comes last and wins.
-    acronyms = {a.lower(): a for a in sorted([*plurals, *tokens.usage], key=lambda a: (times[a], a))}
+    acronyms = {a.lower(): a for a in sorted([*plurals, *tokens.usage, *titled], key=lambda a: (times[a], a))}
 
     def probability(form: str) -> float:
         is_long_word = form in listed and len(form) >= _MIN_LETTERS_OF_SURE_WORD
@@ -37,8 +40,7 @@ def word_probabilities(tokens: Tokens, known: Container[str]) -> dict[str, float
             return _SURE
         acronym = acronyms.get(form, form.upper())
         capitals, as_name = times[acronym] + times[acronym + "s"], times[form.capitalize()]
-        # Some languages write an acronym that is spoken as a word with one capital, as Unesco is.
-        if acronym in known and form not in listed and len(form) >= _MIN_LETTERS_OF_SURE_WORD:
+        if acronym in titled:
             capitals, as_name = capitals + as_name, 0
         as_word = (times[form] + times[form + "s"] + as_name) * (1 if form in listed else UNLISTED_WEIGHT)
         is_open = plurals.get(acronym, acronym) not in known or (form in listed and len(form) > 2)

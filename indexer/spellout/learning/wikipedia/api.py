@@ -14,7 +14,7 @@ import orjson
 
 from spellout.atomic import replacing
 from spellout.errors import InputError, SpelloutError
-from spellout.learning.wikipedia.wikitext import Page
+from spellout.learning.wikipedia.wikitext import WikiPage
 from spellout.progress import SILENT, Progress
 
 CACHE_SECONDS = 30 * 24 * 3600
@@ -67,13 +67,13 @@ class Wiki:
                 break
         return Hits(titles[:limit], total)
 
-    def pages(self, titles: Sequence[str]) -> list[Page]:
+    def pages(self, titles: Sequence[str]) -> list[WikiPage]:
         """Those of up to 50 titles that exist, with redirects followed."""
         if not titles:
             return []
         content = {"prop": "revisions", "rvprop": "content", "rvslots": "main", "redirects": "1"}
         return [
-            Page(page["title"], revision["slots"]["main"].get("content", ""))
+            WikiPage(page["title"], revision["slots"]["main"].get("content", ""))
             for part in self._query({**content, "titles": "|".join(dict.fromkeys(titles))})
             for page in part.get("pages", ())
             for revision in page.get("revisions", ())

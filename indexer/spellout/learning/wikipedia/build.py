@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spellout.errors import InputError, SpelloutError
+from spellout.learning.wikipedia.claims import gather
 from spellout.learning.wikipedia.dumps import dump_language, read_batches
-from spellout.learning.wikipedia.evidence import gather
 from spellout.learning.wikipedia.ledger import Ledger
 from spellout.learning.wikipedia.senses import choose_senses, context_weights
-from spellout.learning.wikipedia.wikitext import CREDIT, Page, prose
+from spellout.learning.wikipedia.wikitext import CREDIT, WikiPage, prose
 from spellout.model.public import check_replaceable, write_public
 from spellout.overlap import in_order
 from spellout.progress import SILENT, Progress
@@ -82,7 +82,9 @@ def _fill(
             ledger.add_contexts(contexts)
 
 
-def _read(dumps: Sequence[Path], threads: int, description: str, progress: Progress) -> Iterator[list[Page]]:
+def _read(
+    dumps: Sequence[Path], threads: int, description: str, progress: Progress
+) -> Iterator[list[WikiPage]]:
     total = sum(path.stat().st_size for path in dumps)
     with progress.step(description, total // _MEGABYTE) as advance:
         unreported = 0
@@ -92,5 +94,5 @@ def _read(dumps: Sequence[Path], threads: int, description: str, progress: Progr
             advance(megabytes)
 
 
-def _contexts(stop_words: frozenset[str], pages: list[Page]) -> dict[str, dict[str, float]]:
+def _contexts(stop_words: frozenset[str], pages: list[WikiPage]) -> dict[str, dict[str, float]]:
     return {page.title: context_weights(prose(page), stop_words) for page in pages}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from spellout.errors import InputError
-from spellout.learning.wikipedia.wikitext import Page, normal_title
+from spellout.learning.wikipedia.wikitext import WikiPage, normal_title
 
 _BATCH_CHARACTERS = 500_000
 _BATCH_PAGES = 2000
@@ -27,7 +27,7 @@ _REMEDY = "give whole pages-articles dumps, as .xml, .bz2 or .gz"
 
 
 class Batch(NamedTuple):
-    pages: list[Page]
+    pages: list[WikiPage]
     bytes_read: int
     """How much further into its file, as it is on disk, reading has come."""
 
@@ -63,7 +63,7 @@ def _next_batch(reader: Iterator[Batch]) -> Batch | None:
 
 
 def _batches(path: Path) -> Iterator[Batch]:
-    pages: list[Page] = []
+    pages: list[WikiPage] = []
     characters = reported = 0
     with _opened(path) as (xml, file):
         for page in _pages(xml):
@@ -75,7 +75,7 @@ def _batches(path: Path) -> Iterator[Batch]:
         yield Batch(pages, file.tell() - reported)
 
 
-def _pages(xml: BufferedIOBase) -> Iterator[Page]:
+def _pages(xml: BufferedIOBase) -> Iterator[WikiPage]:
     events = iterparse(xml, ("start", "end"))
     _, root = next(events)
     text = ""
@@ -91,7 +91,7 @@ def _pages(xml: BufferedIOBase) -> Iterator[Page]:
             if element.findtext("{*}ns") == _ARTICLES:
                 title, redirect = normal_title(element.findtext("{*}title", "")), element.find("{*}redirect")
                 target = "" if redirect is None else normal_title(redirect.get("title", ""))
-                yield Page(title, "" if target else text, target)
+                yield WikiPage(title, "" if target else text, target)
             text = ""
             root.clear()
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from spellout.errors import InputError
 from spellout.learning.wikipedia.api import Wiki
-from spellout.learning.wikipedia.evidence import as_acronym, gather, list_item_names
+from spellout.learning.wikipedia.claims import as_acronym, gather, list_item_names
 from spellout.learning.wikipedia.senses import MAX_MEANINGS_PER_ACRONYM, context_weights, popularities
 from spellout.learning.wikipedia.wikitext import (
     CREDIT,
     Link,
-    Page,
+    WikiPage,
     paragraphs,
     prose,
     without_qualifier,
@@ -106,7 +106,7 @@ def _names(wiki: Wiki, acronym: str) -> Iterator[Link]:
             yield from list_item_names(line)
 
 
-def _contexts(expansion: str, page: Page) -> Iterator[str]:
+def _contexts(expansion: str, page: WikiPage) -> Iterator[str]:
     text = prose(page)
     words = _SEPARATORS.pattern.join(map(re.escape, _SEPARATORS.split(expansion)))
     for found in islice(re.finditer(rf"\b{words}", text, re.IGNORECASE), CONTEXTS_PER_PAGE):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import orjson
 
-from spellout.learning.wikipedia.evidence import NO_SUBJECT, Claim, Evidence
+from spellout.learning.wikipedia.claims import NO_SUBJECT, Claim, Evidence
 from spellout.learning.wikipedia.senses import Sense, context_weights
 from spellout.model.public import PublicMeaning
 

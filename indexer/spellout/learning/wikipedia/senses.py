@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 from typing import NamedTuple
 
-from spellout.learning.wikipedia.evidence import NO_SUBJECT, VOUCHED, Claim
+from spellout.learning.wikipedia.claims import NO_SUBJECT, VOUCHED, Claim
 from spellout.text.spellings import meaning_key
 from spellout.text.words import split_words
 

@@ -9,7 +9,7 @@ import mwparserfromhell
 from mwparserfromhell.parser import ParserError
 
 
-class Page(NamedTuple):
+class WikiPage(NamedTuple):
     """An article, or a redirect to the title in `redirect`."""
 
     title: str
@@ -70,6 +70,6 @@ def plain_text(paragraph: str) -> str:
         return ""
 
 
-def prose(page: Page) -> str:
+def prose(page: WikiPage) -> str:
     """What a reader sees of a page, less its tables, boxes and footnotes."""
     return "\n".join(map(plain_text, paragraphs(without_footnotes(page.text))))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spellout.learning.wikipedia.wikitext import (
     Link,
-    Page,
+    WikiPage,
     links,
     normal_title,
     paragraphs,
@@ -60,7 +60,7 @@ _DISAMBIGUATION_TEMPLATE = re.compile(
 _END_OF_NAME = re.compile(r"[,:;(]| [-–—] ")
 
 
-def gather(pages: Iterable[Page]) -> Evidence:
+def gather(pages: Iterable[WikiPage]) -> Evidence:
     evidence = Evidence()
     for page in pages:
         if page.redirect:
@@ -104,7 +104,7 @@ def _if_it_fits(acronym: str, name: str, title: str, passage: str = "") -> list[
     return [Claim(acronym, name, title, VOUCHED, passage)] if acronym and stands_for(acronym, name) else []
 
 
-def _redirected(page: Page) -> list[Claim]:
+def _redirected(page: WikiPage) -> list[Claim]:
     """Either end may be the acronym: some articles have it as their title."""
     source, target = without_qualifier(page.title), without_qualifier(page.redirect)
     return _if_it_fits(as_acronym(source), target, page.redirect) or _if_it_fits(
@@ -112,7 +112,7 @@ def _redirected(page: Page) -> list[Claim]:
     )
 
 
-def _disambiguated_acronym(page: Page, lines: list[str]) -> str:
+def _disambiguated_acronym(page: WikiPage, lines: list[str]) -> str:
     """Each wiki has its own templates, so a page named by an acronym also counts if it is mostly a list."""
     name = without_qualifier(page.title)
     if len(name) > 2 * MAX_LETTERS:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from spellout.inference.annotator import Annotator
@@ -84,20 +84,29 @@ def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence
         own = slice(*weights.indptr[group : group + 2])
         if sense.acronym not in lexicon.usage or own.start == own.stop:
             continue
-        words = "|".join(map(_pattern, sorted(sense.spellings)[::-1]))
-        spelling = re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
         best_first = sorted(zip(-weights.data[own], weights.indices[own], strict=True))
         for _, number in islice(best_first, LONG_FORMS_PER_MEANING):
             page = mined.tokens.pages[number]
-            defined = (d.long_start for d in page.definition_spans if d.acronym == sense.acronym)
-            if match := spelling.search(page.text, next(defined, 0)) or spelling.search(page.text):
-                yield sense.acronym, _sentence(page, *match.span(), sense.meaning)
+            defined = (
+                d.span for d in page.definitions if statistics.group_of.get((d.acronym, d.wording)) == group
+            )
+            if span := next(defined, None):
+                yield sense.acronym, _sentence(page, span.long_start, span.long_end, sense.meaning)
+            elif place := _place_of(sense.spellings, page.text):
+                yield sense.acronym, _sentence(page, *place, sense.meaning)
 
 
-def _pattern(spelling: str) -> str:
-    """A spelling has BREAK for a comma, and "and" for an ampersand."""
-    words = [re.escape(word) for word in spelling.split() if word not in (BREAK, "and")]
-    return r"\W+(?:and\W+)?".join(words) or re.escape(spelling)
+def _place_of(spellings: Sequence[str], text: str) -> tuple[int, int] | None:
+    """Compiling a pattern takes far longer than to see that the text lacks a word."""
+    small = text.lower()
+    for spelling in sorted(spellings, reverse=True):
+        # A spelling has BREAK for a comma, and "and" for an ampersand.
+        words = [word for word in spelling.split() if word not in (BREAK, "and")]
+        if words and all(word in small for word in words):
+            pattern = r"\W*(?:and\W+)?".join(map(re.escape, words))
+            if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
+                return match.span()
+    return None
 
 
 def _sentence(page: Page, start: int, end: int, meaning: str | None) -> Sentence:
