@@ -17,7 +17,12 @@ record Host(Processor.Parameters engine) {
 
     /** Null unless the index exists and is set up. */
     Coverage coverage(IndexMetadata index) {
-        return index == null ? null : Coverage.of(engine.ingestService.getPipeline(IndexSettings.FINAL_PIPELINE.get(index.getSettings())));
+        return index == null ? null : coverage(IndexSettings.FINAL_PIPELINE.get(index.getSettings()));
+    }
+
+    /** Null unless there is such a pipeline, and it is ours. */
+    Coverage coverage(String pipeline) {
+        return pipeline == null ? null : Coverage.of(engine.ingestService.getPipeline(pipeline));
     }
 
     /** Runs a task on one of the engine's threads. */

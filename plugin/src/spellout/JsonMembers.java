@@ -31,14 +31,6 @@ final class JsonMembers {
         return new JsonMembers(json).members();
     }
 
-    /** The member as an object of its own. */
-    static byte[] alone(byte[] json, Member member) {
-        byte[] object = Arrays.copyOfRange(json, member.start() - 1, member.end() + 1);
-        object[0] = '{';
-        object[object.length - 1] = '}';
-        return object;
-    }
-
     private List<Member> members() throws IOException {
         List<Member> members = new ArrayList<>();
         for (char before = '{'; next() == before; before = ',') {

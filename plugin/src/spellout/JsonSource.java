@@ -2,31 +2,44 @@ package spellout;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Predicate;
 import spellout.JsonMembers.Member;
 
 /** JSON that is edited as bytes, so that 1.10 stays 1.10. A member is parsed only when its value is needed. */
 final class JsonSource extends Source {
     private final List<Member> members;
-    private final Map<String, Member> byName = new HashMap<>();
+    private final List<String> names;
 
     JsonSource(byte[] bytes, List<Member> members) {
         super(bytes);
         this.members = members;
-        members.forEach(member -> byName.put(member.name(), member));
+        names = members.stream().map(Member::name).toList();
     }
 
     @Override
-    Set<String> names() {
-        return byName.keySet();
+    List<String> names() {
+        return names;
     }
 
     @Override
-    Object value(String name) throws IOException {
-        return byName.containsKey(name) ? Format.JSON.read(JsonMembers.alone(bytes, byName.get(name))).get(name) : null;
+    Map<String, Object> members(Predicate<String> isWanted) throws IOException {
+        if (names.stream().allMatch(isWanted)) {
+            return Format.JSON.read(bytes);
+        }
+        ByteArrayOutputStream object = new ByteArrayOutputStream();
+        object.write('{');
+        for (Member member : members) {
+            if (isWanted.test(member.name())) {
+                if (object.size() > 1) {
+                    object.write(',');
+                }
+                object.write(bytes, member.start(), member.end() - member.start());
+            }
+        }
+        object.write('}');
+        return Format.JSON.read(object.toByteArray());
     }
 
     @Override

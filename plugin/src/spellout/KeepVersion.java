@@ -28,26 +28,31 @@ import spellout.StoredDocuments.Reply;
 final class KeepVersion {
     private static final String PREFIX = "spellout@keep-version:";
     private static final Pattern NAME = Pattern.compile(PREFIX + "(\\d{1,19})");
-    /** Not every engine can abort one item of a bulk, but each refuses a condition that no document meets. */
-    private static final long NO_SUCH_TERM = Long.MAX_VALUE;
+    /**
+     * Added to the primary term in a rewrite's condition until it is granted. Not every engine can abort one item
+     * of a bulk, but each refuses a condition that no document meets. It also tells such a rewrite from a write
+     * to which a user's pipeline has given the same pair.
+     */
+    private static final long WITHHELD = 1L << 62;
 
-    private final Map<Address, List<Claim>> claims = new LinkedHashMap<>();
-
-    private record Claim(IndexRequest write, long primaryTerm) {}
+    private final Map<Address, List<IndexRequest>> claims = new LinkedHashMap<>();
 
     static String pipeline(long version) {
         return PREFIX + version;
     }
 
-    /** Before the pipelines. False if the write does not ask properly; it then keeps the name, and fails by it. */
+    /**
+     * Before the pipelines. The write will end in a conflict unless {@link #grant} finds it harmless.
+     * False if it does not ask properly; it then keeps the name, and fails by it.
+     */
     static boolean prepare(IndexRequest write) {
-        if (write.getPipeline() == null || !isConditional(write)) {
+        if (write.getPipeline() == null || !isConditional(write) || write.ifPrimaryTerm() >= WITHHELD) {
             return false;
         }
         Matcher name = NAME.matcher(write.getPipeline());
         long version = name.matches() ? Long.parseUnsignedLong(name.group(1)) : -1;
         if (version >= 0) {
-            write.versionType(VersionType.EXTERNAL_GTE).version(version);
+            write.versionType(VersionType.EXTERNAL_GTE).version(version).setIfPrimaryTerm(write.ifPrimaryTerm() + WITHHELD);
             write.setPipeline(IngestService.NOOP_PIPELINE_NAME).setFinalPipeline(IngestService.NOOP_PIPELINE_NAME);
             write.isPipelineResolved(true);
         }
@@ -58,12 +63,11 @@ final class KeepVersion {
         return write.ifSeqNo() != SequenceNumbers.UNASSIGNED_SEQ_NO;
     }
 
-    /** At the shard. If the write is such a rewrite, it will end in a conflict unless {@link #grant} finds it harmless. */
-    boolean withhold(IndexRequest write) {
-        boolean isRewrite = isConditional(write) && write.versionType() == VersionType.EXTERNAL_GTE;
+    /** At the shard. False if the write is no such rewrite. */
+    boolean claim(IndexRequest write) {
+        boolean isRewrite = write.ifPrimaryTerm() >= WITHHELD && write.versionType() == VersionType.EXTERNAL_GTE;
         if (isRewrite) {
-            claims.computeIfAbsent(Address.of(write), address -> new ArrayList<>()).add(new Claim(write, write.ifPrimaryTerm()));
-            write.setIfPrimaryTerm(NO_SUCH_TERM);
+            claims.computeIfAbsent(Address.of(write), address -> new ArrayList<>()).add(write);
         }
         return isRewrite;
     }
@@ -79,24 +83,23 @@ final class KeepVersion {
         }
         return documents.read(List.copyOf(claims.keySet()), List.of(), found -> {
             found.forEach((address, stored) -> claims.get(address).stream()
-                .filter(claim -> isHarmless(claim, stored, documents.index()))
-                .forEach(claim -> claim.write().setIfPrimaryTerm(claim.primaryTerm())));
+                .filter(write -> isHarmless(write, stored, documents.index()))
+                .forEach(write -> write.setIfPrimaryTerm(stored.response().getPrimaryTerm())));
             return completedFuture(null);
         });
     }
 
-    private static boolean isHarmless(Claim claim, Reply stored, String index) {
+    private static boolean isHarmless(IndexRequest write, Reply stored, String index) {
         DocWriteResponse read = stored.response();
-        IndexRequest write = claim.write();
         if (read == null || !read.getIndex().equals(index) || read.getSeqNo() != write.ifSeqNo()
-            || read.getPrimaryTerm() != claim.primaryTerm() || read.getVersion() != write.version()) {
+            || read.getPrimaryTerm() != write.ifPrimaryTerm() - WITHHELD || read.getVersion() != write.version()) {
             return false;
         }
         try {
             Source before = stored.source();
             Source after = Source.of(write);
-            return !OwnObject.isForeign(before.value(Protocol.FIELD))
-                && !OwnObject.isForeign(after.value(Protocol.FIELD))
+            return !OwnObject.isForeign(before.carried())
+                && !OwnObject.isForeign(after.carried())
                 && before.hasSameContentAs(after);
         } catch (IOException | RuntimeException malformed) {
             return false;

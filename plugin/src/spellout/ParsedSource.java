@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A source in another format than JSON. The binary ones give each number a type, so they lose no
@@ -22,19 +23,20 @@ final class ParsedSource extends Source {
     }
 
     @Override
-    Set<String> names() {
-        return members.keySet();
+    List<String> names() {
+        return List.copyOf(members.keySet());
     }
 
     @Override
-    Object value(String name) {
-        return members.get(name);
+    Map<String, Object> members(Predicate<String> isWanted) {
+        Map<String, Object> wanted = new LinkedHashMap<>(members);
+        wanted.keySet().removeIf(isWanted.negate());
+        return wanted;
     }
 
     @Override
     byte[] withOwn(Map<String, Object> own) throws IOException {
-        Map<String, Object> edited = new LinkedHashMap<>(members);
-        edited.keySet().removeIf(OwnObject::isKey);
+        Map<String, Object> edited = members(name -> !OwnObject.isKey(name));
         edited.putAll(own);
         byte[] extended = !hasOwn() && format.equals(Format.YAML) ? withLines(own) : null;
         return extended != null && holds(extended, edited) ? extended : format.write(edited);

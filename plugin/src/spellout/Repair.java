@@ -32,6 +32,7 @@ final class Repair {
     private static final Duration PAUSE_WHEN_BUSY = Duration.ofSeconds(1);
     private static final int CONFLICT = 409;
     private static final int TOO_BUSY = 429;
+    private static final int UNAVAILABLE = 503;
 
     private final Host host;
     private final Dispatcher dispatcher;
@@ -158,7 +159,7 @@ final class Repair {
         }
 
         private CompletableFuture<Void> send(List<Rewrite> rewrites) {
-            if (rewrites.isEmpty() || coverage() == null) {
+            if (rewrites.isEmpty() || coverage() == null || documents.runsInference()) {
                 return completedFuture(null);
             }
             BulkRequest bulk = new BulkRequest().setRefreshPolicy(refreshes ? RefreshPolicy.IMMEDIATE : RefreshPolicy.NONE);
@@ -180,7 +181,7 @@ final class Repair {
         private boolean succeeded(Address address, Reply reply) {
             int status = reply.status();
             isBusy |= status == TOO_BUSY;
-            if ((status == CONFLICT || status == TOO_BUSY) && attempt + 1 < ATTEMPTS) {
+            if ((status == CONFLICT || status == TOO_BUSY || status == UNAVAILABLE) && attempt + 1 < ATTEMPTS) {
                 again.add(address);
             } else if (reply.failure() != null && status != StoredDocuments.NOT_FOUND) {
                 giveUp(reply.failure());

@@ -55,7 +55,9 @@ final class ShardWrites {
                 jobs.add(job);
             }
         }
-        return dispatcher.annotate(jobs, coverage.paused()).thenComposeAsync(nothing -> updates.annotate(requests), documents.writer());
+        return jobs.isEmpty()
+            ? updates.annotate(requests)
+            : dispatcher.annotate(jobs, coverage.paused()).thenComposeAsync(nothing -> updates.annotate(requests), documents.writer());
     }
 
     /** The documents that may have been stored without their meanings. */

@@ -2,10 +2,8 @@ package spellout;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.elasticsearch.action.index.IndexRequest;
 import org.elasticsearch.common.bytes.BytesReference;
@@ -33,10 +31,10 @@ abstract class Source {
         return members == null ? new ParsedSource(bytes, format) : new JsonSource(bytes, members);
     }
 
-    abstract Set<String> names();
+    abstract List<String> names();
 
-    /** Null if there is no such member. */
-    abstract Object value(String name) throws IOException;
+    /** In a map of their own. */
+    abstract Map<String, Object> members(Predicate<String> isWanted) throws IOException;
 
     /** With these members at its end, in the place of all that are ours. */
     abstract byte[] withOwn(Map<String, Object> own) throws IOException;
@@ -46,6 +44,11 @@ abstract class Source {
         if (!own.isEmpty() || hasOwn()) {
             write.source(withOwn(own), write.getContentType());
         }
+    }
+
+    /** The value under our name, which may be the user's. Null if there is none. */
+    Object carried() throws IOException {
+        return members(Protocol.FIELD::equals).get(Protocol.FIELD);
     }
 
     boolean hasOwn() {
@@ -65,15 +68,5 @@ abstract class Source {
     /** As a client reads it, in JSON, which has no bytes and one kind of fraction. */
     private Map<String, Object> content() throws IOException {
         return Format.JSON.read(Format.JSON.write(members(name -> !OwnObject.isKey(name))));
-    }
-
-    private Map<String, Object> members(Predicate<String> isWanted) throws IOException {
-        Map<String, Object> members = new HashMap<>();
-        for (String name : names()) {
-            if (isWanted.test(name)) {
-                members.put(name, value(name));
-            }
-        }
-        return members;
     }
 }

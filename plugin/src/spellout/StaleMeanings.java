@@ -53,7 +53,7 @@ final class StaleMeanings {
 
     /** An application may replace `_meta`, and a node that is starting may not have its pipelines yet. */
     private static TextFields fields(Host host, Settings settings, Map<String, Object> meta) {
-        Coverage coverage = Coverage.of(host.engine().ingestService.getPipeline(IndexSettings.FINAL_PIPELINE.get(settings)));
+        Coverage coverage = host.coverage(IndexSettings.FINAL_PIPELINE.get(settings));
         if (coverage != null) {
             return coverage.fields();
         }

@@ -22,6 +22,7 @@ import org.elasticsearch.action.update.UpdateRequest;
 import org.elasticsearch.action.update.UpdateResponse;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.common.bytes.BytesReference;
+import org.elasticsearch.core.TimeValue;
 import org.elasticsearch.index.IndexNotFoundException;
 
 /**
@@ -35,6 +36,8 @@ record StoredDocuments(Host host, String index, Executor writer) {
     private static final int FIRST_READ = 8;
     private static final int LARGEST_READ = 250;
     private static final int READ_BYTES = 4 << 20;
+    /** How long a read waits for a missing primary. The write that follows it has the writer's own timeout. */
+    private static final TimeValue PATIENCE = TimeValue.timeValueSeconds(1);
 
     /** @param name the index or alias as the writer gave it, which may be the only name that it has rights on */
     record Address(String name, String id, String routing) {
@@ -66,6 +69,12 @@ record StoredDocuments(Host host, String index, Executor writer) {
     /** Null once the index is deleted. */
     IndexMetadata metadata() {
         return Engine.index(host.state(), index);
+    }
+
+    /** Whether the engine calls a model for each write, which may be billed. Such an index gets no write of ours. */
+    boolean runsInference() {
+        IndexMetadata metadata = metadata();
+        return metadata != null && metadata.mapping() != null && metadata.mapping().source().string().contains("\"type\":\"semantic");
     }
 
     /** The writer's name for the index, unless that has come to mean another. */
@@ -108,7 +117,7 @@ record StoredDocuments(Host host, String index, Executor writer) {
             return completedFuture(null);
         }
         List<Address> first = addresses.subList(0, Math.min(count, addresses.size()));
-        BulkRequest bulk = new BulkRequest();
+        BulkRequest bulk = new BulkRequest().timeout(PATIENCE);
         first.forEach(each -> bulk.add(new UpdateRequest(nameFor(each), each.id()).routing(each.routing()).doc(Map.of()).fetchSource(paths, null)));
         return send(bulk).thenComposeAsync(replies -> {
             Map<Address, Reply> found = new LinkedHashMap<>();

@@ -77,7 +77,7 @@ final class Updates {
     private boolean reachesText(IndexRequest fragment) {
         try {
             Source source = Source.of(fragment);
-            if (OwnObject.isForeign(source.value(Protocol.FIELD))) {
+            if (OwnObject.isForeign(source.carried())) {
                 return false;
             }
             source.store(Map.of(), fragment);

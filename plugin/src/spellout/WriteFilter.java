@@ -7,10 +7,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.elasticsearch.action.ActionListener;
@@ -42,7 +42,6 @@ import org.elasticsearch.tasks.TaskId;
 final class WriteFilter implements ActionFilter {
     private static final String BULK = "indices:data/write/bulk";
     private static final String REINDEX = "indices:data/write/reindex";
-    private static final Set<String> SIMULATIONS = Set.of("cluster:admin/ingest/pipeline/simulate", "indices:data/write/simulate/bulk");
     /** A header that goes with a single `_update` to the primary, and on to the write that it ends in. */
     private static final String UPDATING = "spellout.updating";
     /** OpenSearch's security drops that header on the way, and adds this one. */
@@ -53,6 +52,9 @@ final class WriteFilter implements ActionFilter {
     private final Dispatcher dispatcher;
     private final Repair repair;
     private final Set<TaskId> reindexing = ConcurrentHashMap.newKeySet();
+
+    /** @param coverage null unless the final pipeline is ours */
+    private record Destination(String finalPipeline, Coverage coverage, boolean refusesOurObject) {}
 
     WriteFilter(Host host, Dispatcher dispatcher, Repair repair) {
         this.host = host;
@@ -78,17 +80,11 @@ final class WriteFilter implements ActionFilter {
             beforeUpdate(update, listener, proceed);
         } else if (request instanceof BulkRequest bulk && action.equals(BULK)) {
             beforePipelines(bulk);
-            proceed.accept(listener);
+            WaitingProcessor.startBulk(host, listener, proceed);
         } else if (action.equals(REINDEX)) {
             TaskId id = new TaskId(host.state().nodes().getLocalNodeId(), task.getId());
             reindexing.add(id);
             proceed.accept(ActionListener.runBefore(listener, () -> reindexing.remove(id)));
-        } else if (SIMULATIONS.contains(action) && context.getTransient(SpelloutProcessor.SIMULATING) == null) {
-            host.callersContext().execute(() -> {
-                var unmarked = ContextPreservingActionListener.wrapPreservingContext(listener, context);
-                context.putTransient(SpelloutProcessor.SIMULATING, true);
-                proceed.accept(unmarked);
-            });
         } else {
             proceed.accept(listener);
         }
@@ -99,19 +95,18 @@ final class WriteFilter implements ActionFilter {
         boolean runsPipelines = host.engine().ingestService.getClusterService().localNode().isIngestNode();
         boolean isCopy = reindexing.contains(bulk.getParentTask());
         boolean isFromUpdate = isFromUpdate();
-        Map<String, Optional<String>> pipelines = new HashMap<>();
-        Map<String, Boolean> recorded = new HashMap<>();
+        Map<String, Destination> destinations = new HashMap<>();
         for (DocWriteRequest<?> item : bulk.requests()) {
             IndexRequest write = piped(item);
             if (write == null || runsPipelines && write == item && KeepVersion.prepare(write)) {
                 continue;
             }
-            String ours = pipelines.computeIfAbsent(item.index(), this::ownPipeline).orElse(null);
-            Coverage coverage = ours == null ? null : Coverage.of(host.engine().ingestService.getPipeline(ours));
+            Destination destination = destinations.computeIfAbsent(item.index(), name -> destination(name, isCopy));
+            Coverage coverage = destination.coverage();
+            if (destination.refusesOurObject()) {
+                leaveObjectBehind(write);
+            }
             if (coverage == null) {
-                if (isCopy && !recorded.computeIfAbsent(item.index(), this::hasRecord)) {
-                    leaveObjectBehind(write);
-                }
                 continue;
             }
             if (isFromUpdate && KeepVersion.isConditional(write)) {
@@ -119,7 +114,7 @@ final class WriteFilter implements ActionFilter {
             }
             if (runsPipelines && coverage.substitute() != null) {
                 Engine.resolvePipelines(host, item, write);
-                if (ours.equals(write.getFinalPipeline())) {
+                if (destination.finalPipeline().equals(write.getFinalPipeline())) {
                     write.setFinalPipeline(coverage.substitute());
                 }
             }
@@ -135,7 +130,7 @@ final class WriteFilter implements ActionFilter {
             return;
         }
         StoredDocuments documents = new StoredDocuments(host, index.getIndex().getName());
-        prepare(documents, () -> new Updates(documents, coverage, dispatcher).annotate(List.of(update)), () -> {
+        prepare(documents.writer(), documents, () -> new Updates(documents, coverage, dispatcher).annotate(List.of(update)), () -> {
             var unmarked = ContextPreservingActionListener.wrapPreservingContext(listener, context);
             if (context.getHeader(UPDATING) == null) {
                 context.putHeader(UPDATING, "true");
@@ -150,7 +145,7 @@ final class WriteFilter implements ActionFilter {
         KeepVersion rewrites = new KeepVersion();
         List<BulkItemRequest> items = new ArrayList<>();
         for (BulkItemRequest item : part.items()) {
-            boolean isSettled = Engine.isRefused(item) || item.request() instanceof IndexRequest write && rewrites.withhold(write);
+            boolean isSettled = Engine.isRefused(item) || item.request() instanceof IndexRequest write && rewrites.claim(write);
             if (coverage != null && !isSettled) {
                 items.add(item);
             }
@@ -164,6 +159,8 @@ final class WriteFilter implements ActionFilter {
         boolean isFromUpdate = isFromUpdate();
         boolean refreshes = part.getRefreshPolicy() == RefreshPolicy.IMMEDIATE;
         prepare(
+            // Between an update's read and its write, even a change of thread invites a conflict.
+            isFromUpdate ? Runnable::run : documents.writer(),
             documents,
             () -> CompletableFuture.allOf(rewrites.grant(documents), items.isEmpty() ? completedFuture(null) : writes.annotate(isFromUpdate)),
             () -> proceed.accept(ActionListener.wrap(response -> {
@@ -176,9 +173,10 @@ final class WriteFilter implements ActionFilter {
             }, listener::onFailure)));
     }
 
-    /** Off the present thread, which may be one of the network's. */
-    private void prepare(StoredDocuments documents, Supplier<CompletableFuture<Void>> preparation, Runnable proceed) {
-        completedFuture(null).thenComposeAsync(nothing -> preparation.get(), documents.writer()).whenCompleteAsync((nothing, failure) -> {
+    /** @param first where to begin, since the present thread may be one of the network's */
+    private void prepare(Executor first, StoredDocuments documents, Supplier<CompletableFuture<Void>> preparation, Runnable proceed) {
+        CompletableFuture<Void> prepared = completedFuture(null).thenComposeAsync(nothing -> preparation.get(), first);
+        prepared.whenCompleteAsync((nothing, failure) -> {
             try {
                 if (failure != null) {
                     FaultLog.notStored(failure);
@@ -186,7 +184,7 @@ final class WriteFilter implements ActionFilter {
             } finally {
                 proceed.run();
             }
-        }, documents.writer());
+        }, prepared.isDone() ? first : documents.writer());
     }
 
     private boolean isFromUpdate() {
@@ -201,15 +199,16 @@ final class WriteFilter implements ActionFilter {
         return item instanceof IndexRequest write ? write : null;
     }
 
-    /** The final pipeline of a write to that name, if it is ours. Asked with a request of our own, so that others' stay untouched. */
-    private Optional<String> ownPipeline(String name) {
+    /** Asked with a request of our own, so that writes to other indices stay untouched. */
+    private Destination destination(String name, boolean isCopy) {
         IndexRequest probe = new IndexRequest(name);
         try {
             Engine.resolvePipelines(host, probe, probe);
         } catch (RuntimeException invalidName) {
-            return Optional.empty();
+            return new Destination(null, null, false);
         }
-        return Optional.ofNullable(probe.getFinalPipeline()).filter(id -> Coverage.of(host.engine().ingestService.getPipeline(id)) != null);
+        Coverage coverage = host.coverage(probe.getFinalPipeline());
+        return new Destination(probe.getFinalPipeline(), coverage, isCopy && coverage == null && !hasRecord(name));
     }
 
     /** An index that is set up with `--no-plugin` has no pipeline of ours. */
@@ -222,7 +221,7 @@ final class WriteFilter implements ActionFilter {
     private static void leaveObjectBehind(IndexRequest copy) {
         try {
             Source source = Source.of(copy);
-            if (OwnObject.hasOwnStatus(source.value(Protocol.FIELD))) {
+            if (OwnObject.hasOwnStatus(source.carried())) {
                 source.store(Map.of(), copy);
             }
         } catch (IOException | RuntimeException malformed) {
