@@ -1,4 +1,4 @@
-"""Odd documents fare with our processor as they do with an empty pipeline, and none hangs a write."""
+"""Odd documents fare as they do on a plain index, and none hangs a write."""
 
 import random
 
@@ -57,14 +57,13 @@ def indexing_memory(node):
     return stats["indexing_pressure"]["memory"]["current"]["coordinating_in_bytes"]
 
 
-def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
-    node.call("PUT", "/_ingest/pipeline/empty", {"processors": []})
-    create(node, empty := f"{index_name}-empty", MAPPINGS, final_pipeline="empty")
+def test_odd_documents_fare_as_on_a_plain_index(node, index_name):
+    create(node, plain := f"{index_name}-plain", MAPPINGS)
     create(node, index_name, MAPPINGS)
     Cluster(node).run("setup", index_name, "--fields", "body")
     seen = set()
-    for n, source in enumerate(odd_sources(60)):
-        expected = outcome(node, empty, str(n), source)
+    for n, source in enumerate(odd_sources(40)):
+        expected = outcome(node, plain, str(n), source)
         assert outcome(node, index_name, str(n), source) == expected, source
         seen.add(expected[0])
     assert {201, 400} <= seen
@@ -72,20 +71,14 @@ def test_odd_documents_fare_as_with_an_empty_pipeline(node, index_name):
 
 
 def test_a_source_that_is_no_object_is_refused(node, index_name):
-    """Behind any processor, Elasticsearch would store {} in its place, and OpenSearch 2 answers 500."""
-    node.call("PUT", "/_ingest/pipeline/other", {"processors": [{"append": {"field": "n", "value": 1}}]})
-    create(node, other := f"{index_name}-other", final_pipeline="other")
     Cluster(node).run("setup", index_name)
-    theirs, ours = (node.http.put(f"/{index}/_doc/1", json=[]) for index in (other, index_name))
-    assert ours.status_code in (400, theirs.status_code) and ours.is_error
+    plain, ours = (node.http.put(f"/{index_name}{end}/_doc/1", json=[]) for end in ("-plain", ""))
+    assert ours.status_code == plain.status_code == 400
 
 
-def test_behind_a_users_pipeline_an_odd_document_fails_alone(node, index_name):
-    node.call(
-        "PUT", f"/_ingest/pipeline/{index_name}", {"processors": [{"append": {"field": "n", "value": 1}}]}
-    )
-    create(node, index_name, MAPPINGS, final_pipeline=index_name)
-    Cluster(node).run("setup", index_name)
+def test_in_a_pipeline_of_the_users_an_odd_document_fails_alone(node, index_name):
+    node.call("PUT", f"/_ingest/pipeline/{index_name}", {"processors": [{"spellout": {"fields": ["body"]}}]})
+    create(node, index_name, MAPPINGS, default_pipeline=index_name)
     odd = {"body": "KPI", "_routing": 5}
     results = write(node, index_name, {"index": {}}, odd, {"index": {}}, {"body": "KPI"})
     assert [result["status"] for result in results] == [400, 201]

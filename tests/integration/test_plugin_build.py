@@ -45,16 +45,24 @@ def test_a_folder_with_no_supported_server_is_refused(tmp_path, jar, cause):
 @pytest.fixture(scope="module")
 def run_with_core(distribution, tmp_path_factory):
     """Runs one of the tests' Java programs beside the plugin's core, and gives the words that it prints."""
-    programs = [Path(engines.__file__).with_name(f"{name}.java") for name in ("FillQueue", "CheckUrls")]
+    names = ("FillQueue", "CheckUrls", "SurviveErrors")
+    programs = [Path(engines.__file__).with_name(f"{name}.java") for name in names]
     jar = tmp_path_factory.mktemp("core") / "core.jar"
     jar.write_bytes(compile_jar(distribution, [*plugin_sources(distribution), *programs]))
-    java = [distribution.jdk / "bin/java", "-cp", jar]
+    java = [distribution.jdk / "bin/java", "-Dlog4j2.level=OFF", "-cp", f"{jar}:{distribution.home}/lib/*"]
     return lambda name, *more: subprocess.check_output([*java, f"spellout.{name}", *more], text=True).split()
 
 
 @pytest.mark.one_of_each_kind
 def test_the_queue_refuses_documents_past_its_bounds(run_with_core):
     assert run_with_core("FillQueue") == ["100000", "250", "128", "1"]
+
+
+@pytest.mark.one_of_each_kind
+def test_an_error_costs_one_batch_and_leaves_the_timeout_in_force(run_with_core):
+    printed = run_with_core("SurviveErrors")
+    assert printed.count("~spellout_pending") == 21
+    assert " ".join(printed).endswith("no answer within spellout.annotator.timeout")
 
 
 @pytest.mark.one_of_each_kind

@@ -104,6 +104,17 @@ def test_the_users_pipeline_can_still_drop_or_fail_a_document(node, index, setti
     assert (len(meaning(node, index, "service pack")), meaning(node, strict, "service pack")) == (2, set())
 
 
+@pytest.mark.parametrize("setting", ["default_pipeline", "final_pipeline"])
+def test_it_annotates_in_a_pipeline_that_the_user_has_written(node, index_name, setting):
+    steps = [{"spellout": {"fields": ["body"]}}, {"append": {"field": "ran", "value": 1}}]
+    node.call("PUT", f"/_ingest/pipeline/{index_name}", {"processors": steps})
+    node.call("PUT", f"/{index_name}", {"settings": {setting: index_name}})
+    node.bulk(index_name, {"1": PATCH, "2": PATCH})
+    node.call("PUT", f"/{index_name}/_doc/3", PATCH)
+    found = [(each["spellout"]["pairs"], each["ran"]) for each in node.sources(index_name, "123").values()]
+    assert found == [(["SP: service pack"], [1])] * 3
+
+
 _KEYS = st.sampled_from(["a", "b", "c", "a.b", "b.c", "a.b.c"])
 _VALUES = st.recursive(
     st.sampled_from([None, 1, True, ""]) | st.text('SP KI😀é\n"\\\0', max_size=6),

@@ -8,9 +8,7 @@ from pathlib import Path
 import pytest
 import trustme
 
-from spellout.indexed.digest import digest
 from spellout.local.server import TOKEN_SETTING
-from spellout.records import Document
 from spellout.resources import bundled
 from spellout.setup.pipelines import definition
 from spellout.setup.record import Record
@@ -22,7 +20,6 @@ from tests.support.service import wait_until
 
 INDEX = "faults"
 TOKEN = "a-token-for-this-test"
-TIMEOUT_SECONDS = 3
 PENDING = {
     **{name: [] for name in ("meanings", "acronyms", "pairs", "unresolved", "mentions")},
     "status": "~spellout_pending",
@@ -41,11 +38,7 @@ def served():
 
 @pytest.fixture(scope="module")
 def guarded(distribution, served):
-    settings = {
-        "spellout.annotator.url": served.url,
-        "spellout.annotator.ca_file": "ca.pem",
-        "spellout.annotator.timeout": f"{TIMEOUT_SECONDS}s",
-    }
+    settings = {"spellout.annotator.url": served.url, "spellout.annotator.ca_file": "ca.pem"}
     files = {"ca.pem": CA.cert_pem.bytes()}
     with Node(distribution, settings, token=TOKEN, config_files=files, secured=True) as node:
         node.call("PUT", f"/_ingest/pipeline/{INDEX}", {"processors": [{"spellout": {"fields": ["body"]}}]})
@@ -212,6 +205,15 @@ def test_an_annotator_that_never_finishes_is_given_up_on_and_then_left_alone(gua
     assert [{"body": "later"}] not in [request.documents for request in annotator.requests]
 
 
+@pytest.mark.parametrize("path", ["_doc/1", "_update/1"])
+def test_a_write_to_a_hung_annotator_is_answered_before_the_usual_client_gives_up(guarded, annotator, path):
+    annotator.behaviour = hang
+    source = {"body": "new"}
+    body = {"doc": source} if "update" in path else source
+    assert guarded.http.post(f"/{INDEX}/{path}", json=body, timeout=10).is_success
+    assert guarded.sources(INDEX, "1")["1"] == source | {"spellout": PENDING}
+
+
 def test_a_slow_answer_within_the_timeout_is_used(guarded, annotator):
     annotator.behaviour = lambda exchange: (time.sleep(0.5), answer_well(exchange))
     assert write(guarded) == result_for({"body": "text"})
@@ -233,32 +235,30 @@ def test_slow_documents_cost_only_themselves(guarded, annotator):
 
 
 def test_without_an_annotator_only_changed_text_loses_its_meanings(guarded, annotator):
-    annotator.behaviour = giving(digest=digest(Document("", {"body": "text"})))
     meanings = write(guarded)
     annotator.behaviour = hang_up
     guarded.call("POST", f"/{INDEX}/_update/1", script({"views": 1}))
     update(guarded, INDEX, {"doc": {"body": "text", "views": 2}, "doc_as_upsert": True})
     assert guarded.sources(INDEX, "1")["1"] == {"body": "text", "views": 2, "spellout": meanings}
-    update(guarded, INDEX, script({"body": "other"}))
+    update(guarded, INDEX, script({"body": "other"}), params={"refresh": "true"})
     assert guarded.sources(INDEX, "1")["1"]["spellout"] == PENDING
 
 
 def test_the_annotator_is_not_asked_what_the_document_already_says(guarded, annotator):
-    def calls_for(change):
+    def calls_for(path, body):
         write(guarded, "other")
         annotator.requests.clear()
-        guarded.call("POST", f"/{INDEX}/_update/2", change)
+        guarded.call("POST", f"/{INDEX}/{path}/2", body)
         return len(annotator.requests)
 
-    fitting = digest(Document("", {"body": "text"}))
-    annotator.behaviour = giving(digest=fitting)
-    guarded.call("PUT", f"/{INDEX}/_doc/2", {"body": "text"})
-    ours = guarded.sources(INDEX, "2")["2"]["spellout"]
-    assert calls_for(script({"views": 1})) == 0
+    source = {"body": "text", "spellout": (ours := result_for({"body": "text"}))}
+    assert calls_for("_doc", source) == 0
+    assert calls_for("_update", script({"views": 1})) == 0
+    assert calls_for("_update", {"doc": {"body": "text", "spellout": {"mentions": "spoilt"}}}) == 0
     assert guarded.sources(INDEX, "2")["2"]["spellout"] == ours
-    assert calls_for({"doc": {"spellout": {"mentions": "spoilt"}}}) == 1
-    annotator.behaviour = giving(digest=fitting, model="newer")
-    assert [calls_for(script({"views": 2})), calls_for(script({"body": "changed"}))] == [1, 1]
+    assert calls_for("_update", {"doc": {"body": "changed"}}) == 1
+    assert calls_for("_doc", source | {"spellout": ours | {"mentions": "spoilt"}}) == 1
+    assert calls_for("_doc", source | {"spellout": ours | {"model": "older"}}) == 1
 
 
 def test_an_update_in_a_data_stream_is_annotated_in_its_backing_index(guarded, annotator):
@@ -271,12 +271,15 @@ def test_an_update_in_a_data_stream_is_annotated_in_its_backing_index(guarded, a
     assert (stored["_source"]["spellout"], stored["_version"]) == (result_for({"body": "new"}), 2)
 
 
-def test_the_timeout_covers_the_wait_in_the_queue(guarded, annotator):
-    # Every request is answered in time, but eight at a time they need five seconds.
-    annotator.behaviour = lambda exchange: (time.sleep(1), answer_well(exchange))
-    stored = load(guarded, 10_000)
-    assert all(result in (PENDING, result_for({"body": id})) for id, result in stored.items())
-    assert {result["status"] for result in stored.values()} == {"~spellout_ok", "~spellout_pending"}
+def test_a_large_bulk_waits_for_as_long_as_the_annotator_goes_on_answering(guarded, annotator):
+    # One worker, for whom the eighth request alone has to wait longer than the timeout.
+    with ThreadPoolExecutor(1) as worker:
+        annotator.behaviour = lambda exchange: (
+            worker.submit(time.sleep, 0.5).result(),
+            answer_well(exchange),
+        )
+        stored = load(guarded, 3000)
+    assert stored == {id: result_for({"body": id}) for id in stored}
 
 
 def test_an_overloaded_annotator_is_left_alone_and_its_reason_logged(guarded, annotator):
@@ -330,7 +333,7 @@ def test_a_write_goes_on_as_the_user_who_sent_it(guarded, annotator):
     assert len(annotator.requests) == 1
 
 
-def test_a_rewrite_needs_the_right_to_write_and_no_other(guarded, annotator):
+def test_updates_and_rewrites_need_the_right_to_write_and_no_other(guarded, annotator):
     if not guarded.secured:
         pytest.skip("this build of the engine has no security")
 
@@ -341,12 +344,17 @@ def test_a_rewrite_needs_the_right_to_write_and_no_other(guarded, annotator):
 
     guarded.call("PUT", f"/{INDEX}/_alias/alias")
     write(guarded)
+    update(guarded, "alias", script({"body": "scripted"}), **holding("index"))
+    wait_until(lambda: guarded.sources(INDEX, "1")["1"]["spellout"] == result_for({"body": "scripted"}))
+    guarded.http.post("/alias/_update/1", json={"doc": {"body": "single"}}, **holding("index"))
+    assert guarded.sources(INDEX, "1")["1"]["spellout"] == result_for({"body": "single"})
     updated = update(guarded, "alias", {"doc": {"body": "new"}}, **holding("index"))
     assert guarded.sources(INDEX, "1")["1"]["spellout"] == result_for({"body": "new"})
     condition = {"if_seq_no": updated["_seq_no"], "if_primary_term": updated["_primary_term"]}
     action = {"index": {"_id": "1", "pipeline": f"spellout@keep-version:{updated['_version']}", **condition}}
-    assert update(guarded, "alias", {}, action, **holding("create_doc"))["status"] == 403
-    assert update(guarded, "alias", {}, action, **holding("index"))["_version"] == updated["_version"]
+    source = {"body": "new", "spellout": PENDING}
+    assert update(guarded, "alias", source, action, **holding("create_doc"))["status"] == 403
+    assert update(guarded, "alias", source, action, **holding("index"))["_version"] == updated["_version"]
 
 
 def test_pipelines_add_no_threads(guarded, annotator):

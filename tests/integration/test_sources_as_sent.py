@@ -1,4 +1,4 @@
-"""A pipeline makes the engine parse each source and write it anew. The write filter undoes that."""
+"""A pipeline would make the engine parse each source and write it anew. The write filter keeps its bytes."""
 
 import json
 import random

@@ -1,11 +1,13 @@
-"""A cluster of two nodes, of which the second has no ingest role, and an upgrade of that one."""
+"""A cluster of two nodes, of which the second has no ingest role, and a kill and an upgrade of that one."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import httpx
 import pytest
 
 from tests.support.cluster import PATCH_NOTE, Cluster
-from tests.support.documents import NDJSON, create, load, raw_source, script, write
+from tests.support.documents import NDJSON, counted, create, load, raw_source, script, write
 from tests.support.nodes import Node, free_port
 from tests.support.reindexing import (
     PATCHING,
@@ -17,6 +19,7 @@ from tests.support.reindexing import (
     pairs,
     run,
 )
+from tests.support.service import wait_until
 
 pytestmark = pytest.mark.one_of_each_kind
 
@@ -105,18 +108,73 @@ def test_primary_and_replica_get_the_same_bytes_meanings_and_versions(nodes, rec
         for name in NAMES:
             assert raw_source(node, index, id, preference=f"_only_nodes:{name}").startswith(sent.encode())
 
+    def has_new_meanings(id):
+        where = (f"_only_nodes:{name}" for name in NAMES)
+        return all(b"SharePoint" in raw_source(node, index, id, preference=each) for each in where)
+
     changes = [{"doc": SHARING}, script(SHARING), {"doc": SHARING, "doc_as_upsert": True}] * 2
     for id, change in zip(ids, changes, strict=True):
-        (updated,) = write(node, index, {"update": {"_id": id}}, change)
+        if id in "abc":
+            (updated,) = write(node, index, {"update": {"_id": id}}, change)
+        else:
+            updated = node.call("POST", f"/{index}/_update/{id}", change)
+        if "script" in change:
+            wait_until(lambda id=id: has_new_meanings(id))
         stored = copies(id)
         assert stored["_source"]["spellout"]["pairs"] == SHAREPOINT
-        assert (stored["_version"], stored["_seq_no"]) == (2, updated["_seq_no"])
+        assert (stored["_version"], stored["_seq_no"]) == (2, updated["_seq_no"] + ("script" in change))
         condition = {"if_seq_no": stored["_seq_no"], "if_primary_term": stored["_primary_term"]}
         rewrite = {"index": {"_id": id, "pipeline": "spellout@keep-version:2", **condition}}
-        write(node, index, rewrite, PATCHING, {"index": {}}, PATCHING)
-        assert (copies(id)["_source"], copies(id)["_version"]) == (PATCHING, 2)
+        del stored["_source"]["spellout"]
+        # With an ordinary write beside it, the bulk goes to the ingest node.
+        write(node, index, rewrite, stored["_source"], {"index": {}}, PATCHING)
+        assert (copies(id)["_source"], copies(id)["_version"]) == (stored["_source"], 2)
     Cluster(node).run("teardown", index, "--keep-fields")
     node.remove(index)
+
+
+def test_killing_the_coordinating_node_leaves_no_redacted_meaning(nodes, annotator_service):
+    first, second = nodes
+    pages, redacted = {str(n): PATCHING for n in range(2000)}, {"body": "[redacted]"}
+    names = ("killed-plain", "killed-partial")
+    for name in names:
+        create(first, name, refresh_interval=-1, **{"routing.allocation.require._name": "first"})
+    create(first, "killed-scripted", **PLACEMENT)
+    settle(first)
+    for name in ("killed-partial", "killed-scripted"):
+        Cluster(first).run("setup", name)
+    for name in (*names, "killed-scripted"):
+        load(first, name, pages)
+
+    def redact(node, index, change, **params):
+        lines = (line for id in pages for line in ({"update": {"_id": id}}, change))
+        return {result["result"] for result in write(node, index, *lines, **params)}
+
+    def count(index, query, **params):
+        return first.call("POST", f"/{index}/_count", {"query": query}, **params)["count"]
+
+    with ThreadPoolExecutor() as pool:
+        # These are written and never answered, since no refresh comes.
+        bulks = [pool.submit(redact, second, name, {"doc": redacted}, refresh="wait_for") for name in names]
+        wait_until(lambda: all(counted(first, name, "refresh", "listeners") for name in names), 120)
+        with annotator_service.frozen():
+            assert redact(second, "killed-scripted", script(redacted)) == {"updated"}
+            for process in [*second.process.children(recursive=True), second.process]:
+                process.kill()
+        assert all(isinstance(bulk.exception(), httpx.TransportError) for bulk in bulks)
+    restart(second, plugin=True, roles=["data"])
+
+    assert [redact(first, name, {"doc": redacted}) for name in names] == [{"noop"}, {"noop"}]
+    first.call("POST", "/killed-*/_refresh")
+    assert own_fields(first, "killed-partial") == own_fields(first, "killed-plain")
+    old, status = {"match": {"spellout.meanings": "pack"}}, "spellout.status"
+    assert count("killed-partial", old) == 0
+    assert count("killed-partial", {"term": {status: "~spellout_ok"}}) == len(pages)
+    for name in NAMES:
+        copy = {"preference": f"_only_nodes:{name}"}
+        assert count("killed-scripted", old, **copy) == 0
+        assert count("killed-scripted", {"term": {status: "~spellout_pending"}}, **copy) == len(pages)
+    first.remove("killed")
 
 
 def test_an_upgrade_that_takes_the_plugin_off_a_node_for_a_while(nodes, wiki_model):

@@ -1,4 +1,4 @@
-"""Meanings never outlive their text, whichever way the text is changed."""
+"""An update is one write, as on a plain index, and meanings never outlive their text."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.cluster import Cluster
-from tests.support.documents import create, script, stored, write
+from tests.support.documents import counted, create, script, stored, write
 from tests.support.service import wait_until
 
 PATCH = {"title": "Review the KPI", "body": "Install the latest SP"}
@@ -18,6 +18,12 @@ CHANGES = {
     "script": script,
     "scripted_upsert": lambda members: script(members) | {"scripted_upsert": True, "upsert": {}},
 }
+FRAGMENTS = ("partial", "doc_as_upsert", "upsert")
+OLD_MEANING = [
+    {"match": {"spellout.meanings": "pack"}},
+    {"term": {"spellout.meanings.whole": "service pack"}},
+    {"term": {"spellout.pairs": "SP: service pack"}},
+]
 
 
 @pytest.fixture
@@ -27,14 +33,20 @@ def index(node, index_name):
     return index_name
 
 
+@pytest.fixture
+def plain(node, index_name):
+    create(node, f"{index_name}-plain", number_of_shards=2)
+    return f"{index_name}-plain"
+
+
 def in_bulk(node, index, id, change, **action):
     (result,) = write(node, index, {"update": {"_id": id, **action}}, change)
     assert "error" not in result, result
     return result
 
 
-def alone(node, index, id, change):
-    return node.call("POST", f"/{index}/_update/{id}", change)
+def alone(node, index, id, change, **params):
+    return node.call("POST", f"/{index}/_update/{id}", change, **params)
 
 
 def source_of(node, index, id="1"):
@@ -46,50 +58,196 @@ def as_written_whole(node, index, source):
     return source_of(node, index, "whole")
 
 
+def count(node, index, *queries):
+    """Of the documents that match any of them."""
+    node.call("POST", f"/{index}/_refresh")
+    return node.call("POST", f"/{index}/_count", {"query": {"bool": {"should": queries}}})["count"]
+
+
+def having(status):
+    return {"term": {"spellout.status": f"~spellout_{status}"}}
+
+
+def becomes(node, index, id, expected):
+    wait_until(lambda: source_of(node, index, id) == expected)
+
+
+def reads(node, index):
+    """The plugin reads a document by an update that changes nothing."""
+    return counted(node, index, "indexing", "noop_update_total")
+
+
 @pytest.mark.parametrize("update", [in_bulk, alone])
 def test_an_update_ends_as_if_the_whole_document_had_been_written(node, index, update):
     edits = [SITE, {"body": "[redacted]"}, {"body": None}, {"title": "Notes"}, {"views": 1}]
-    for kind, change in CHANGES.items():
-        for members in [*edits, {"title": None, "body": None}, {"title": "The CEO", **SITE}]:
-            before = node.call("PUT", f"/{index}/_doc/1", PATCH)
-            after = update(node, index, "1", change(members))
-            assert source_of(node, index) == as_written_whole(node, index, PATCH | members), (kind, members)
-            assert (
-                node.call("GET", f"/{index}/_doc/1")["_version"]
-                == after["_version"]
-                == before["_version"] + 1
-            )
+    for n, members in enumerate([*edits, {"title": None, "body": None}, {"title": "The CEO", **SITE}]):
+        expected = as_written_whole(node, index, PATCH | members)
+        for kind, change in CHANGES.items():
+            node.call("PUT", f"/{index}/_doc/{kind}{n}", PATCH)
+            answer = update(node, index, id := f"{kind}{n}", change(members))
+            if kind not in FRAGMENTS:
+                becomes(node, index, id, expected)
+            elif "spellout" not in expected:
+                # A merge cannot remove a key, so until a refresh a get shows our object as null.
+                node.call("POST", f"/{index}/_refresh")
+            found = node.call("GET", f"/{index}/_doc/{id}")
+            assert (found["_source"], found["_version"], answer["_version"]) == (expected, 2, 2), id
 
 
 @pytest.mark.parametrize("update", [in_bulk, alone])
 def test_a_document_that_an_update_creates_or_gives_text_is_annotated(node, index, update):
-    for kind, created in (
-        ("doc_as_upsert", SITE),
-        ("scripted_upsert", SITE),
-        ("upsert", {"body": "The CEO"}),
-    ):
+    for kind, created in (("doc_as_upsert", SITE), ("upsert", {"body": "The CEO"})):
         update(node, index, kind, CHANGES[kind](SITE))
         assert source_of(node, index, kind) == as_written_whole(node, index, created)
+    update(node, index, "scripted", CHANGES["scripted_upsert"](SITE))
+    becomes(node, index, "scripted", as_written_whole(node, index, SITE))
     node.call("PUT", f"/{index}/_doc/1", {"views": 1})
     update(node, index, "1", {"doc": SITE})
     assert source_of(node, index)["spellout"]["pairs"] == ["SP: SharePoint"]
 
 
-def test_the_answer_is_good_for_the_next_write_and_the_next_search(node, index):
-    for id in "123":
-        node.call("PUT", f"/{index}/_doc/{id}", PATCH, routing="r", version=7, version_type="external")
-    first, second, third = ({"update": {"_id": id, "routing": "r", "_source": True}} for id in "123")
-    # The second is updated again, by a change that leaves the text alone.
-    lines = (first, {"doc": SITE}, second, script(SITE), second, {"doc": {"views": 1}}, third, script(SITE))
-    results = {result["_id"]: result for result in write(node, index, *lines, refresh="true")}
-    assert Cluster(node).ids(index, {"match": {"spellout.meanings": "pack"}}) == []
-    assert len(Cluster(node).ids(index, {"match": {"spellout.meanings": "sharepoint"}})) == 3
-    assert results["1"]["get"]["_seq_no"] == results["1"]["_seq_no"]
-    assert results["1"]["get"]["_source"] == node.call("GET", f"/{index}/_source/1", routing="r")
-    for id in "12":
-        condition = {"if_seq_no": results[id]["_seq_no"], "if_primary_term": results[id]["_primary_term"]}
-        node.call("PUT", f"/{index}/_doc/{id}", PATCH, routing="r", **condition)
-    node.call("PUT", f"/{index}/_doc/3", PATCH, routing="r", version=9, version_type="external")
+@pytest.mark.parametrize("update", [in_bulk, alone])
+def test_updates_get_the_answers_and_pipelines_that_they_get_on_a_plain_index(node, index_name, update):
+    for name in ("default", "final"):
+        steps = [{"append": {"field": "ran", "value": name}}]
+        node.call("PUT", f"/_ingest/pipeline/{index_name}-{name}", {"processors": steps})
+    pipelines = {f"{name}_pipeline": f"{index_name}-{name}" for name in ("default", "final")}
+    for name in (index_name, plain := f"{index_name}-plain"):
+        create(node, name, **pipelines)
+    Cluster(node).run("setup", index_name)
+
+    def history(index):
+        for kind in FRAGMENTS:
+            for members in (PATCH, SITE, SITE, {"views": 1}, {"title": "The CEO"}):
+                answer = update(node, index, kind, CHANGES[kind](members))
+                found = node.call("GET", f"/{index}/_doc/{kind}")
+                found["_source"].pop("spellout", None)
+                yield [each | {"_index": None} for each in (answer, found)]
+
+    for name in (index_name, plain):
+        node.call("PUT", f"/{name}/_doc/partial", {"views": 0})
+    assert list(history(index_name)) == list(history(plain))
+    assert count(node, index_name, {"term": {"spellout.pairs": "SP: SharePoint"}}) == 3
+
+
+def test_a_read_after_a_bulk_update_is_good_for_a_conditional_write(node, index, plain):
+    ids = [str(n) for n in range(40)]
+    for name in (index, plain):
+        node.bulk(name, dict.fromkeys(ids, PATCH), routing="r")
+        actions = ({"update": {"_id": id, "routing": "r", "_source": True}} for id in ids)
+        answers = write(node, name, *(line for action in actions for line in (action, {"doc": SITE})))
+        for id, answer in zip(ids, answers, strict=True):
+            found = node.call("GET", f"/{name}/_doc/{id}", routing="r")
+            assert (found["_seq_no"], found["_source"]) == (answer["_seq_no"], answer["get"]["_source"])
+            condition = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
+            node.call("PUT", f"/{name}/_doc/{id}", PATCH, routing="r", **condition)
+        assert counted(node, name, "indexing", "index_total") == 3 * len(ids)
+
+
+def test_an_update_that_waits_for_a_refresh_needs_only_one(node, index, plain):
+    for name in (index, plain):
+        node.call("PUT", f"/{name}/_settings", {"refresh_interval": -1})
+        node.call("PUT", f"/{name}/_doc/1", PATCH, refresh="true")
+        with ThreadPoolExecutor() as pool:
+            waiting = pool.submit(
+                write, node, name, {"update": {"_id": "1"}}, {"doc": SITE}, refresh="wait_for"
+            )
+            wait_until(lambda name=name: counted(node, name, "refresh", "listeners"))
+            node.call("POST", f"/{name}/_refresh")
+            assert waiting.result()[0]["result"] == "updated"
+    assert Cluster(node).ids(index, {"match": {"spellout.meanings": "sharepoint"}}) == ["1"]
+
+
+def test_each_update_in_a_bulk_builds_on_the_writes_before_it(node, index):
+    node.bulk(index, {"1": PATCH, "2": PATCH})
+    one, two = ({"update": {"_id": id}} for id in "12")
+    lines = [one, {"doc": SITE}, one, {"doc": {"title": "The CEO"}}]
+    lines += [{"delete": {"_id": "2"}}, {"index": {"_id": "2"}}, {"title": "The CEO"}, two, {"doc": SITE}]
+    answers = write(node, index, *lines)
+    expected = as_written_whole(node, index, {"title": "The CEO", **SITE})
+    for id, answer in (("1", answers[1]), ("2", answers[4])):
+        found = node.call("GET", f"/{index}/_doc/{id}")
+        assert (found["_source"], found["_seq_no"]) == (expected, answer["_seq_no"])
+
+
+@pytest.mark.parametrize("update", [in_bulk, alone])
+def test_the_wait_for_the_annotator_causes_no_conflict(node, index, annotator_service, update):
+    node.call("PUT", f"/{index}/_doc/1", PATCH)
+    with ThreadPoolExecutor() as pool, annotator_service.frozen():
+        waiting = pool.submit(update, node, index, "1", {"doc": SITE})
+        wait_until(lambda: reads(node, index))
+        update(node, index, "1", {"doc": {"views": 1}})
+        update(node, index, "1", script({"likes": 1}))
+        assert not waiting.done()
+    found = node.call("GET", f"/{index}/_doc/1")
+    assert (found["_version"], found["_seq_no"]) == (4, waiting.result()["_seq_no"])
+    assert found["_source"] == as_written_whole(node, index, PATCH | SITE | {"views": 1, "likes": 1})
+
+
+@pytest.mark.parametrize("update", [in_bulk, alone])
+def test_an_update_that_another_fields_edit_overtakes_brings_no_old_meaning_back(
+    node, index, annotator_service, update
+):
+    node.call("PUT", f"/{index}/_doc/1", PATCH)
+    # So that no second write hides what the update itself has stored.
+    with ThreadPoolExecutor() as pool, annotator_service.frozen():
+        waiting = pool.submit(update, node, index, "1", {"doc": {"title": "The CEO"}})
+        wait_until(lambda: reads(node, index))
+        Cluster(node).run("pause", index)
+        update(node, index, "1", {"doc": {"body": "[redacted]"}})
+    assert waiting.result()["_version"] == 3
+    assert (count(node, index, *OLD_MEANING), count(node, index, having("pending"))) == (0, 1)
+
+
+@pytest.mark.parametrize("update", [in_bulk, alone])
+def test_edits_of_two_fields_at_once_end_with_the_meanings_of_both(node, index, annotator_service, update):
+    node.call("PUT", f"/{index}/_doc/1", PATCH)
+    with ThreadPoolExecutor() as pool, annotator_service.frozen():
+        waiting = pool.submit(update, node, index, "1", {"doc": {"title": "The CEO"}})
+        wait_until(lambda: reads(node, index))
+        update(node, index, "1", script(SITE))
+    assert waiting.result()["_version"] == 3
+    becomes(node, index, "1", as_written_whole(node, index, {"title": "The CEO", **SITE}))
+
+
+@pytest.mark.parametrize("update", [in_bulk, alone])
+def test_a_script_is_answered_at_once_and_its_own_write_removes_the_old_meanings(
+    node, index, annotator_service, update
+):
+    node.call("PUT", f"/{index}/_mapping", {"_meta": {"owner": "the application"}})
+    node.call("PUT", f"/{index}/_doc/1", PATCH, routing="r", version=7, version_type="external")
+    with annotator_service.frozen():
+        assert update(node, index, "1", script(SITE), routing="r")["_version"] == 8
+        assert (count(node, index, *OLD_MEANING), count(node, index, having("pending"))) == (0, 1)
+        assert "service pack" not in str(stored(node, index))
+        pairs = {"size": 0, "aggs": {"pairs": {"terms": {"field": "spellout.pairs"}}}}
+        assert node.call("POST", f"/{index}/_search", pairs)["aggregations"]["pairs"]["buckets"] == []
+    wait_until(lambda: count(node, index, {"term": {"spellout.pairs": "SP: SharePoint"}}))
+    node.call("PUT", f"/{index}/_doc/1", PATCH, routing="r", version=9, version_type="external")
+
+
+def test_the_whole_node_repairs_one_batch_at_a_time(node, index, annotator_service):
+    ids = [str(n) for n in range(60)]
+    node.bulk(index, dict.fromkeys(ids, PATCH))
+    with annotator_service.frozen():
+        for start in range(0, len(ids), 3):
+            lines = ([{"update": {"_id": id}}, script(SITE)] for id in ids[start : start + 3])
+            write(node, index, *(line for pair in lines for line in pair))
+        assert count(node, index, having("pending")) == len(ids)
+        assert 1 <= wait_until(lambda: reads(node, index)) <= 3
+    wait_until(lambda: count(node, index, having("ok")) == len(ids))
+    assert counted(node, index, "indexing", "index_total") == 3 * len(ids)
+
+
+def test_a_merge_keeps_no_key_of_an_earlier_release(node, index):
+    old = as_written_whole(node, index, PATCH)
+    old["spellout"] |= {"implied": ["service pack"], "expansions": {"body": ["service pack"]}}
+    Cluster(node).run("pause", index)
+    node.call("PUT", f"/{index}/_doc/1", old)
+    Cluster(node).run("resume", index)
+    assert source_of(node, index) == old
+    in_bulk(node, index, "1", {"doc": SITE})
+    assert "service pack" not in str(source_of(node, index))
 
 
 def test_an_update_that_leaves_the_text_alone_is_written_once_or_not_at_all(node, index):
@@ -97,8 +255,8 @@ def test_an_update_that_leaves_the_text_alone_is_written_once_or_not_at_all(node
     for members in (PATCH, {"title": PATCH["title"]}):
         for kind in ("partial", "doc_as_upsert"):
             assert in_bulk(node, index, "1", CHANGES[kind](members))["result"] == "noop"
-    for count, change in enumerate(CHANGES.values(), 1):
-        assert in_bulk(node, index, "1", change({"views": count}))["_seq_no"] == last + count
+    for n, change in enumerate(CHANGES.values(), 1):
+        assert in_bulk(node, index, "1", change({"views": n}))["_seq_no"] == last + n
 
 
 def test_an_update_cannot_bring_old_meanings_back(node, index):
@@ -110,7 +268,7 @@ def test_an_update_cannot_bring_old_meanings_back(node, index):
 
 
 def test_a_new_section_is_a_change_of_the_text(node, index_name):
-    options = {"fields": ["page.body"], "section_field": "space", "expand": True}
+    options = {"fields": ["page.body"], "section_field": "space"}
     node.call("PUT", f"/_ingest/pipeline/{index_name}", {"processors": [{"spellout": options}]})
     create(node, index_name, {"dynamic": False}, final_pipeline=index_name)
     node.call("PUT", f"/{index_name}/_doc/1", source := {"page": PATCH, "space": "a"})
@@ -133,9 +291,11 @@ def test_while_paused_changed_text_is_pending_and_other_text_keeps_its_meanings(
         change(id, {"views": 1})
         assert source_of(node, index, id)["spellout"] == annotated["spellout"]
         change(id, SITE)
+        node.call("POST", f"/{index}/_refresh")
         ours = source_of(node, index, id)["spellout"]
         assert (ours["status"], ours["meanings"], ours["acronyms"]) == ("~spellout_pending", [], [])
         change(id, {"title": None, "body": None})
+        node.call("POST", f"/{index}/_refresh")
         assert "spellout" not in source_of(node, index, id)
 
 
@@ -153,6 +313,7 @@ def test_writers_of_the_same_documents_lose_no_edit_and_leave_no_old_meaning(nod
     changes = [lambda n: {"doc": {"body": f"{SITE['body']} {n}"}}, lambda n: {"doc": {"views": n}}]
     with ThreadPoolExecutor() as writers:
         list(writers.map(edit, changes))
+    wait_until(lambda: count(node, index, having("ok")) == len(ids))
     hits = stored(node, index)
     last = as_written_whole(
         node, index, PATCH | {"body": f"{SITE['body']} {rounds - 1}", "views": rounds - 1}
@@ -194,15 +355,11 @@ def test_a_small_bulk_that_updates_more_than_the_node_can_hold_leaves_no_old_mea
     for start in range(0, len(ids), 10):
         node.bulk(index, dict.fromkeys(ids[start : start + 10], large), routing="one shard")
     lines = (line for id in ids for line in ({"update": {"_id": id, "routing": "one shard"}}, {"doc": SITE}))
-    updated = [result for result in write(node, index, *lines, refresh="true") if "error" not in result]
-
-    def count(word):
-        query = {"match": {"spellout.meanings": word}}
-        return node.call("POST", f"/{index}/_count", {"query": query})["count"]
-
+    updated = [result for result in write(node, index, *lines) if "error" not in result]
     # Elasticsearch counts what an update expands to, and may itself refuse the last ones.
     assert len(updated) > len(ids) / 3
-    assert (count("sharepoint"), count("pack")) == (len(updated), len(ids) - len(updated))
+    assert count(node, index, *OLD_MEANING) == len(ids) - len(updated)
+    wait_until(lambda: count(node, index, {"match": {"spellout.meanings": "sharepoint"}}) == len(updated))
     assert {result["_version"] for result in updated} == {2}
 
 
@@ -214,20 +371,20 @@ def test_a_document_that_never_rests_loses_its_old_meanings_and_gets_the_new(nod
     over = threading.Event()
 
     def keep_busy(name):
-        count = 0
+        edits = 0
         while not over.is_set():
             action = {"update": {"_id": "1", "retry_on_conflict": 999}}
-            changes = ({"doc": {name: (count := count + 1)}} for _ in range(20))
+            changes = ({"doc": {name: (edits := edits + 1)}} for _ in range(20))
             results = write(node, index, *(line for change in changes for line in (action, change)))
             assert {result["result"] for result in results} == {"updated"}
-        return count
+        return edits
 
     with ThreadPoolExecutor() as pool:
         writers = {name: pool.submit(keep_busy, name) for name in "abcd"}
         try:
             wait_until(lambda: writers.keys() <= source_of(node, index).keys())
             in_bulk(node, index, "1", CHANGES[kind](SITE), retry_on_conflict=999)
-            assert "SP: service pack" not in source_of(node, index)["spellout"]["pairs"]
+            assert count(node, index, *OLD_MEANING) == 0
         finally:
             over.set()
     wait_until(lambda: "SP: SharePoint" in source_of(node, index)["spellout"]["pairs"])

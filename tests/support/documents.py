@@ -28,6 +28,11 @@ def script(members):
     return {"script": {"source": "ctx._source.putAll(params)", "params": members}}
 
 
+def counted(node, index, group, name):
+    """One of the statistics of the index's primary shards."""
+    return node.call("GET", f"/{index}/_stats/{group}")["_all"]["primaries"][group][name]
+
+
 def raw_source(node, index, id, format="json", **params):
     headers = {"accept": f"application/{format}"}
     return node.http.get(f"/{index}/_source/{id}", headers=headers, params=params).raise_for_status().content

@@ -8,6 +8,9 @@ from collections import namedtuple
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from spellout.indexed.digest import digest
+from spellout.records import Document
+
 Request = namedtuple("Request", "documents authorization connection")
 
 
@@ -23,7 +26,7 @@ def result_for(document):
         "mentions": [mention],
         "status": "~spellout_ok",
         "model": "fake",
-        "digest": "0",
+        "digest": digest(Document("", document)),
     }
 
 
