@@ -152,15 +152,14 @@ def test_a_paused_index_keeps_them_too(node, index):
 
 
 @pytest.mark.parametrize("setting", ["default_pipeline", "final_pipeline"])
-def test_what_the_users_pipeline_changes_stays_changed(node, index_name, setting):
+def test_behind_the_users_pipeline_it_stores_what_a_plain_index_does(node, index_name, setting):
+    for name in (index_name, plain := f"{index_name}-plain"):
+        create(node, name, MAPPINGS, **{setting: index_name})
     node.call("PUT", f"/_ingest/pipeline/{index_name}", {"processors": []})
-    create(node, index_name, MAPPINGS, **{setting: index_name})
     Cluster(node).run("setup", index_name)
-    put(node, f"/{index_name}/_doc/1", WITH_TEXT)
-    assert users_part(node, index_name) == WITH_TEXT
-    for field, expected in (("z", [1.1, 2]), ("new", [2])):
-        steps = [{"append": {"field": field, "value": 2}}]
+    for steps in ([], [{"append": {"field": "z", "value": 2}}], [{"append": {"field": "new", "value": 2}}]):
         node.call("PUT", f"/_ingest/pipeline/{index_name}", {"processors": steps})
-        put(node, f"/{index_name}/_doc/1", WITH_TEXT)
-        stored = node.sources(index_name, "1")["1"]
-        assert (stored[field], stored["spellout"]["pairs"]) == (expected, ["SP: service pack"])
+        for name in (index_name, plain):
+            put(node, f"/{name}/_doc/1", WITH_TEXT)
+        assert users_part(node, index_name) == raw_source(node, plain, "1").decode()
+    assert node.sources(index_name, "1")["1"]["new"] == [2]

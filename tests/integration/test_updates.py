@@ -189,7 +189,7 @@ def test_an_update_that_another_fields_edit_overtakes_brings_no_old_meaning_back
     node, index, annotator_service, update
 ):
     node.call("PUT", f"/{index}/_doc/1", PATCH)
-    # So that no second write hides what the update itself has stored.
+    # The pause keeps the document pending for as long as the test looks at it.
     with ThreadPoolExecutor() as pool, annotator_service.frozen():
         waiting = pool.submit(update, node, index, "1", {"doc": {"title": "The CEO"}})
         wait_until(lambda: reads(node, index))
