@@ -1,6 +1,9 @@
 package spellout;
 
+import static spellout.Target.at;
+
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -8,19 +11,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Collectors;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 
 /** The fields of one mapping, by their full names. */
 final class MappedFields {
+    private static final String OURS = Protocol.FIELD + ".";
     private static final Set<String> TEXT_TYPES = Set.of("text", "match_only_text", "search_as_you_type");
     private static final Map<Object, MappedFields> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Map<String, Map<String, Object>> fields = new HashMap<>();
+    final Set<String> allButOurs;
 
     private MappedFields(Map<String, Object> mapping) {
         add("", mapping.get("properties"));
         add("", mapping.get("runtime"));
         add("", mapping.get("derived"));
+        allButOurs = patternsFor(fields.keySet());
     }
 
     static MappedFields of(IndexMetadata index) {
@@ -28,13 +35,18 @@ final class MappedFields {
         return mapping == null ? new MappedFields(Map.of()) : KNOWN.computeIfAbsent(mapping.source(), key -> new MappedFields(mapping.sourceAsMap()));
     }
 
-    Set<String> names() {
-        return fields.keySet();
+    /** Patterns that match what * does among these names, which is none that begins with an underscore, and none of ours. */
+    static Set<String> patternsFor(Collection<String> names) {
+        return names.stream().filter(name -> !name.startsWith("_") && !name.startsWith(OURS)).map(MappedFields::pattern).collect(Collectors.toSet());
+    }
+
+    boolean has(String name) {
+        return fields.containsKey(name);
     }
 
     /** Also true without the plugin's pipeline, and after a teardown: no engine can unmap a field. */
     boolean hasOurs() {
-        return fields.containsKey(Protocol.FIELD + ".pairs") && fields.containsKey(Protocol.FIELD + ".meanings");
+        return has(OURS + "pairs") && has(OURS + "meanings");
     }
 
     /** The text fields that index what is at these paths: they, their `copy_to` targets, and the sub-fields of both. */
@@ -46,9 +58,24 @@ final class MappedFields {
             }
         }
         Set<String> texts = new HashSet<>(fed);
-        fed.forEach(name -> Queries.object(options(name).get("fields")).keySet().forEach(sub -> texts.add(name + "." + sub)));
+        fed.forEach(name -> at(options(name), "fields").keySet().forEach(sub -> texts.add(name + "." + sub)));
         texts.removeIf(name -> !TEXT_TYPES.contains(String.valueOf(options(name).get("type"))));
         return texts;
+    }
+
+    /**
+     * The shortest that matches the field and none of ours: "t*" for "title", "sk*" for "sku". Unlike a list of
+     * names, these stay few, and pass over fields that cannot be searched, as * does. No two of them overlap.
+     */
+    private static String pattern(String name) {
+        int end = 0;
+        while (OURS.startsWith(name.substring(0, end))) {
+            if (end == name.length()) {
+                return name;
+            }
+            end = name.offsetByCodePoints(end, 1);
+        }
+        return name.substring(0, end) + "*";
     }
 
     private Map<String, Object> options(String name) {
@@ -56,8 +83,8 @@ final class MappedFields {
     }
 
     private void add(String prefix, Object members) {
-        Queries.object(members).forEach((name, member) -> {
-            Map<String, Object> options = Queries.object(member);
+        at(members).forEach((name, member) -> {
+            Map<String, Object> options = at(member);
             if (!options.containsKey("properties")) {
                 fields.put(prefix + name, options);
             }

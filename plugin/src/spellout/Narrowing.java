@@ -5,22 +5,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.elasticsearch.index.query.BoolQueryBuilder;
 import org.elasticsearch.index.query.DisMaxQueryBuilder;
 import org.elasticsearch.index.query.QueryBuilder;
 import org.elasticsearch.index.query.TermsQueryBuilder;
-import spellout.Targets.Target;
+import spellout.SearchedIndices.Searched;
 
 /**
  * Leaves our fields out of each clause that searches every field. Otherwise "performance" would find,
  * and delete by query, a page that only says KPI.
  *
- * @param applies to which of the targets
+ * @param applies to which of the indices
  * @param otherFields those that the request itself defines
  */
-record Narrowing(Targets targets, Predicate<Target> applies, Set<String> otherFields, Queries queries) {
-    private static final String OURS = Protocol.FIELD + ".";
+record Narrowing(SearchedIndices indices, Predicate<Searched> applies, Set<String> otherFields, Queries queries) {
     /** These match every document, but only while the clause names no field. */
     private static final Set<String> EVERYTHING = Set.of("*", "*:*");
 
@@ -34,18 +35,18 @@ record Narrowing(Targets targets, Predicate<Target> applies, Set<String> otherFi
         if (namesItsFields || EVERYTHING.contains(clause.text().strip())) {
             return query;
         }
-        Map<List<String>, List<Target>> byFields = new LinkedHashMap<>();
-        for (Target target : targets.all()) {
-            List<String> fields = clause.fields().isEmpty() ? target.defaultFields() : clause.fields();
-            if (fields.stream().anyMatch(Narrowing::isEveryField) && applies.test(target)) {
-                byFields.computeIfAbsent(fields, key -> new ArrayList<>()).add(target);
+        Map<List<String>, List<Searched>> byFields = new LinkedHashMap<>();
+        for (Searched each : indices.all()) {
+            List<String> fields = clause.fields().isEmpty() ? each.defaultFields() : clause.fields();
+            if (fields.stream().anyMatch(Narrowing::isEveryField) && applies.test(each)) {
+                byFields.computeIfAbsent(fields, key -> new ArrayList<>()).add(each);
             }
         }
         if (byFields.isEmpty()) {
             return query;
         }
-        List<Target> narrowed = byFields.values().stream().flatMap(List::stream).toList();
-        if (byFields.size() == 1 && targets.areJust(narrowed)) {
+        List<Searched> narrowed = byFields.values().stream().flatMap(List::stream).toList();
+        if (byFields.size() == 1 && indices.areJust(narrowed)) {
             return narrow(clause, byFields.keySet().iterator().next(), narrowed);
         }
         // Each shard drops the branches that are not for its index.
@@ -54,43 +55,25 @@ record Narrowing(Targets targets, Predicate<Target> applies, Set<String> otherFi
         return branches;
     }
 
-    private QueryBuilder narrow(TextClause clause, List<String> named, List<Target> group) {
-        List<String> names = new ArrayList<>(otherFields);
-        group.forEach(target -> names.addAll(target.mapping().names()));
-        // The engines' own * passes over names that begin with an underscore.
-        List<String> patterns = names.stream()
-            .filter(name -> !name.startsWith("_") && !name.startsWith(OURS))
-            .map(Narrowing::pattern)
-            .distinct()
-            .sorted()
-            .toList();
+    private QueryBuilder narrow(TextClause clause, List<String> named, List<Searched> group) {
+        Set<String> patterns = new TreeSet<>(MappedFields.patternsFor(otherFields));
+        group.forEach(each -> patterns.addAll(each.mapping().allButOurs));
+        if (patterns.isEmpty()) {
+            // An empty list would stand for every field. Our object itself matches nothing.
+            patterns.add(Protocol.FIELD);
+        }
         List<String> fields = named.stream()
-            .flatMap(field -> isEveryField(field) ? patterns.stream().map(pattern -> pattern + field.substring(1)) : List.of(field).stream())
+            .flatMap(field -> isEveryField(field) ? patterns.stream().map(pattern -> pattern + field.substring(1)) : Stream.of(field))
             .toList();
         Object lenient = clause.options().getOrDefault("lenient", true);
         return queries.parse(clause.with("default_field", null).with("fields", fields).with("lenient", lenient).json());
-    }
-
-    /**
-     * The shortest that matches the field and none of ours: "t*" for "title", "sk*" for "sku". Unlike a list of
-     * names, these stay few, and pass over fields that cannot be searched, as * does. No two of them overlap.
-     */
-    private static String pattern(String name) {
-        int end = 0;
-        while (OURS.startsWith(name.substring(0, end))) {
-            if (end == name.length()) {
-                return name;
-            }
-            end = name.offsetByCodePoints(end, 1);
-        }
-        return name.substring(0, end) + "*";
     }
 
     private static boolean isEveryField(String field) {
         return TextClause.withoutBoost(field).equals(TextClause.EVERY_FIELD);
     }
 
-    private static QueryBuilder among(List<Target> group) {
-        return new TermsQueryBuilder("_index", group.stream().map(Target::name).toList());
+    private static QueryBuilder among(List<Searched> group) {
+        return new TermsQueryBuilder("_index", group.stream().map(Searched::name).toList());
     }
 }

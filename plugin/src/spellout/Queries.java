@@ -1,5 +1,7 @@
 package spellout;
 
+import static spellout.Target.at;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
@@ -11,6 +13,7 @@ import java.util.function.UnaryOperator;
 import org.elasticsearch.common.bytes.BytesReference;
 import org.elasticsearch.common.io.stream.BytesStreamOutput;
 import org.elasticsearch.common.io.stream.NamedWriteableAwareStreamInput;
+import org.elasticsearch.common.io.stream.Writeable;
 import org.elasticsearch.index.query.BoolQueryBuilder;
 import org.elasticsearch.index.query.BoostingQueryBuilder;
 import org.elasticsearch.index.query.ConstantScoreQueryBuilder;
@@ -20,6 +23,7 @@ import org.elasticsearch.index.query.QueryBuilder;
 import org.elasticsearch.index.query.WrapperQueryBuilder;
 import org.elasticsearch.index.query.functionscore.FunctionScoreQueryBuilder;
 import org.elasticsearch.index.query.functionscore.FunctionScoreQueryBuilder.FilterFunctionBuilder;
+import org.elasticsearch.index.query.functionscore.ScriptScoreQueryBuilder;
 import org.elasticsearch.xcontent.ToXContent;
 import org.elasticsearch.xcontent.XContentBuilder;
 
@@ -28,9 +32,8 @@ import org.elasticsearch.xcontent.XContentBuilder;
  * As little as possible goes by way of JSON, which is slow for a large filter and loses options of `knn`.
  */
 record Queries(Services services) {
-    /** Kinds whose class a plugin cannot see or copy, with the key of their inner query. */
-    private static final Map<String, String> INNER_KEYS = Map.of(
-        "script_score", "query", "has_child", "query", "has_parent", "query", "pinned", "organic", "rule", "organic");
+    /** Kinds whose class a plugin cannot see, with the key of their inner query. */
+    private static final Map<String, String> INNER_KEYS = Map.of("has_child", "query", "has_parent", "query", "pinned", "organic", "rule", "organic");
 
     static Map<String, Object> json(ToXContent query) {
         try (XContentBuilder builder = XContentBuilder.builder(Format.JSON.content())) {
@@ -38,12 +41,6 @@ record Queries(Services services) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** Empty, unless the value is a JSON object. */
-    @SuppressWarnings("unchecked")
-    static Map<String, Object> object(Object value) {
-        return value instanceof Map<?, ?> object ? (Map<String, Object>) object : Map.of();
     }
 
     QueryBuilder parse(Map<String, Object> json) {
@@ -104,23 +101,31 @@ record Queries(Services services) {
             Optional.ofNullable(scored.getMinScore()).ifPresent(same::setMinScore);
             copy = same;
         } else if (query instanceof WrapperQueryBuilder wrapper) {
-            return others.apply(parse(Format.JSON.read(wrapper.source())));
+            return finding.apply(parse(Format.JSON.read(wrapper.source())));
         } else if (query.getName().equals("hybrid")) {
             List<QueryBuilder> legs = legsOf(query).stream().map(finding).toList();
             if (!changes.any) {
                 return query;
             }
-            copy = cloned(query);
+            copy = cloned(out -> out.writeNamedWriteable(query), in -> in.readNamedWriteable(QueryBuilder.class));
             Collections.copy(legsOf(copy), legs);
+        } else if (query instanceof ScriptScoreQueryBuilder scripted) {
+            QueryBuilder inner = finding.apply(scripted.query());
+            return changes.any ? with(query, "query", inner) : query;
         } else if (INNER_KEYS.containsKey(query.getName())) {
-            Map<String, Object> json = json(query);
-            UnaryOperator<QueryBuilder> change = query.getName().equals("script_score") ? finding : others;
-            object(json.get(query.getName())).compute(INNER_KEYS.get(query.getName()), (key, inner) -> json(change.apply(parse(object(inner)))));
-            return changes.any ? parse(json) : query;
+            String key = INNER_KEYS.get(query.getName());
+            QueryBuilder inner = others.apply(parse(at(json(query), query.getName(), key)));
+            return changes.any ? with(query, key, inner) : query;
         } else {
             return query;
         }
         return copy.boost(query.boost()).queryName(query.queryName());
+    }
+
+    private QueryBuilder with(QueryBuilder query, String key, QueryBuilder inner) {
+        Map<String, Object> json = json(query);
+        at(json, query.getName()).put(key, json(inner));
+        return parse(json);
     }
 
     /** The class belongs to OpenSearch's neural search plugin. */
@@ -133,14 +138,15 @@ record Queries(Services services) {
         }
     }
 
-    private QueryBuilder cloned(QueryBuilder query) throws IOException {
+    /** As the engine sends it to another node, so nothing is lost. */
+    <T> T cloned(Writeable original, Writeable.Reader<T> reader) throws IOException {
         try (BytesStreamOutput bytes = new BytesStreamOutput()) {
-            bytes.writeNamedWriteable(query);
-            return new NamedWriteableAwareStreamInput(bytes.bytes().streamInput(), services.writeables()).readNamedWriteable(QueryBuilder.class);
+            original.writeTo(bytes);
+            return reader.read(new NamedWriteableAwareStreamInput(bytes.bytes().streamInput(), services.writeables()));
         }
     }
 
-    private static final class Changes {
+    static final class Changes {
         boolean any;
 
         UnaryOperator<QueryBuilder> noting(UnaryOperator<QueryBuilder> change) {

@@ -1,8 +1,10 @@
 package spellout;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -23,10 +25,11 @@ import org.elasticsearch.index.query.QueryBuilder;
 import org.elasticsearch.rest.RestStatus;
 import org.elasticsearch.search.builder.SearchSourceBuilder;
 import org.elasticsearch.search.fetch.subphase.highlight.HighlightBuilder;
+import org.elasticsearch.search.rescore.QueryRescorerBuilder;
 import org.elasticsearch.search.sort.FieldSortBuilder;
 import org.elasticsearch.tasks.CancellableTask;
 import org.elasticsearch.tasks.Task;
-import spellout.Targets.Target;
+import spellout.SearchedIndices.Searched;
 
 /** Decides what may happen to each search, on the node that receives it: it is widened and narrowed, only narrowed, or left alone. */
 record SearchFilter(Host host, Services services, TableCopy copy) implements ActionFilter {
@@ -40,7 +43,6 @@ record SearchFilter(Host host, Services services, TableCopy copy) implements Act
     private static final Pattern WRITE_BY_QUERY = Pattern.compile("indices:data/write/.*(byquery|reindex).*");
     /** OpenSearch's security plugin sets such a header once it has merged a role's rule into the query. */
     private static final Pattern RULE_IS_MERGED = Pattern.compile("(?i).*_security_.*dls.*(done|applied)");
-    private static final Pattern TOO_MANY_CLAUSES = Pattern.compile("(?i)many.{0,8}clauses");
 
     /** After security's, so that a search that is denied never arrives. */
     @Override
@@ -70,45 +72,85 @@ record SearchFilter(Host host, Services services, TableCopy copy) implements Act
             proceed.accept(listener);
             return;
         }
-        SearchSourceBuilder source = request.source();
-        Targets targets = new Targets(request, host, services);
-        Queries queries = new Queries(services);
-        SearchTable table = copy.table();
-        List<Runnable> undo = new ArrayList<>();
-        if (table != null && outer == null && !isForWrite && !optsOut(source) && !hasSecurityRule()) {
-            change(source, query -> Widening.of(query, table, targets, queries), undo);
-        }
-        Predicate<Target> narrowed = isForWrite ? target -> target.mapping().hasOurs() : Target::isExpanded;
-        Narrowing narrowing = new Narrowing(targets, narrowed, services.fieldsDefinedBy(source), queries);
-        boolean isWidened = !undo.isEmpty();
-        change(source, narrowing::of, undo);
-        if (source.postFilter() != null) {
-            source.postFilter(orAsItCame(narrowing::of).apply(source.postFilter()));
-        }
-        if (!isWidened && Arrays.stream(request.indices()).anyMatch(Targets::isRemote)) {
+        boolean mayWiden = outer == null && !isForWrite && !optsOut(request.source()) && !hasSecurityRule();
+        SearchSourceBuilder asItCame = change(request, mayWiden ? copy.table() : null, isForWrite ? each -> each.mapping().hasOurs() : Searched::isExpanded);
+        if (asItCame == null && mayWiden && Arrays.stream(request.indices()).anyMatch(SearchedIndices::isRemote)) {
             // The other cluster may have a table of its own.
             proceed.accept(listener);
             return;
         }
         // Collapsing, retrievers and lookups search again, with what is widened already or must not be.
-        within(SEARCH, listener, answer -> proceed.accept(isWidened ? fallingBack(task, request, undo, answer) : answer));
+        within(SEARCH, listener, answer -> proceed.accept(asItCame == null ? answer : fallingBack(task, request, asItCame, answer)));
     }
 
     /**
-     * Only a shard knows how many terms an analyser, a wildcard or fuzziness makes. If the widened search
-     * fails, the caller gets the answer to the one that was sent, or that one's error.
+     * In place, and wholly or not at all. If it widens anything, it returns a copy of the source as it was; otherwise null.
+     *
+     * @param table null to only narrow
      */
-    private ActionListener<SearchResponse> fallingBack(Task task, SearchRequest request, List<Runnable> undo, ActionListener<SearchResponse> listener) {
+    private SearchSourceBuilder change(SearchRequest request, SearchTable table, Predicate<Searched> isNarrowed) {
         SearchSourceBuilder source = request.source();
+        SearchedIndices indices = new SearchedIndices(request, host, services);
+        Queries queries = new Queries(services);
+        Queries.Changes widened = new Queries.Changes();
+        try {
+            Narrowing narrowing = new Narrowing(indices, isNarrowed, services.fieldsDefinedBy(source), queries);
+            UnaryOperator<QueryBuilder> widen = widened.noting(query -> table == null ? query : Widening.of(query, table, indices, queries));
+            List<Runnable> edits = edits(source, query -> narrowing.of(widen.apply(query)), narrowing::of);
+            SearchSourceBuilder asItCame = widened.any ? services.copy(source, queries) : null;
+            edits.forEach(Runnable::run);
+            return asItCame;
+        } catch (IOException | RuntimeException | StackOverflowError e) {
+            // The usual cause is the caller's, such as a missing index, and the engine will report it.
+            LOGGER.debug("A search goes on as it came.", e);
+            return null;
+        }
+    }
+
+    /** `finding` changes the queries that find and highlight, and `others` those that only filter or rescore. */
+    private List<Runnable> edits(SearchSourceBuilder source, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
+        List<Runnable> edits = new ArrayList<>();
+        services.editQuery(source, finding, others, edits);
+        edit(source.postFilter(), others, source::postFilter, edits);
+        HighlightBuilder highlighter = source.highlighter();
+        if (highlighter != null) {
+            edit(highlighter.highlightQuery(), finding, highlighter::highlightQuery, edits);
+            highlighter.fields().forEach(field -> edit(field.highlightQuery(), finding, field::highlightQuery, edits));
+        }
+        for (Object rescorer : source.rescores() == null ? List.of() : source.rescores()) {
+            if (rescorer instanceof QueryRescorerBuilder old) {
+                edit(old.getRescoreQuery(), others, query -> source.rescores().replaceAll(each -> each == old ? with(old, query) : each), edits);
+            }
+        }
+        return edits;
+    }
+
+    static <T> void edit(T old, UnaryOperator<T> change, Consumer<T> setter, List<Runnable> edits) {
+        T changed = old == null ? null : change.apply(old);
+        if (changed != old) {
+            edits.add(() -> setter.accept(changed));
+        }
+    }
+
+    private static QueryRescorerBuilder with(QueryRescorerBuilder old, QueryBuilder query) {
+        QueryRescorerBuilder same = new QueryRescorerBuilder(query).setScoreMode(old.getScoreMode());
+        Optional.ofNullable(old.windowSize()).ifPresent(same::windowSize);
+        return same.setQueryWeight(old.getQueryWeight()).setRescoreQueryWeight(old.getRescoreQueryWeight());
+    }
+
+    /**
+     * Only a shard knows how many terms an analyser makes, or whether a field can hold a phrase. If the widened
+     * search fails on any shard, the caller gets the answer to the one that was sent, or that one's error.
+     */
+    private ActionListener<SearchResponse> fallingBack(Task task, SearchRequest request, SearchSourceBuilder asItCame, ActionListener<SearchResponse> listener) {
         var callersContext = host.callersContext();
-        Runnable again = () -> callersContext.execute(() -> {
-            undo.forEach(Runnable::run);
-            host.engine().client.search(request.source(source), listener);
-        });
+        Runnable again = () -> callersContext.execute(() -> host.engine().client.search(request.source(asItCame), listener));
+        Predicate<RestStatus> mayBeOurFault = status -> (status == RestStatus.BAD_REQUEST || status == RestStatus.INTERNAL_SERVER_ERROR)
+            && !(task instanceof CancellableTask cancellable && cancellable.isCancelled());
         return new ActionListener<>() {
             @Override
             public void onResponse(SearchResponse response) {
-                if (Arrays.stream(response.getShardFailures()).anyMatch(shard -> TOO_MANY_CLAUSES.matcher(shard.reason()).find())) {
+                if (Arrays.stream(response.getShardFailures()).anyMatch(shard -> mayBeOurFault.test(shard.status()))) {
                     again.run();
                 } else {
                     listener.onResponse(response);
@@ -117,45 +159,11 @@ record SearchFilter(Host host, Services services, TableCopy copy) implements Act
 
             @Override
             public void onFailure(Exception failure) {
-                RestStatus status = ExceptionsHelper.status(failure);
-                boolean isCancelled = task instanceof CancellableTask cancellable && cancellable.isCancelled();
-                if (!isCancelled && (status == RestStatus.BAD_REQUEST || status == RestStatus.INTERNAL_SERVER_ERROR)) {
+                if (mayBeOurFault.test(ExceptionsHelper.status(failure))) {
                     again.run();
                 } else {
                     listener.onFailure(failure);
                 }
-            }
-        };
-    }
-
-    /** In place, since OpenSearch's copy of a source lacks its search pipeline. The last change comes first in `undo`. */
-    private void change(SearchSourceBuilder source, UnaryOperator<QueryBuilder> change, List<Runnable> undo) {
-        UnaryOperator<QueryBuilder> safely = orAsItCame(change);
-        set(source.query(), safely, source::query, undo);
-        HighlightBuilder highlighter = source.highlighter();
-        if (highlighter != null) {
-            set(highlighter.highlightQuery(), safely, highlighter::highlightQuery, undo);
-            highlighter.fields().forEach(field -> set(field.highlightQuery(), safely, field::highlightQuery, undo));
-        }
-        services.changeRetriever(source, safely, undo);
-    }
-
-    static <T> void set(T old, UnaryOperator<T> change, Consumer<T> setter, List<Runnable> undo) {
-        T changed = old == null ? null : change.apply(old);
-        if (changed != old) {
-            setter.accept(changed);
-            undo.add(0, () -> setter.accept(old));
-        }
-    }
-
-    /** The usual cause is the caller's, such as a missing index, and the engine will report it. */
-    static <T> UnaryOperator<T> orAsItCame(UnaryOperator<T> change) {
-        return query -> {
-            try {
-                return change.apply(query);
-            } catch (RuntimeException | StackOverflowError e) {
-                LOGGER.debug("A query goes on as it came.", e);
-                return query;
             }
         };
     }

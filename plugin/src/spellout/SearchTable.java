@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The forms that people type, and what each may be swapped for. A test holds it equal to spellout/rewriting/table.py. */
 record SearchTable(String model, NavigableMap<String, List<Swap>> forms) {
@@ -60,7 +62,8 @@ record SearchTable(String model, NavigableMap<String, List<Swap>> forms) {
         for (int first = 0; first < words.size(); first++) {
             int start = found.get(first).start();
             int barrier = text.indexOf(BARRIER, start);
-            for (int last = Math.min(words.size(), first + MAX_FORM_WORDS) - 1; last >= first; last--) {
+            int longest = beginsLongerForm(words.get(first)) ? MAX_FORM_WORDS : 1;
+            for (int last = Math.min(words.size(), first + longest) - 1; last >= first; last--) {
                 int end = found.get(last).end();
                 if (barrier < 0 || barrier >= end) {
                     List<Swap> swaps = lookUp(words.subList(first, last + 1), isPrefix && last == words.size() - 1);
@@ -71,6 +74,11 @@ record SearchTable(String model, NavigableMap<String, List<Swap>> forms) {
             }
         }
         return spans;
+    }
+
+    /** Most words do not, which spares most searches nearly all the look-ups. */
+    private boolean beginsLongerForm(String word) {
+        return Stream.of(word + " ", stems(List.of(word)) + " ").anyMatch(prefix -> Objects.toString(forms.ceilingKey(prefix), "").startsWith(prefix));
     }
 
     private List<Swap> lookUp(List<String> words, boolean mayBeHalfTyped) {

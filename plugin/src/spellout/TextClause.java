@@ -1,5 +1,7 @@
 package spellout;
 
+import static spellout.Target.at;
+
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +40,9 @@ record TextClause(String kind, String field, Map<String, Object> options) {
 
     /** From the JSON that the engine writes, which is never in a short form. */
     static TextClause of(String kind, Map<String, Object> json) {
-        Map<String, Object> body = Queries.object(json.get(kind));
+        Map<String, Object> body = at(json, kind);
         String field = OF_ONE_FIELD.contains(kind) ? body.keySet().iterator().next() : null;
-        return new TextClause(kind, field, field == null ? body : Queries.object(body.get(field)));
+        return new TextClause(kind, field, field == null ? body : at(body, field));
     }
 
     Map<String, Object> json() {
@@ -116,12 +118,15 @@ record TextClause(String kind, String field, Map<String, Object> options) {
         return !options.containsKey(option) || List.of(values).contains(options.get(option).toString());
     }
 
-    /** Operands that are negated or name a field; those that are fuzzy or boosted; those with wildcards; operators. */
+    /**
+     * Operands that are negated or name a field; those that are fuzzy or boosted; those with wildcards; operators.
+     * Each is tried only where a word begins, or a long word would take quadratic time.
+     */
     private static Pattern syntax(String wildcards) {
         return Pattern.compile(String.join("|",
-            "(?:(?<![^\\s(+|])[-!]|\\bNOT\\s|[^\\s()\":]+:)\\s*(?:\"[^\"]*\"|[^\\s\"]+)",
-            "(?:\"[^\"]*\"|[^\\s()\"]+)[~^][^\\s\"]*",
-            "[^\\s()\"]*[" + wildcards + "][^\\s()\"]*",
+            "(?:(?<![^\\s(+|])[-!]|\\bNOT\\b|(?<![^\\s()\":])[^\\s()\":]++\\s*:)\\s*(?:\"[^\"]*\"|[^\\s\"]+)",
+            "(?:\"[^\"]*\"|(?<![^\\s()\"])[^\\s()\"]+)[~^][^\\s\"]*",
+            "(?<![^\\s()\"])[^\\s()\"]*[" + wildcards + "][^\\s()\"]*",
             "\\b(?:AND|OR)\\b|&&|[+|()\"]"));
     }
 }

@@ -28,7 +28,7 @@ final class Widening {
     private static final int MAX_TERMS_IN_QUERY = 900;
 
     private final SearchTable table;
-    private final Targets targets;
+    private final SearchedIndices indices;
     private final Queries queries;
     private final SortedSet<String> collectedPairs = new TreeSet<>();
     private int terms;
@@ -38,15 +38,15 @@ final class Widening {
 
     private record Choice(Span span, Swap swap) {}
 
-    private Widening(SearchTable table, Targets targets, Queries queries) {
+    private Widening(SearchTable table, SearchedIndices indices, Queries queries) {
         this.table = table;
-        this.targets = targets;
+        this.indices = indices;
         this.queries = queries;
     }
 
     /** The same object, if there is nothing to add or no room for it. */
-    static QueryBuilder of(QueryBuilder query, SearchTable table, Targets targets, Queries queries) {
-        Widening widening = new Widening(table, targets, queries);
+    static QueryBuilder of(QueryBuilder query, SearchTable table, SearchedIndices indices, Queries queries) {
+        Widening widening = new Widening(table, indices, queries);
         QueryBuilder widened = widening.walk(query, Pairs.FILTER);
         return widening.terms > MAX_TERMS_IN_QUERY ? query : widened;
     }
@@ -95,8 +95,8 @@ final class Widening {
         if (candidates.isEmpty()) {
             return null;
         }
-        List<String> fields = clause.fields().isEmpty() ? targets.defaultFields() : clause.fields();
-        List<String> served = targets.servedAmong(fields);
+        List<String> fields = clause.fields().isEmpty() ? indices.defaultFields() : clause.fields();
+        List<String> served = indices.servedAmong(fields);
         int width = Math.max(fields.size(), served.size()) * clause.termsPerWord();
         int ownTerms = width * SearchTable.countWords(clause.text());
         int total = ownTerms;
@@ -166,8 +166,8 @@ final class Widening {
                 filters.add(has(swap.pairs()));
             }
         }
-        if (!targets.areAllExpanded()) {
-            filters.add(Map.of("terms", Map.of("_index", targets.expandedNames())));
+        if (!indices.areAllExpanded()) {
+            filters.add(Map.of("terms", Map.of("_index", indices.expandedNames())));
         }
         TextClause swapped = clause.with("query", text + clause.text().substring(copied));
         if (TextClause.hasDefaultFields(clause.kind())) {

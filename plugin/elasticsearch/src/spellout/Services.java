@@ -1,8 +1,11 @@
 package spellout;
 
+import static spellout.Target.at;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,8 @@ import org.elasticsearch.index.query.AbstractQueryBuilder;
 import org.elasticsearch.index.query.QueryBuilder;
 import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.search.builder.SearchSourceBuilder;
+import org.elasticsearch.search.builder.SubSearchSourceBuilder;
+import org.elasticsearch.search.fetch.subphase.highlight.HighlightBuilder;
 import org.elasticsearch.search.retriever.RetrieverBuilder;
 import org.elasticsearch.search.retriever.RetrieverParserContext;
 import org.elasticsearch.usage.SearchUsage;
@@ -53,31 +58,46 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
         return source.runtimeMappings().keySet();
     }
 
-    /** By way of JSON, since retrievers do not show their queries. */
-    void changeRetriever(SearchSourceBuilder source, UnaryOperator<QueryBuilder> change, List<Runnable> undo) {
-        SearchFilter.set(source.retriever(), SearchFilter.orAsItCame(retriever -> {
-            Map<String, Object> json = Queries.json(retriever);
-            return changeQueries(json, change) ? parseRetriever(json) : retriever;
-        }), source::retriever, undo);
+    /** One that no widening of the source changes. A source with a retriever cannot be cloned whole. */
+    SearchSourceBuilder copy(SearchSourceBuilder source, Queries queries) throws IOException {
+        HighlightBuilder highlighter = source.highlighter() == null ? null : queries.cloned(source.highlighter(), HighlightBuilder::new);
+        return source.shallowCopy().retriever(source.retriever()).highlighter(highlighter).subSearches(new ArrayList<>(source.subSearches()));
     }
 
-    /** Only the keys that hold retrievers are entered. Tells whether anything has changed. */
-    private boolean changeQueries(Map<String, Object> retriever, UnaryOperator<QueryBuilder> change) {
-        boolean hasChanged = false;
-        for (Map.Entry<String, Object> member : retriever.entrySet()) {
-            Map<String, Object> options = member.getKey().equals("retriever") ? retriever : Queries.object(member.getValue());
-            if (member.getKey().equals("standard") && options.containsKey("query")) {
-                QueryBuilder query = new Queries(this).parse(Queries.object(options.get("query")));
-                QueryBuilder changed = change.apply(query);
-                options.put("query", Queries.json(changed));
-                hasChanged |= changed != query;
-            }
-            hasChanged |= changeQueries(Queries.object(options.get("retriever")), change);
-            for (Object inner : options.get("retrievers") instanceof List<?> several ? several : List.of()) {
-                hasChanged |= changeQueries(Queries.object(inner), change);
-            }
+    /** The query is one of the sub-searches, or in a retriever, which shows it only as JSON. */
+    void editQuery(SearchSourceBuilder source, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others, List<Runnable> edits) {
+        for (SubSearchSourceBuilder old : source.subSearches()) {
+            SearchFilter.edit(old.getQueryBuilder(), finding, query -> source.subSearches(
+                new ArrayList<>(source.subSearches().stream().map(each -> each == old ? new SubSearchSourceBuilder(query) : each).toList())), edits);
         }
-        return hasChanged;
+        SearchFilter.edit(source.retriever(), retriever -> {
+            Map<String, Object> json = Queries.json(retriever);
+            Queries.Changes changes = new Queries.Changes();
+            changeQueries(json, changes.noting(finding), changes.noting(others));
+            return changes.any ? parseRetriever(json) : retriever;
+        }, source::retriever, edits);
+    }
+
+    /** Only the keys that hold retrievers are entered. A weighted retriever is wrapped in an object of its own. */
+    private void changeQueries(Map<String, Object> retriever, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
+        retriever.forEach((kind, body) -> {
+            Map<String, Object> options = kind.equals("retriever") ? retriever : at(body);
+            if (kind.equals("standard")) {
+                options.computeIfPresent("query", (key, query) -> changed(query, finding));
+            }
+            options.computeIfPresent("filter", (key, filter) -> listed(filter).stream().map(query -> changed(query, others)).toList());
+            List.of("retriever", "retrievers").forEach(key -> listed(options.get(key)).forEach(inner -> changeQueries(at(inner), finding, others)));
+        });
+    }
+
+    private Object changed(Object json, UnaryOperator<QueryBuilder> change) {
+        QueryBuilder query = new Queries(this).parse(at(json));
+        QueryBuilder changed = change.apply(query);
+        return changed == query ? json : Queries.json(changed);
+    }
+
+    private static List<?> listed(Object value) {
+        return value instanceof List<?> several ? several : value == null ? List.of() : List.of(value);
     }
 
     private RetrieverBuilder parseRetriever(Map<String, Object> json) {

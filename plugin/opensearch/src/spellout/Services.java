@@ -1,5 +1,7 @@
 package spellout;
 
+import static spellout.Target.at;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -52,9 +54,15 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
     }
 
     Set<String> fieldsDefinedBy(SearchSourceBuilder source) {
-        return Queries.object(source.getDerivedFieldsObject()).keySet();
+        return at(source.getDerivedFieldsObject()).keySet();
     }
 
-    /** OpenSearch has none. */
-    void changeRetriever(SearchSourceBuilder source, UnaryOperator<QueryBuilder> change, List<Runnable> undo) {}
+    /** A shallow copy would lack the search pipeline, whose processors also change the source in place. */
+    SearchSourceBuilder copy(SearchSourceBuilder source, Queries queries) throws IOException {
+        return queries.cloned(source, SearchSourceBuilder::new);
+    }
+
+    void editQuery(SearchSourceBuilder source, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others, List<Runnable> edits) {
+        SearchFilter.edit(source.query(), finding, source::query, edits);
+    }
 }

@@ -1,8 +1,9 @@
 package spellout;
 
 import java.util.Arrays;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -13,20 +14,20 @@ import org.elasticsearch.common.regex.Regex;
 import org.elasticsearch.index.IndexSettings;
 
 /** The indices that one search reaches. They are looked up only when a clause might change, which in most searches none does. */
-final class Targets {
+final class SearchedIndices {
     /** "far:wiki", but neither date math nor "logs::data". */
     private static final Pattern REMOTE = Pattern.compile("[^<:]+:[^:].*");
 
     private final SearchRequest request;
     private final Host host;
     private final Services services;
-    private List<Target> all;
-    private List<Target> expanded;
+    private List<Searched> all;
+    private List<Searched> expanded;
     private boolean reachesOtherClusters;
     private Set<String> served;
 
     /** @param coverage null if it is not set up */
-    record Target(IndexMetadata index, Coverage coverage) {
+    record Searched(IndexMetadata index, Coverage coverage) {
         String name() {
             return index.getIndex().getName();
         }
@@ -44,7 +45,7 @@ final class Targets {
         }
     }
 
-    Targets(SearchRequest request, Host host, Services services) {
+    SearchedIndices(SearchRequest request, Host host, Services services) {
         this.request = request;
         this.host = host;
         this.services = services;
@@ -55,7 +56,7 @@ final class Targets {
     }
 
     /** Those of this cluster. */
-    List<Target> all() {
+    List<Searched> all() {
         if (all == null) {
             String[] named = services.indices(request);
             String[] local = Arrays.stream(named).filter(name -> !isRemote(name)).toArray(String[]::new);
@@ -65,14 +66,14 @@ final class Targets {
                 ? List.of()
                 : Arrays.stream(services.resolver().concreteIndices(state, request.indicesOptions(), true, local))
                     .map(index -> Engine.index(state, index.getName()))
-                    .map(index -> new Target(index, host.coverage(index)))
+                    .map(index -> new Searched(index, host.coverage(index)))
                     .toList();
         }
         return all;
     }
 
-    /** Whether the search reaches no others than these, which are among its targets. */
-    boolean areJust(List<Target> some) {
+    /** Whether the search reaches no others than these, which are among its own. */
+    boolean areJust(List<Searched> some) {
         return some.size() == all().size() && !reachesOtherClusters;
     }
 
@@ -81,12 +82,12 @@ final class Targets {
     }
 
     List<String> expandedNames() {
-        return expanded().stream().map(Target::name).toList();
+        return expanded().stream().map(Searched::name).toList();
     }
 
     /** What a clause that names no field searches in the expanded indices. None, if they differ in that. */
     List<String> defaultFields() {
-        List<List<String>> distinct = expanded().stream().map(Target::defaultFields).distinct().toList();
+        List<List<String>> distinct = expanded().stream().map(Searched::defaultFields).distinct().toList();
         return distinct.size() == 1 ? distinct.get(0) : List.of();
     }
 
@@ -101,22 +102,21 @@ final class Targets {
 
     /** A field that one index has set up may hold the readers' groups in another, and is then served in neither. */
     private Set<String> served() {
-        Set<String> inAny = new TreeSet<>();
-        Set<String> others = new HashSet<>();
-        for (Target target : expanded()) {
-            Set<String> own = target.mapping().textsFedBy(target.coverage.fields().textPaths());
-            inAny.addAll(own);
-            if (expanded().size() > 1) {
-                target.mapping().names().stream().filter(name -> !own.contains(name)).forEach(others::add);
-            }
+        // Rolled-over indices are many, and share a mapping.
+        record Layout(MappedFields mapping, List<String> paths) {}
+        Map<Layout, Set<String>> byLayout = new HashMap<>();
+        for (Searched each : expanded()) {
+            byLayout.computeIfAbsent(new Layout(each.mapping(), each.coverage.fields().textPaths()), key -> key.mapping.textsFedBy(key.paths));
         }
-        inAny.removeAll(others);
+        Set<String> inAny = new TreeSet<>();
+        byLayout.values().forEach(inAny::addAll);
+        byLayout.forEach((layout, own) -> inAny.removeIf(field -> layout.mapping.has(field) && !own.contains(field)));
         return inAny;
     }
 
-    private List<Target> expanded() {
+    private List<Searched> expanded() {
         if (expanded == null) {
-            expanded = all().stream().filter(Target::isExpanded).toList();
+            expanded = all().stream().filter(Searched::isExpanded).toList();
         }
         return expanded;
     }
