@@ -1,6 +1,6 @@
 """Measures each of spellout's costs beside what it is compared with, and prints a Markdown table."""
 
-from benchmarks import indexing, latency, offline
+from benchmarks import indexing, latency, offline, searching
 from benchmarks.runner import Benchmark, option_parser, run
 
 # Those without a node come first, since an idle node still takes some of the machine.
@@ -12,6 +12,8 @@ BENCHMARKS: dict[str, Benchmark] = {
     "serve": latency.serve,
     "questions": latency.questions,
     "size": indexing.size,
+    # Before any other index is expanded, so that its plain side does not pass through the filter.
+    "search": searching.search,
     "pipeline": indexing.pipeline,
     "expand": indexing.expand,
     "reindex": indexing.reindex,

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from string import ascii_lowercase
 
 import pytest
 
@@ -21,6 +22,10 @@ PROPERTIES = {
     "groups": text(),
     "shelf": {"type": "keyword"},
 }
+
+
+def wrapped(query):
+    return {"wrapper": {"query": base64.b64encode(json.dumps(query).encode()).decode()}}
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +62,7 @@ def twins(node):
         {"simple_query_string": {"query": MEANING, "default_operator": "and", **BOTH}},
         {"bool": {"filter": QUERY, "must_not": match("body", "canteen")}},
         {"dis_max": {"queries": [QUERY]}},
+        wrapped(QUERY),
         {"constant_score": {"filter": QUERY}},
         {"boosting": {"positive": QUERY, "negative": match("body", "reboot"), "negative_boost": 0.5}},
         {"function_score": {"query": QUERY, "functions": [{"filter": {"match_all": {}}, "weight": 2}]}},
@@ -92,6 +98,7 @@ def test_a_name_stays_with_its_clause(twins):
     [
         {"bool": {"filter": match("groups", "KPI")}},
         {"query_string": {"query": "groups:KPI"}},
+        {"query_string": {"query": "groups :KPI OR canteen", "fields": ["body"]}},
         match("title.raw", "KPI"),
         {"bool": {"must_not": QUERY}},
         {"query_string": {"query": "quarter -KPI", "fields": ["body"]}},
@@ -148,6 +155,27 @@ def test_retrievers_are_served(twins):
             assert ids(answer) == expected
 
 
+def test_a_retriever_keeps_its_filter(twins):
+    if twins.node.kind != "elasticsearch":
+        pytest.skip("only Elasticsearch has them")
+    for only, expected in (
+        ({"ids": {"values": ["sp-patch", "lunch"]}}, {"sp-patch"}),
+        ({"multi_match": {"query": "pack"}}, SPELLED),
+    ):
+        retriever = {"standard": {"query": QUERY, "filter": only}}
+        assert (
+            ids(twins.node.call("POST", f"/{twins.expanded}/_search", {"retriever": retriever})) == expected
+        )
+
+
+def test_what_filters_or_rescores_afterwards_does_not_search_our_fields(twins):
+    everywhere = {"multi_match": {"query": "pack"}}
+    weights = {"query_weight": 0.5, "rescore_query_weight": 3, "score_mode": "max"}
+    rescore = {"window_size": 50, "query": {"rescore_query": everywhere, **weights}}
+    for body in ({"post_filter": everywhere}, {"rescore": rescore}):
+        assert twins.hits({"match_all": {}}, **body) == twins.hits({"match_all": {}}, twins.plain, **body)
+
+
 def test_an_index_that_is_searched_alongside_is_left_as_it_is(twins):
     both = f"{twins.expanded},{twins.plain}"
     for query in (
@@ -169,17 +197,30 @@ def test_a_mistake_gets_the_engines_own_error(twins):
 
 
 def test_a_search_that_only_the_shard_finds_too_large_is_answered_as_it_came(node, index_name):
-    """The identifier is one word to us, and many terms to the analyser. It grows up to the engine's limit."""
-    fields = [f"part{n}" for n in range(20 if node.kind == "elasticsearch" else 2)]
-    twins = Twins(node, index_name, {name: text(analyzer="simple") for name in fields}, fields)
-    twins.load({id: {"part0": page["body"]} for id, page in PAGES.items()})
-    letters = "_".join(f"q{a}{b}" for a in "abcdefghijklmnopqrstuvwxyz" for b in "abcdefghijklmnopqrstuvwxyz")
-    for length in range(31, len(letters), 200):
-        query = {"multi_match": {"query": f"KPI {letters[:length]}", "fields": fields}}
-        if not node.http.post(f"/{twins.plain}/_search", json={"query": query}).is_success:
-            break
-        last = twins.ids(query)
-    assert last == {"goals", "kpi"}
+    """The identifier is one word to us, and 676 terms to the analyser."""
+    if node.kind == "elasticsearch":
+        pytest.skip("its limit depends on the machine")
+    twins = Twins(node, index_name, {"body": text(analyzer="simple")}, ["body"]).load()
+    identifier = "_".join(f"q{a}{b}" for a in ascii_lowercase for b in ascii_lowercase)
+    assert twins.ids(match("body", f"KPI {identifier[:19]}", operator="or")) == {"goals", "kpi", "scorecard"}
+    assert twins.ids(match("body", f"KPI {identifier}", operator="or")) == {"goals", "kpi"}
+
+
+def test_a_search_that_a_shard_can_run_only_as_it_came_is_answered_so(twins, index_name):
+    """Without positions, a phrase of one word is allowed and one of three is an error."""
+    bare = Twins(twins.node, index_name, {"body": text(index_options="freqs")}, ["body"]).load()
+    query = phrase("body", "KPI")
+    assert bare.highlights(query, highlight_query=query) == bare.highlights(query, bare.plain)
+    assert bare.ids(query) == bare.ids(query, f"{bare.expanded},{twins.expanded}") == {"goals", "kpi"}
+    if twins.node.kind == "opensearch":
+        Cluster(twins.node).needs("search-pipeline-common")
+        only = {"filter_query": {"query": {"ids": {"values": ["kpi", "scorecard"]}}}}
+        pipeline = {"request_processors": [only]}
+        assert bare.ids(query, search_pipeline=pipeline) == {"kpi"}
+        assert twins.ids(query, search_pipeline=pipeline) == {"kpi", "scorecard"}
+    else:
+        body = {"retriever": {"standard": {"query": query}}}
+        assert ids(bare.node.call("POST", f"/{bare.expanded}/_search", body)) == {"goals", "kpi"}
 
 
 def test_nested_text_is_found_with_its_inner_hits(node, index_name):
@@ -226,8 +267,11 @@ def test_what_deletes_updates_or_copies_takes_only_what_a_plain_index_would(node
         return answer["total"]
 
     everywhere = {"multi_match": {"query": "performance"}}
-    wrapped = {"wrapper": {"query": base64.b64encode(json.dumps(everywhere).encode()).decode()}}
-    for query, count in ((QUERY, len(SPELLED)), ({"bool": {"filter": everywhere}}, 2), (wrapped, 2)):
+    for query, count in (
+        (QUERY, len(SPELLED)),
+        ({"bool": {"filter": everywhere}}, 2),
+        (wrapped(everywhere), 2),
+    ):
         assert taken(f"/{index_name}/_update_by_query", {"query": query}) == count
     copy = {"source": {"index": index_name, "query": QUERY}, "dest": {"index": f"{index_name}-copy"}}
     assert node.call("POST", "/_reindex", copy, slices=params.get("slices", 1))["total"] == len(SPELLED)
@@ -235,6 +279,16 @@ def test_what_deletes_updates_or_copies_takes_only_what_a_plain_index_would(node
     assert taken(f"/{index_name}/_delete_by_query", q="performance") == 2
     assert taken(f"/{index_name}/_delete_by_query", {"query": QUERY}) == len(SPELLED)
     assert set(cluster.ids(index_name, {"match_all": {}})) == PAGES.keys() - SPELLED - {"goals", "scorecard"}
+
+
+def test_a_deletion_finds_nothing_in_an_index_that_maps_only_our_fields(node, index_name):
+    cluster = Cluster(node)
+    cluster.needs("reindex")
+    create(node, index_name, {"dynamic": False})
+    cluster.run("setup", index_name, "--fields", "title,body")
+    load(node, index_name, PAGES)
+    assert "kpi" in cluster.ids(index_name, match("spellout.meanings", "performance"))
+    assert node.call("POST", f"/{index_name}/_delete_by_query", q="performance")["deleted"] == 0
 
 
 def test_a_reindex_from_another_cluster_is_not_widened(twins):

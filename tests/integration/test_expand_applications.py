@@ -1,11 +1,16 @@
 """`setup --expand` on mappings and queries of the kinds that applications have."""
 
+import json
+import os
 from collections import namedtuple
+from pathlib import Path
 
 import pytest
 
 from tests.support.cluster import Cluster
-from tests.support.expanding import Twins, text
+from tests.support.expanding import Twins, ids, text
+
+SHARED = Path(os.environ.get("SPELLOUT_SHARED") or Path(__file__).resolve().parents[3] / "shared")
 
 Application = namedtuple("Application", "properties fields source query analysis", defaults=[None])
 VECTORS = {"term_vector": "with_positions_offsets"}
@@ -43,9 +48,7 @@ APPLICATIONS = {
         {"name": text(analyzer="own", search_analyzer="standard")},
         ["name"],
         lambda body: {"name": body},
-        lambda words: {
-            "match": {"name": {"query": words[:-1] if len(words) > 3 else words, "operator": "and"}}
-        },
+        lambda words: {"match": {"name": {"query": words, "operator": "and"}}},
         {
             "filter": {"starts": {"type": "edge_ngram", "min_gram": 2, "max_gram": 20}},
             "analyzer": {"own": {"tokenizer": "standard", "filter": ["lowercase", "starts"]}},
@@ -71,7 +74,7 @@ APPLICATIONS = {
     ),
 }
 PAGES = {
-    "short": "Since Monday MFA guards the payroll portal for all staff",
+    "short": "Since Monday MFA guards the payroll portal with a login code beside the password",
     "long": "Since Friday multi-factor authentication guards the payroll portal too",
     "other": "The payroll portal closes at noon",
 }
@@ -90,3 +93,35 @@ def test_its_query_finds_by_meaning_and_its_other_results_stay(node, index_name,
     for words in ("payroll portal", "guards the payroll", "noon"):
         expected = twins.highlights(query(words), twins.plain)
         assert expected and twins.highlights(query(words)) == expected
+
+
+@pytest.mark.parametrize("file", sorted(SHARED.glob("data/mappings/*.json")), ids=lambda file: file.stem)
+def test_the_whole_request_of_an_open_source_application(node, index_name, file):
+    """Each file has a mapping, and a document and a request with the blanks TITLE, BODY and QUERY."""
+
+    def filled(part, **blanks):
+        written = json.dumps(application[part])
+        for blank, words in blanks.items():
+            written = written.replace(blank, words)
+        return json.loads(written)
+
+    def search(index, words):
+        return node.call("POST", f"/{index}/_search", filled("query", QUERY=words))
+
+    def seen(answer):
+        return [(hit["_id"], hit["_score"], hit.get("highlight")) for hit in answer["hits"]["hits"]]
+
+    application = json.loads(file.read_text())
+    properties, settings = application["index"]["mappings"]["properties"], application["index"]["settings"]
+    if node.kind == "elasticsearch":
+        # Its test build lacks the token filters.
+        for analyzer in settings["analysis"].get("analyzer", {}).values():
+            analyzer["filter"] = ["lowercase"]
+        settings["analysis"].pop("filter", None)
+    twins = Twins(node, index_name, properties, application["text_fields"], **settings)
+    twins.load({id: filled("example_document", TITLE=id, BODY=body) for id, body in PAGES.items()})
+    for words in ("multi factor authentication", "MFA"):
+        assert ids(search(twins.expanded, words)) == {"short", "long"}
+        assert len(ids(search(twins.plain, words))) < 2
+    for words in ("payroll portal", "factor", "noon"):
+        assert seen(search(twins.expanded, words)) == seen(search(twins.plain, words))

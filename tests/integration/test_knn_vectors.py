@@ -1,9 +1,13 @@
 """OpenSearch's k-NN plugin keeps vectors out of the stored _source. They must survive all our writes."""
 
+from pathlib import Path
+
 import pytest
 
+from spellout.local.plugin import compile_jar
 from tests.support import engines
 from tests.support.cluster import PATCH_NOTE, Cluster
+from tests.support.expanding import PAGES, Twins, match, text
 from tests.support.nodes import Node
 
 ENGINE = "opensearch-3.5"
@@ -15,11 +19,18 @@ VECTORS = {"old": [0.1, 0.2, 0.7], "live": [0.9, 0.1, 0.0]}
 
 
 @pytest.fixture(scope="module")
-def cluster(annotator_service):
+def cluster(annotator_service, tmp_path_factory):
     distribution = engines.fetch(ENGINE)
     settings = {"spellout.annotator.url": annotator_service.url, "spellout.annotator.timeout": "60s"}
     knn = engines.opensearch_plugin("opensearch-knn", distribution)
-    with Node(distribution, settings, other_plugins=[knn]) as node:
+    (hybrid := tmp_path_factory.mktemp("plugins") / "hybrid-1").mkdir()
+    source = Path(engines.__file__).with_name("HybridStandIn.java")
+    (hybrid / "hybrid.jar").write_bytes(compile_jar(distribution, [source]))
+    (hybrid / "plugin-descriptor.properties").write_text(
+        "name=hybrid\ndescription=For tests\nversion=1\nclassname=standins.HybridStandIn\n"
+        f"java.version=17\nopensearch.version={distribution.version}\n"
+    )
+    with Node(distribution, settings, other_plugins=[knn, hybrid]) as node:
         yield Cluster(node)
 
 
@@ -47,3 +58,11 @@ def test_vectors_survive(cluster, wiki_model, flag):
     check(["SP: service pack"])
     cluster.run("teardown", alias)
     check(None)
+
+
+def test_the_text_leg_of_a_hybrid_search_finds_by_meaning(cluster):
+    twins = Twins(cluster.node, "hybrid", {"body": text(), "vector": VECTOR}, ["body"], knn=True)
+    twins.load(PAGES | {"lunch": PAGES["lunch"] | {"vector": VECTORS["old"]}})
+    legs = [match("body", "KPI"), {"knn": {"vector": {"vector": VECTORS["old"], "k": 1}}}]
+    assert twins.ids({"hybrid": {"queries": legs}}, twins.plain) == {"goals", "kpi", "lunch"}
+    assert twins.ids({"hybrid": {"queries": legs}}) == {"goals", "kpi", "lunch", "scorecard"}

@@ -58,3 +58,33 @@ class Twins:
     def highlights(self, query, index=None, **options):
         hits = self.hits(query, index, highlight={"fields": {"*": options}})
         return {hit["_id"]: hit.get("highlight") for hit in hits}
+
+
+def check_document_rules(node, index, log_in_with, *other_rules):
+    """`log_in_with(rule)` gives httpx's options for a user who may see the documents that the rule finds.
+
+    `other_rules` each find just the page "kpi".
+    """
+    properties = {"title": text(index_options="freqs"), "body": text(), "groups": text()}
+    groups = {"kpi": "KPI", "sp-patch": "KPI", "scorecard": "key performance indicator"}
+    create(node, index, {"properties": properties})
+    Cluster(node).run("setup", index, "--expand")
+    load(node, index, {id: page | {"title": "KPI", "groups": groups.get(id)} for id, page in PAGES.items()})
+
+    def found(rule, *queries):
+        user = log_in_with(rule)
+        answers = (node.http.post(f"/{index}/_search", json={"query": query}, **user) for query in queries)
+        return [ids(answer.raise_for_status().json()) for answer in answers]
+
+    # The last fails once it is widened, and is tried again.
+    queries = (
+        {"match_all": {}},
+        match("body", "KPI"),
+        {"multi_match": {"query": "KPI"}},
+        phrase("title", "KPI"),
+    )
+    assert found(match("body", "KPI"), *queries) == [{"goals", "kpi"}] * 4
+    for rule in other_rules:
+        assert found(rule, *queries) == [{"kpi"}] * 4
+    meanings = match("body", "service pack"), match("body", "key performance indicator")
+    assert found(match("groups", "KPI"), *meanings) == [{"sp-patch"}, {"kpi"}]

@@ -82,6 +82,9 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
     private void changeQueries(Map<String, Object> retriever, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
         retriever.forEach((kind, body) -> {
             Map<String, Object> options = kind.equals("retriever") ? retriever : at(body);
+            if (options.isEmpty()) {
+                return;
+            }
             if (kind.equals("standard")) {
                 options.computeIfPresent("query", (key, query) -> changed(query, finding));
             }
