@@ -20,17 +20,33 @@ def joined(parts: Sequence[Features]) -> Features:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def rows_where(mask: Mask) -> Ints:
+    """`np.flatnonzero` without its wrappers, which on one short text cost more than the work."""
+    return mask.nonzero()[0]
+
+
 def run_starts(groups: Ints) -> Ints:
     """Where each run of equal values begins."""
-    is_start = np.ones(len(groups), np.bool_)
-    is_start[1:] = groups[1:] != groups[:-1]
-    return is_start.nonzero()[0]
+    return rows_where(_starts_run(groups))
+
+
+def runs(groups: Ints) -> tuple[Ints, Ints]:
+    """The value of each run of equal values, and the number of each value's run."""
+    is_start = _starts_run(groups)
+    return groups[is_start], is_start.cumsum() - 1
 
 
 def rank_in_run(groups: Ints) -> Ints:
     """0, 1, 2, ... within each run of equal values."""
-    starts = run_starts(groups)
-    return np.arange(len(groups)) - np.repeat(starts, np.diff(starts, append=len(groups)))
+    rows = np.arange(len(groups))
+    return np.asarray(rows - np.maximum.accumulate(rows * _starts_run(groups)))
+
+
+def _starts_run(groups: Ints) -> Mask:
+    is_start = np.empty(len(groups), np.bool_)
+    is_start[:1] = True
+    np.not_equal(groups[1:], groups[:-1], out=is_start[1:])
+    return is_start
 
 
 def group_sums(values: Floats | Mask, groups: Ints) -> Floats:
@@ -46,7 +62,7 @@ def shares(values: Floats, groups: Ints) -> Floats:
 def ranges(starts: Ints, limits: Ints) -> Ints:
     """The numbers of each range, end to end."""
     lengths = limits - starts
-    return np.asarray(np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths))
+    return np.asarray(np.arange(lengths.sum()) + (limits - lengths.cumsum()).repeat(lengths))
 
 
 def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:

@@ -13,7 +13,9 @@ from spellout.arrays import (
     at,
     group_sums,
     rank_in_run,
+    rows_where,
     run_starts,
+    runs,
     shares,
 )
 from spellout.inference.inventory import APPROVED, REJECTED, Inventory
@@ -41,7 +43,7 @@ class Candidates:
 
     def select(self, questions: Mask) -> tuple[Ints, "Candidates"]:
         """The rows of some questions, and those rows alone."""
-        rows = np.flatnonzero(questions[self.question])
+        rows = rows_where(questions[self.question])
         question = (np.cumsum(questions) - 1)[self.question[rows]]
         return rows, Candidates(self.asked[questions], question, self.sense[rows], at(self.features, rows))
 
@@ -62,7 +64,7 @@ class Candidates:
 
 
 def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) -> Candidates:
-    owner: Ints = np.repeat(np.arange(len(wanted)), inventory.sense_counts[questions.known] * wanted)
+    owner: Ints = np.arange(len(wanted)).repeat(inventory.sense_counts[questions.known] * wanted)
     if not len(owner):
         return Candidates(owner, owner, owner, {})
     sense = inventory.senses(questions.known[owner], rank_in_run(owner))
@@ -72,14 +74,14 @@ def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) ->
     is_quantity = questions.is_quantity[owner]
     is_kept = (state <= APPROVED) & (inventory.is_measure[sense] | ~is_quantity)
     owner, sense, state, is_quantity = (column[is_kept] for column in (owner, sense, state, is_quantity))
-    features = at(inventory.features, sense)
+    features = dict(zip(inventory.features, inventory.feature_table[:, sense], strict=True))
     features["unknown_prior"] = np.log(np.exp(features["unknown_prior"]) + rejected[owner])
     if is_quantity.any():
         share = shares(np.exp(features["prior"]), owner)[is_quantity]
         features["prior"][is_quantity] = np.log(share * (1 - _UNKNOWN_UNIT))
         features["unknown_prior"][is_quantity] = np.log(_UNKNOWN_UNIT)
     features["is_approved"] = (state == APPROVED).astype(np.float32)
-    asked, question = np.unique(owner, return_inverse=True)
+    asked, question = runs(owner)
     evidence = inventory.lexicon.sections.evidence_for(sense, questions.section, owner)
     features["section_shift"] = _section_shift(evidence, np.exp(features["prior"]), question)
     return Candidates(asked, question, sense, features)

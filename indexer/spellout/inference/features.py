@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spellout.arrays import Features, Floats, Ints
+from spellout.arrays import Features, Floats, Ints, rows_where
 from spellout.inference.candidates import Candidates
 from spellout.inference.inventory import Inventory
 from spellout.inference.similarity import Bags, compare
@@ -26,25 +26,26 @@ def build_features(candidates: Candidates, words: Words, inventory: Inventory) -
     if not len(sense):
         return candidates
     size, weights, contexts = len(lexicon.vocabulary.terms), lexicon.vocabulary.weights, lexicon.contexts
-    terms, lengths = inventory.word_tables.terms(words.hashes), np.diff(words.bounds)
-    tells = np.flatnonzero(weights.take(terms) > 0)
-    owner = np.repeat(np.arange(len(lengths)), lengths).take(tells)
+    terms, lengths = inventory.word_tables.terms(words.hashes), words.bounds[1:] - words.bounds[:-1]
+    tells = rows_where(weights.take(terms) > 0)
+    owner = np.arange(len(lengths)).repeat(lengths).take(tells)
     documents = Bags.counted(owner, terms.take(tells), size).tf_idf(weights)
     # Each document ends in a word that is none, which fills whatever part of a window lies outside it.
     first, limit = (words.bounds[words.document[words.question] + n, None] for n in (0, 1))
     before = np.maximum(words.start[:, None] - 1 - _AROUND, first - 1)
-    around = terms.take(np.hstack([before, np.minimum(words.end[:, None] + _AROUND, limit - 1)]))
-    row, column = np.nonzero(weights[around] > 0)
+    around = terms.take(np.concatenate([before, np.minimum(words.end[:, None] + _AROUND, limit - 1)], axis=1))
+    row, column = (weights[around] > 0).nonzero()
     windows = Bags.counted(words.question[row], around[row, column], size).tf_idf(weights)
     left, right = (Bags.counted(words.question, around[:, side], size) for side in (0, REACH))
 
     document, mentions = words.document[question], np.bincount(words.question)[question]
     in_window, name_in_window = compare(windows, question, sense, size, contexts.window, contexts.name)
     in_document, name_in_document = compare(documents, document, sense, size, contexts.topic, contexts.name)
-    spelled_out, named = np.zeros(len(sense), np.float32), np.flatnonzero(name_in_document > 0.99)
-    spelled_out[named] = inventory.word_tables.spells_out(
-        words.hashes, words.bounds, document[named], sense[named]
-    )
+    spelled_out, named = np.zeros(len(sense), np.float32), rows_where(name_in_document > 0.99)
+    if len(named):
+        spelled_out[named] = inventory.word_tables.spells_out(
+            words.hashes, words.bounds, document[named], sense[named]
+        )
     length = np.bincount(owner, minlength=len(lengths))[document].astype(np.float32)
     features = {
         "left_neighbor": compare(left, question, sense, size, contexts.left)[0] / mentions,

@@ -39,6 +39,7 @@ class Inventory:
         self.features = sense_features(self.lexicon)
         added = slice(len(learned.senses), None)
         self.features["prior"][added], self.features["is_guess"][added] = np.log(ADDED_SHARE), 0
+        self.feature_table = np.array([*self.features.values()])
 
         by_section: dict[str, list[tuple[Decision, int]]] = defaultdict(list, {"": []})
         for decision, sense in decided:
@@ -70,6 +71,7 @@ class Inventory:
         self.is_measure = _measures(self.lexicon)
         self.units = {*starter_measures(), *(sense.acronym for sense in compress(senses, self.is_measure))}
         self._by_capitals = {acronym.upper(): acronym for acronym in sorted(self.known.acronyms)}
+        self.known_form = lru_cache(maxsize=50_000)(self._known_form)
         self.meaning_defined_as = lru_cache(maxsize=50_000)(self._meaning_defined_as)
 
     @cached_property
@@ -94,7 +96,7 @@ class Inventory:
             return bool(self.states[scope, sense] == REJECTED)
         return (acronym, 0) in self._silenced or (acronym, scope) in self._silenced
 
-    def known_form(self, acronym: str) -> str | None:
+    def _known_form(self, acronym: str) -> str | None:
         """SP2 is a use of SP, GUIDS of GUID and SAAS of SaaS, unless they are known in their own right."""
         if acronym in self.known.acronyms:
             return acronym

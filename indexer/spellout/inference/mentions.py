@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.arrays import Ints, Mask
+from spellout.arrays import Ints, Mask, rows_where
 from spellout.inference.field_values import FieldValues, Located
 from spellout.inference.inventory import NO_SENSE, Inventory
 from spellout.records import MAX_FIELD_CHARACTERS, Document
@@ -46,7 +46,7 @@ _Key = tuple[int, str, Defined | None, bool]
 
 @dataclass
 class Questions:
-    """Columns with a value for each question. `known` and `scope` are the inventory's numbers."""
+    """Columns for the questions, in order of document. `known` and `scope` are the inventory's numbers."""
 
     acronym: Sequence[str]
     document: Ints
@@ -117,8 +117,10 @@ def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentio
     located = fields.locate(scans, scans.acronyms.start, end)
     # An acronym in an <abbr> title stands nowhere in the text.
     kept = (question != _NO_QUESTION) & (located.start < located.end)
-    used, question = np.unique(question[kept], return_inverse=True)
-    asked = [keys[number] for number in used.tolist()]
+    used = sorted(set(question[kept].tolist()), key=lambda number: (keys[number][0], number))
+    renumbered = np.zeros(len(keys), np.int64)
+    renumbered[used] = np.arange(len(used))
+    asked, question = [keys[number] for number in used], renumbered[question[kept]]
     owners, acronyms = [key[0] for key in asked], [key[1] for key in asked]
     sections = [documents[owner].section for owner in owners]
     return Mentions(
@@ -137,6 +139,8 @@ def find_mentions(documents: Sequence[Document], inventory: Inventory) -> Mentio
 def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[list[_Key], Ints, Ints]:
     """The questions; and for each span its question, and its end without a version number or plural S."""
     spans, texts, definitions = scans.acronyms, scans.texts, _definitions(scans, fields, inventory)
+    if not len(spans):
+        return [], spans.start, spans.end
     value = texts.owners(spans.start)
     # A use is one written form in one document. Most of the work is done for each use, not each mention.
     uses: dict[tuple[int, str], int] = defaultdict(count().__next__)
@@ -155,7 +159,7 @@ def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[lis
             unusual[number] = document, written, acronym, given
 
     question, end = np.array(question_of, np.int64)[use], spans.end.copy()
-    for row in np.flatnonzero(np.isin(use, [*unusual], kind="table")).tolist() if unusual else ():
+    for row in rows_where(np.bincount([*unusual], minlength=len(uses))[use] > 0).tolist() if unusual else ():
         document, written, acronym, given = unusual[use.item(row)]
         start = spans.start.item(row)
         if len(acronym) < len(written) and texts.joined.startswith(written, start):
@@ -185,7 +189,7 @@ def _after_numbers(scans: Scans) -> Iterator[tuple[int, int, int]]:
     """The row, start and end of each span that has a number close before it."""
     spans, words = scans.acronyms, scans.words
     near = words.initial.take(words.at(spans.start)[:, None] - _BEFORE_UNIT, mode="clip")
-    rows = np.flatnonzero(is_among(near, "0123456789").any(axis=1))
+    rows = rows_where(is_among(near, "0123456789").any(axis=1))
     return zip(rows.tolist(), spans.start[rows].tolist(), spans.end[rows].tolist(), strict=True)
 
 
@@ -220,7 +224,7 @@ def _acronym(written: str, defined: _Given, inventory: Inventory) -> str | None:
     """The acronym of which this is a form; None if it is a word."""
     if written in defined:
         return written
-    if not written.isalpha() and written.lower() in defined:  # L10n opens a sentence
+    if defined and written.lower() in defined and not written.isalpha():  # L10n opens a sentence
         return written.lower()
     if known := inventory.known_form(written):
         return known

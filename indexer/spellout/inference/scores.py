@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spellout.arrays import Features, Floats, Ints, at, rank_in_run
+from spellout.arrays import Features, Floats, Ints, at, rank_in_run, rows_where
 from spellout.inference.candidates import Candidates
 from spellout.inference.features import encoded_features, passages
 from spellout.inference.words import Words
@@ -51,7 +51,7 @@ def rank(candidates: Candidates, scorers: Scorers) -> Scores:
     confidence = _probability(scorers.estimator.score(at(features, best)) - doubt[best])
     popularity = features["public_popularity"]
     public = candidates.best(popularity)
-    if len(asked := np.flatnonzero((confidence < UNSURE) & (public != best) & (popularity[public] > 0))):
+    if len(asked := rows_where((confidence < UNSURE) & (public != best) & (popularity[public] > 0))):
         in_public = _probability(scorers.selector.score(at(features, public[asked])) - doubt[public[asked]])
         is_better = in_public > confidence[asked]
         taken = asked[is_better]
@@ -95,7 +95,7 @@ def _rank_unsure_again(candidates: Candidates, words: Words, scores: Scores, mod
     if not is_unsure.any():
         return
     rows, unsure = candidates.select(is_unsure)
-    vectors = model.encoder.encode(passages(words, np.flatnonzero(is_unsure), model.encoder.characters))
+    vectors = model.encoder.encode(passages(words, rows_where(is_unsure), model.encoder.characters))
     for name, values in encoded_features(unsure, vectors, model.memory).items():
         unsure.features[name] = values
         candidates.features[name] = np.bincount(rows, values, len(candidates.sense)).astype(np.float32)

@@ -21,9 +21,10 @@ class Bags(NamedTuple):
 
     @classmethod
     def counted(cls, owners: Ints, terms: Ints, vocabulary_size: int) -> "Bags":
-        cells = np.sort(owners * vocabulary_size + terms)
+        cells = owners * vocabulary_size + terms
+        cells.sort()
         starts = run_starts(cells)
-        counts = np.append(starts[1:], len(cells)) - starts
+        counts = np.concatenate([starts[1:], [len(cells)]]) - starts
         owners, terms = np.divmod(cells[starts], vocabulary_size)
         return cls(owners, terms, counts.astype(np.float32))
 

@@ -7,7 +7,7 @@ from itertools import chain, count
 
 import numpy as np
 
-from spellout.arrays import Ints, ranges, rank_in_run
+from spellout.arrays import Ints, ranges, rank_in_run, rows_where, runs
 from spellout.inference.mentions import Mentions
 from spellout.text.hashed_words import Hashes, word_hashes
 from spellout.text.words import BREAK, split_words
@@ -55,21 +55,26 @@ class Words:
         )
 
 
+_NO_WORDS = Words.of([], np.zeros(0, np.int64), [])
+
+
 def place_mentions(mentions: Mentions, asked: Ints) -> Words:
     """The result numbers the questions that are `asked` from 0, and has only their documents."""
+    if not len(asked):
+        return _NO_WORDS
     number = np.full(len(mentions.questions.acronym), -1)
     number[asked] = np.arange(len(asked))
-    rows = np.flatnonzero(number[mentions.question] >= 0)
-    rows = rows[np.argsort(mentions.question[rows], kind="stable")]
+    rows = rows_where(number[mentions.question] >= 0)
+    rows = rows[mentions.question[rows].argsort(kind="stable")]
     rows = rows[rank_in_run(mentions.question[rows]) < MAX_MENTIONS]
     question = number[mentions.question[rows]]
 
     texts, words = mentions.scans.texts, mentions.scans.words
-    documents, document = np.unique(mentions.questions.document[asked], return_inverse=True)
+    documents, document = runs(mentions.questions.document[asked])
     first, limit = (
         words.after(texts.starts[mentions.fields.document.searchsorted(documents + n)]) for n in (0, 1)
     )
-    kept, bounds = ranges(first, limit), np.append(0, np.cumsum(limit - first))
+    kept, bounds = ranges(first, limit), np.concatenate([[0], (limit - first).cumsum()])
     shift = (bounds[:-1] - first)[document[question]]
 
     def spelled(start: int, end: int) -> list[str]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.arrays import Ints, Mask
+from spellout.arrays import Ints, Mask, rows_where
 from spellout.text.letters import shape_of
 from spellout.text.look_alikes import LOOK_ALIKES, is_look_alike
 from spellout.text.shouting import MAX_TOKEN, is_shouted, is_shouted_word
@@ -74,11 +74,13 @@ def find_tokens(texts: Texts) -> Tokens:
     start, end, is_plain = _extents(texts)
     written = texts.between(start, end)
     tokens = Spans(start, end, np.array([*map(_acronym_in, written)], object))
+    if not written:
+        return Tokens(tokens, tokens)
     is_kept, text = tokens.acronym != "", texts.joined
-    rows = np.flatnonzero(is_kept & ~is_plain)
-    is_kept[rows] = [not is_in_code(text, start, end) for start, end, _ in tokens[rows]]
-    rows = np.flatnonzero(is_kept & tokens.whose(LOOK_ALIKES.__contains__))
-    is_kept[rows] = [not is_look_alike(text, *token) for token in tokens[rows]]
+    if len(rows := rows_where(is_kept & ~is_plain)):
+        is_kept[rows] = [not is_in_code(text, start, end) for start, end, _ in tokens[rows]]
+    if len(rows := rows_where(is_kept & tokens.whose(LOOK_ALIKES.__contains__))):
+        is_kept[rows] = [not is_look_alike(text, *token) for token in tokens[rows]]
     words = tokens[np.fromiter(map(is_shouted_word, written), np.bool_, len(written))]
     kept = tokens[is_kept]
     shouted = is_shouted(text, kept, words)
@@ -95,16 +97,19 @@ def _extents(texts: Texts) -> tuple[Ints, Ints, Mask]:
     """The start and end of each token, and whether it is plain: capitals, between spaces or the like."""
     shape = texts.shape
     is_capital = shape == ord("A")
-    start = np.flatnonzero(is_capital[1:] & ~is_capital[:-1]) + 1
+    start = rows_where(is_capital[1:] & ~is_capital[:-1]) + 1
     # Most capitals open an ordinary word, or a later part of an identifier.
     small = run_lengths(shape, start + 1, "a")
     following = shape.take(start + 1 + small)
     is_short = (small <= 2) & is_among(following, "A0.&-/")
-    is_late = is_among(shape.take(start - 1), "a0_")
+    previous = shape.take(start - 1)
+    is_late = is_among(previous, "a0_")
     for back in (2, 3):
         is_late &= is_among(shape.take(start - back), "Aa0_")
-    is_numbered = shape.take(start - 1) == ord("0")
+    is_numbered = previous == ord("0")
     start = start[~is_late & (is_short | is_numbered | ((small <= 4) & (following == ord("A"))))]
+    if not len(start):
+        return start, start, start < 0
 
     capitals = run_lengths(shape, start + 1, "A") + 1
     end = start + capitals + (shape.take(start + capitals) == ord("a"))
@@ -116,6 +121,8 @@ def _extents(texts: Texts) -> tuple[Ints, Ints, Mask]:
 
     matches = map(_TOKEN.match, repeat(shape.data), start[~is_plain & (closing != ord("_"))].tolist())
     others = np.array([*_matched(texts.joined, matches)], np.int64).reshape(-1, 2)
+    if not len(others):
+        return start[is_plain], end[is_plain], is_plain[is_plain]
     start, end = np.append(start[is_plain], others[:, 0]), np.append(end[is_plain], others[:, 1])
     rows = apart(start, end)
     rows = rows[(end - start)[rows] <= MAX_TOKEN]

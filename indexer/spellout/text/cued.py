@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from spellout.arrays import Ints, Mask
+from spellout.arrays import Ints, Mask, rows_where
 from spellout.text import cues
 from spellout.text.alignment import first_letters
 from spellout.text.hashed_words import WIDE_LETTER, HashedWords
@@ -31,6 +31,8 @@ _PADDING, _MOST_PADDING = " " + "".join(filter(str.isascii, MARKUP)), 4
 
 def cued(texts: Texts, words: HashedWords, spans: Spans) -> tuple[Mask, Mask]:
     """For each span, whether its long form may come after it, and whether before."""
+    if not len(spans):
+        return np.zeros(0, np.bool_), np.zeros(0, np.bool_)
     return _may_lead(texts, words, spans), _may_follow(texts, words, spans)
 
 
@@ -39,7 +41,7 @@ def _may_lead(texts: Texts, words: HashedWords, spans: Spans) -> Mask:
     word = words.after(spans.end)
     is_bare = (words.start[word] == spans.end + 1) & (texts.shape[spans.end] == ord(" "))
     is_bare &= (texts.shape[spans.start - 1] != ord("\n")) & ~_is_one_of(_cue_words(), words, word)
-    rows = np.flatnonzero(~is_bare)
+    rows = rows_where(~is_bare)
     word, letter = word[rows], np.fromiter(map(_letter, spans.acronym[rows].tolist()), np.uint8, len(rows))
     may_lead = is_among(texts.shape[spans.end], '"?')
     for _ in range(_LONGEST_CUE):

@@ -57,6 +57,11 @@ for _pattern in LONG_FIRST:
         ending[-1] if ending[-1] > "\u2e7f" else ending.split(" ")[-1] for ending in _pattern.endings
     }:
         _BY_ENDING.setdefault(_last, []).append(_pattern)
+# For each word that ends a cue with a gap, such as "known * as", the openings of all the cues that end in it.
+_OPENINGS = {
+    last: {cue.split()[0][1:] for cue in words("naming") if cue.endswith(f" {last}")}
+    for last in {cue.split()[-1] for cue in words("naming") if "*" in cue}
+}
 _ARTICLES = {article.rstrip("'’") for article in words("articles")}
 _PADDING = f" {MARKUP}"
 _PART = re.compile(r"[^ /-]+")
@@ -139,9 +144,12 @@ def _in_brackets(text: str) -> Iterator[DefinitionSpan]:
     for start, end, short_start, short_end, acronym, max_cost in find_brackets(text):
         if not allowance.grants(acronym, start):
             continue
-        if long := _spoken_as_word(acronym, text, partial(phrase_before, text, start, max_cost=max_cost)):
+        is_title, long = acronym.istitle() and acronym.isalpha(), None
+        if is_title:
+            long = _spoken_as_word(acronym, text, partial(phrase_before, text, start, max_cost=max_cost))
+        if long:
             acronym = acronym.upper()
-        elif not (acronym.istitle() and acronym.isalpha() and len(acronym) > LONGEST_CLIPPING):
+        elif not is_title or len(acronym) <= LONGEST_CLIPPING:
             long = phrase_before(text, start, acronym, max_cost)
         is_quoted = text[short_start - 1] in MARKUP
         if not long and is_quoted and (aside := _APPOSITION.search(text, max(0, start - 160), start)):
@@ -167,7 +175,7 @@ def _before_brackets(text: str) -> Iterator[DefinitionSpan]:
 
 def _spoken_as_word(short: str, text: str, find: Callable[[str], Phrase | None]) -> Phrase | None:
     """The long form of an acronym with one capital, like Unesco. Names look the same, so it must fit well."""
-    if not (short.istitle() and short.isalpha() and len(short) > 2 and (long := find(short.upper()))):
+    if len(short) <= 2 or not (long := find(short.upper())):
         return None
     is_name = len(text[long.start : long.end].split()) >= _MIN_WORDS_OF_SPOKEN_FORM
     return long if is_name and long.cost <= _close_cost(short.upper()) else None
@@ -199,6 +207,8 @@ def _long_first(text: str, span: AcronymSpan, allowance: _Allowance) -> tuple[De
         before, last = rest, rest.rpartition(" ")[2]
     for pattern in _BY_ENDING.get(last, []) + _BY_ENDING.get(last[-1:], []) * (len(last) > 1):
         closing = before.endswith(pattern.endings) and _CLOSING[pattern.example].match(text, end)
+        if closing and last in _OPENINGS and not any(map(before.__contains__, _OPENINGS[last])):
+            continue
         cue = closing and allowance.grants(acronym, start) and _CUE_BEFORE[pattern.example].search(before)
         max_cost = _close_cost(acronym) if pattern.is_firm else NEAR_INITIALS
         long = cue and phrase_before(text, low + cue.start(), acronym, max_cost)

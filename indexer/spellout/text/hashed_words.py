@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from spellout.arrays import Ints
+from spellout.arrays import Ints, rows_where
 from spellout.text.texts import Texts, eight_at
 from spellout.text.words import BREAK, split_words
 
@@ -20,7 +20,7 @@ WIDE_LETTER = 0x80
 END_OF_TEXT = np.uint64(0)
 _LONGEST_HASHED = 64
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
-_SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_SCATTER, _FOLD = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
 
 
 class HashedWords:
@@ -34,8 +34,8 @@ class HashedWords:
         is_edge = np.ones(len(kinds), np.bool_)
         np.not_equal(kinds[1:], kinds[:-1], out=is_edge[1:])
         is_edge |= kinds == _ALONE
-        edges = np.flatnonzero(is_edge)
-        opening = np.flatnonzero(kinds.take(edges) != _SPACE)
+        edges = rows_where(is_edge)
+        opening = rows_where(kinds.take(edges) != _SPACE)
         self.start: Ints = edges.take(opening)
         self.end: Ints = edges[1:].take(opening)
         self.initial: NDArray[np.uint8] = letters.take(self.start)
@@ -61,7 +61,7 @@ class HashedWords:
 
 def mixed(hashes: Hashes) -> Hashes:
     """A sequence's hash is `mixed(hash of all but the last) + hash of the last`."""
-    return (hashes ^ (hashes >> np.uint64(29))) * _SCATTER
+    return (hashes ^ (hashes >> _FOLD)) * _SCATTER
 
 
 def hashes_of(phrases: Sequence[str]) -> tuple[Hashes, Ints]:
@@ -83,7 +83,7 @@ def _hashes(letters: NDArray[np.uint8], start: Ints, end: Ints) -> Hashes:
     length = end - start
     hashes = eight_at(letters, start) & _FIRST_BYTES.take(length, mode="clip")
     hashes *= _SCATTER
-    longer = np.flatnonzero(length > 8)
+    longer = rows_where(length > 8)
     for done in range(8, _LONGEST_HASHED, 8):
         if not len(longer):
             break

@@ -21,7 +21,7 @@ _KEYWORDS = SHORT_WORDS.union(_METHODS)
 _REACH = 80
 _SENTENCE_END = re.compile(r"[.!?]\s|\n\s*\n")
 _OPERATOR = re.compile(r"=| \* |;\s*$", re.MULTILINE)
-_CAPITALS = re.compile(r"\b[A-Z]{2,24}\b")
+_CAPITALS = re.compile(r"[A-Z][A-Z]++")
 _ADDRESS = re.compile(r" (?:/\w|https?://)")
 
 
@@ -36,17 +36,20 @@ def find_keywords(
     acronyms = spans.acronym.tolist()
     for number, rows in enumerate(texts.ranges(spans.start)):
         blocks = _marked_code(originals[number]) if rows.start < rows.stop else []
-        if not blocks and _KEYWORDS.isdisjoint(acronyms[rows]):
+        in_code = {word for start, end in blocks for word in _CAPITALS.findall(originals[number], start, end)}
+        if not (doubtful := _KEYWORDS.intersection(acronyms[rows]) | in_code.intersection(acronyms[rows])):
             continue
         seen, offset = readables[number], texts.starts.item(number)
-        for row, (start, end, acronym) in enumerate(spans[rows], rows.start):
-            if acronym in _KEYWORDS and _reads_as_code(seen.text, start - offset, end - offset):
+        for row in (row for row in range(rows.start, rows.stop) if acronyms[row] in doubtful):
+            acronym, start, end = acronyms[row], spans.start.item(row) - offset, spans.end.item(row) - offset
+            place, _ = seen.original(start, end)
+            block = bisect_right(blocks, place, key=lambda block: block[0])
+            if block and place < blocks[block - 1][1]:
+                is_keyword = may_be_word(acronym)
+            else:
+                is_keyword = acronym in _KEYWORDS and _reads_as_code(seen.text, start, end)
+            if is_keyword:
                 yield row
-            elif blocks:
-                place, _ = seen.original(start - offset, end - offset)
-                block = bisect_right(blocks, place, key=lambda block: block[0])
-                if block and place < blocks[block - 1][1] and may_be_word(acronym):
-                    yield row
 
 
 def _marked_code(text: str) -> list[tuple[int, int]]:

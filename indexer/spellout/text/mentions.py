@@ -78,7 +78,8 @@ def settle_tokens(
     defined = [{part.acronym for whole in own for part in whole.parts or (whole,)} for own in definitions]
 
     def with_defined(spans: Spans) -> Iterator[tuple[tuple[int, int, str], set[str]]]:
-        return zip(spans, (defined[owner] for owner in texts.owners(spans.start).tolist()), strict=True)
+        if len(spans):
+            yield from zip(spans, map(defined.__getitem__, texts.owners(spans.start).tolist()), strict=True)
 
     is_simple = tokens.spans.whose(str.isalnum)
     others: list[tuple[int, int, str]] = []
@@ -142,9 +143,12 @@ def _uses(text: str, forms: dict[str, str]) -> Iterator[AcronymSpan]:
 
 def _known_forms(texts: Texts, words: HashedWords, tokens: Spans, known: Known) -> Iterator[AcronymSpan]:
     _, first, limit = known.unnoticed_table.find(words.hashes)
-    text, forms, noticed = texts.joined, known.unnoticed, set(tokens.start.tolist())
-    for start, end in zip(words.start[first].tolist(), words.end[limit - 1].tolist(), strict=True):
-        if start in noticed or not (acronym := forms.get(text[start:end])):
+    if not len(first):
+        return
+    text, forms, starts = texts.joined, known.unnoticed, words.start[first]
+    is_new = tokens.start.searchsorted(starts) == tokens.start.searchsorted(starts, "right")
+    for start, end in zip(starts[is_new].tolist(), words.end[limit[is_new] - 1].tolist(), strict=True):
+        if not (acronym := forms.get(text[start:end])):
             continue
         # Two small letters after a number are a unit's symbol, whatever their capitals mean: 1 hr, 5 ms.
         is_symbol = end - start == 2 and text[start - 2].isdigit() and text[start - 1] == " "

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.arrays import Ints, Mask
+from spellout.arrays import Ints, Mask, rows_where
 from spellout.text.hashed_words import HashedWords, Hashes, hashes_of, mixed
 from spellout.text.texts import Texts
 
 _SLOTS_PER_KEY = 4
-_SIEVE_BITS = 17
+_FILTER_BITS = 17
+# Below this many words, one binary search is faster than the several steps of a look-up by slot.
+_FEW_WORDS = 300
 
 
 class Found(NamedTuple):
@@ -41,7 +43,7 @@ class PhraseTable:
         in_slot = np.bincount((self._keys >> self._shift).view(np.int64))
         self._first_key = (np.cumsum(in_slot) - in_slot).astype(np.int32)
 
-        worded = np.flatnonzero(counts)
+        worded = rows_where(counts)
         whole = key_of[ends[worded] - 1]
         self._phrase = np.full(len(self._keys), -1)
         self._phrase[whole[::-1]] = worded[::-1]
@@ -50,29 +52,28 @@ class PhraseTable:
         self.numbers: Ints = np.arange(len(phrases))
         self.numbers[worded] = self._phrase[whole]
         self._first_word = np.zeros(len(phrases), np.int64)
-        self._first_word[worded] = _sieve_holes(openings[(ends - counts)[worded]])
+        self._first_word[worded] = _filter_bit(openings[(ends - counts)[worded]])
+        self._may_open = self._filter(slice(None))
 
     def look_up(self, words: Hashes) -> Ints:
         """For each word, the number of the phrase that is just that word, or -1."""
         key, is_found = self._keys_of(words)
         return np.where(is_found, self._phrase.take(key), -1)
 
-    def find(self, words: Hashes, wanted: Ints | slice = slice(None)) -> Found:
+    def find(self, words: Hashes, wanted: Ints | None = None) -> Found:
         """May leave out all but the `wanted`. Each round adds a word to what may still become a phrase."""
-        sieve = np.zeros(2**_SIEVE_BITS, np.bool_)
-        sieve[self._first_word[wanted]] = True
-        starts = np.flatnonzero(sieve.take(_sieve_holes(words)))
-        found, openings, length = [(starts[:0],) * 3], words.take(starts), 1
+        may_open = self._may_open if wanted is None else self._filter(wanted)
+        starts = rows_where(may_open.take(_filter_bit(words)))
+        if not len(starts):
+            return Found(starts, starts, starts)
+        found, openings, length = [], words.take(starts), 1
         while len(starts):
             key, is_found = self._keys_of(openings)
-            rows = np.flatnonzero(is_found)
-            starts, key = starts.take(rows), key.take(rows)
-            phrase = self._phrase.take(key)
-            whole = np.flatnonzero(phrase >= 0)
-            found.append((phrase[whole], starts[whole], starts[whole] + length))
-            rows = np.flatnonzero(self._goes_on.take(key) & (starts + length < len(words)))
-            starts = starts.take(rows)
-            openings = mixed(self._keys.take(key.take(rows))) + words.take(starts + length)
+            phrase, ends = self._phrase.take(key), starts + length
+            whole = rows_where(is_found & (phrase >= 0))
+            found.append((phrase[whole], starts[whole], ends[whole]))
+            rows = rows_where(is_found & self._goes_on.take(key) & (ends < len(words)))
+            starts, openings = starts[rows], mixed(openings[rows]) + words[ends[rows]]
             length += 1
         return Found(*map(np.concatenate, zip(*found, strict=True)))
 
@@ -84,11 +85,20 @@ class PhraseTable:
             present[owner].add(number)
         return present
 
+    def _filter(self, phrases: Ints | slice) -> Mask:
+        """A Bloom filter of their first words."""
+        bits = np.zeros(2**_FILTER_BITS, np.bool_)
+        bits[self._first_word[phrases]] = True
+        return bits
+
     def _keys_of(self, hashes: Hashes) -> tuple[Ints, Mask]:
         """The keys are in order, and a hash's highest bits tell where among them to begin."""
+        if len(hashes) < _FEW_WORDS:
+            key = self._keys.searchsorted(hashes)
+            return key, self._keys.take(key) == hashes
         key = self._first_key.take((hashes >> self._shift).view(np.int64)).astype(np.int64)
         held = self._keys.take(key)
-        early = np.flatnonzero(held < hashes)
+        early = rows_where(held < hashes)
         while len(early):
             key[early] += 1
             held[early] = self._keys.take(key[early])
@@ -96,5 +106,5 @@ class PhraseTable:
         return key, held == hashes
 
 
-def _sieve_holes(words: Hashes) -> Ints:
-    return (words >> np.uint64(64 - _SIEVE_BITS)).view(np.int64)
+def _filter_bit(words: Hashes) -> Ints:
+    return (words >> np.uint64(64 - _FILTER_BITS)).view(np.int64)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from spellout.arrays import Ints
+from spellout.arrays import Ints, rows_where
 from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import DefinitionSpan, find_definitions
 from spellout.text.hashed_words import HashedWords
@@ -52,7 +52,7 @@ class Scans:
         owner = self.texts.owners(start)
         start, end = start - self.texts.starts[owner], end - self.texts.starts[owner]
         is_edited = np.array([not seen.is_original for seen in self.readables], np.bool_)
-        if len(rows := np.flatnonzero(is_edited[owner])):
+        if len(rows := rows_where(is_edited[owner])):
             spans = zip(owner[rows].tolist(), start[rows].tolist(), end[rows].tolist(), strict=True)
             start[rows], end[rows] = np.transpose([self.readables[n].original(s, e) for n, s, e in spans])
         return owner, start, end

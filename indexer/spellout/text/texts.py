@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from spellout.arrays import Ints, Mask
+from spellout.arrays import Ints, Mask, rows_where
 from spellout.text.letters import shape_of
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Texts:
     def __init__(self, each: Sequence[str]) -> None:
         self.each = each
         self.joined = _SEPARATOR.join(["", *each, _PADDING])
-        self.starts: Ints = np.cumsum([1, *(len(text) + 1 for text in each)])
+        self.starts: Ints = np.array([1, *(len(text) + 1 for text in each)]).cumsum()
         self._ascii = self.joined.encode("ascii", "replace")
 
     @cached_property
@@ -43,7 +43,7 @@ class Texts:
         if self.joined.isascii():
             return Wide(self.starts[:0], self.starts[:0], "")
         codes = np.frombuffer(self.joined.encode("utf-32-le", "surrogatepass"), np.uint32)
-        positions = np.flatnonzero(codes > 127)
+        positions = rows_where(codes > 127)
         distinct, which = np.unique(codes[positions], return_inverse=True)
         return Wide(positions, which, "".join(map(chr, distinct.tolist())))
 

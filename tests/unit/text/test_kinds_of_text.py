@@ -2,7 +2,7 @@
 
 import pytest
 
-from spellout import Annotator
+from spellout import Annotator, Document
 
 FEE = "crate return fee"
 
@@ -161,3 +161,10 @@ def test_what_stands_beside_a_token_rules_a_meaning_out(meaning_at, definition, 
 )
 def test_what_keeps_a_meaning_beside_a_number_or_in_code(meaning_at, text, meaning):
     assert meaning_at(text) == meaning
+
+
+def test_a_quantity_in_one_document_changes_no_answer_in_its_batch():
+    annotator = Annotator.load()
+    texts = ["The file has 200 KB.", *["Renew the SAN on the certificate before it expires."] * 40]
+    together = annotator.annotate_documents(Document("", {"body": text}) for text in texts)
+    assert [*together] == [*map(annotator.annotate, texts)]
