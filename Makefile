@@ -18,7 +18,7 @@ define system_package
 } || { echo "Error: $(1) could not be installed; install it yourself and run make again." >&2; exit 1; }
 endef
 
-.PHONY: help install demo quick test test-all lint bench constraints chromium mediawiki
+.PHONY: help install demo quick test test-all lint bench constraints chromium mediawiki systemd
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
@@ -31,7 +31,7 @@ demo: $(VENV)/.runtime ## Search a small wiki, or DOCS=folder, without and with 
 quick: $(VENV)/.development ## Run the tests of text and inference, in about a minute
 	$(PYTEST) -q tests/unit/text $(addprefix tests/unit/core/test_,annotator.py curation.py accuracy_on_examples.py)
 
-test: $(VENV)/.development chromium mediawiki ## Run all tests, or TESTS=path, on each engine's newest release
+test: $(VENV)/.development chromium mediawiki systemd ## Run all tests, or TESTS=path, on each engine's newest release
 	$(PYTEST) $(TESTS)
 
 test-all: ## The same on every engine version that is supported
@@ -57,6 +57,9 @@ chromium:
 
 mediawiki:
 	@test -d /usr/share/mediawiki || $(call system_package,mediawiki php-cli php-sqlite3,mediawiki php-cli php-pdo)
+
+systemd:
+	@command -v systemd-analyze >/dev/null || $(call system_package,systemd,systemd)
 
 $(BIN)/pip:
 	$(if $(PYTHON),,$(error spellout needs Python 3.11 or later; install it, or name it with PYTHON=path))

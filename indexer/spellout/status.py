@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,10 +18,10 @@ from spellout.model.refreshes import read_refreshes
 from spellout.reindex import backlog
 from spellout.reindex.sample import Staleness, sample_staleness
 from spellout.setup import pipelines
-from spellout.setup.covering import setup_problems
+from spellout.setup.covering import setup_problems, target_names
 from spellout.setup.nodes import Nodes, ServedModel, listed, served_model, survey_nodes
 from spellout.setup.record import Record
-from spellout.setup.targets import COPY_MARK, Index, find_indices, recorded_fields
+from spellout.setup.targets import COPY_MARK, Index, find_if_there, find_indices, recorded_fields
 
 MODELS_LISTED = 5
 # A keeper writes its state several times a minute, but may wait out two minutes of 429s.
@@ -96,10 +96,12 @@ def read_status(
 
 
 def _set_up_targets(engine: Engine) -> dict[str, list[Index]]:
-    targets = defaultdict(list)
+    """Each target as `setup` was given it, and then any index that is set up and behind none of them."""
+    targets = {name: found for name in target_names(engine) if (found := find_if_there(engine, name))}
+    behind = {index.name for indices in targets.values() for index in indices}
     for index in find_indices(engine, "*"):
-        if index.record or index.own_pipeline:
-            targets[index.data_stream or index.name].append(index)
+        if (index.record or index.own_pipeline) and index.name not in behind:
+            targets.setdefault(index.data_stream or index.name, []).append(index)
     return dict(sorted(targets.items()))
 
 
@@ -114,7 +116,7 @@ def _cluster_problems(nodes: Nodes, served: ServedModel | None, local_model: str
         yield Problem(served.complaint, "spellout run INDEX")
     elif served and local_model not in (None, served.id):
         what = "The annotator serves another model than the one here, or with another --min-confidence"
-        yield Problem(what, "spellout serve --model DIR")
+        yield Problem(what, "spellout run INDEX --model DIR")
 
 
 def _folder_problems(folder: Path, targets: Iterable[str]) -> Iterator[Problem]:
@@ -126,7 +128,7 @@ def _folder_problems(folder: Path, targets: Iterable[str]) -> Iterator[Problem]:
         if state.problem:
             yield Problem(f"The keeper of {state.target} is held up: {state.problem.rstrip('.')}", run)
         elif time.time() - state.checked > KEEPER_SILENT_SECONDS:
-            yield Problem(f"The keeper of {state.target} has stopped", run)
+            yield Problem(f"The keeper of {state.target} has stopped, or is waiting for the engine", run)
 
 
 def _target_status(
@@ -158,9 +160,7 @@ def _target_status(
             Problem(f"{name} has documents that are pending or unannotated ({behind:,})", catch_up)
         )
     if counts and counts.staleness.stale:
-        problems.append(
-            Problem(f"{name} has documents whose annotations are stale", f"spellout reindex {quoted}")
-        )
+        problems.append(Problem(f"{name} has documents whose annotations are stale", catch_up))
     if counts and counts.total:
         for field in _fields_that_no_document_has(engine, name, fields):
             fix = f"spellout setup {quoted}{' --no-plugin' if mode == 'no plugin' else ''} --fields NAMES"

@@ -12,6 +12,7 @@ ROLES = {
     "index": "INDEX",
     "reindex": "REINDEX",
     "reindex --to": "MOVE",
+    "run": "RUN",
     "pause": "PAUSE",
     "resume": "PAUSE",
     "setup": "SETUP",

@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from tests.support.cluster import PATCH_NOTE, Cluster
+from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.nodes import ADMIN, Node
 from tests.support.service import Service, wait_until
 from tests.support.wiki import WIKI, write_rows
@@ -24,7 +25,7 @@ SETUP = (["monitor", "manage_pipeline", "manage_index_templates", "read_security
 TEARDOWN = (SETUP[0][:-1], ["manage", "read", "write"])
 PAUSE = (["monitor", "manage_pipeline"], ["view_index_metadata"])
 REINDEX = (["monitor", "read_pipeline"], ["read", "write", "view_index_metadata", "maintenance", "monitor"])
-MOVE = (["monitor", "read_pipeline"], ["read", "write", "manage"])
+RUN = MOVE = (["monitor", "read_pipeline"], ["read", "write", "manage"])
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +139,15 @@ def test_each_command_works_with_its_documented_privileges(
     run(SETUP, "teardown", alias, "--keep-fields")
     assert f"out of {len(WIKI)} documents" in run(TEARDOWN, "teardown", alias)
     assert cluster.stored(alias) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-plugin"]], ids=["plugin", "hosted"])
+def test_run_works_with_its_documented_privileges(cluster, secured, use_key, wiki_model, tmp_path, flags):
+    alias = unannotated_alias(secured, f"wiki-kept{len(flags)}")
+    use_key(SETUP)
+    cluster.run("setup", alias, *flags)
+    use_key(RUN, {"names": ["spellout-keepers"], "privileges": RUN[1]})
+    keep_through_a_rollover(secured, alias, tmp_path / "model", served=None if flags else wiki_model)
 
 
 def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, use_key, tmp_path):

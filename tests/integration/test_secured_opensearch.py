@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import engines
 from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
+from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.opensearch_security import API, PASSWORD, add_user, secured_opensearch
 from tests.support.service import wait_until
 from tests.support.wiki import WIKI, write_rows
@@ -31,6 +32,7 @@ REINDEX = INDEX = role(
     [*SIMULATE, "cluster_composite_ops"], [MAPPINGS, "write", "indices:admin/refresh*", "indices_monitor"]
 )
 MOVE = role(REINDEX[0], ["write", "manage"])
+RUN = role([*MOVE[0], "cluster:monitor/tasks/lists"], ["write", "manage"])
 PAUSE = role([NODES, "cluster_manage_pipelines", *READING_TEMPLATES], [])
 SETUP = role([NODES, "cluster_manage_pipelines", *TEMPLATES], ["manage"])
 TEARDOWN = role([*SETUP[0], "cluster_composite_ops"], ["write", "manage"])
@@ -84,6 +86,15 @@ def test_each_command_works_with_its_documented_role(cluster, secured, log_in, w
     secured.call("DELETE", f"/{alias}-000001")
     assert f"out of {len(WIKI)} documents" in run(TEARDOWN, "teardown", alias)
     assert cluster.stored(alias) == []
+
+
+@pytest.mark.parametrize("flags", [["--expand"], ["--no-plugin"]], ids=["plugin", "hosted"])
+def test_run_works_with_its_documented_role(cluster, secured, log_in, wiki_model, tmp_path, flags):
+    alias = unannotated_alias(secured, f"wiki-kept{flags[0][1:]}")
+    log_in(SETUP)
+    cluster.run("setup", alias, *flags)
+    log_in(RUN, other_indices=[{"index_patterns": ["spellout-keepers"], "allowed_actions": RUN[1]}])
+    keep_through_a_rollover(secured, alias, tmp_path / "model", wiki_model if "--expand" in flags else None)
 
 
 def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, log_in, tmp_path):

@@ -1,5 +1,6 @@
 """The files in deploy/, before the programs that would read them. Nothing is deployed here."""
 
+import os
 import re
 import shlex
 import shutil
@@ -12,9 +13,10 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from spellout.atomic import replacing
 from spellout.cli.main import command_tree
 from spellout.keeper.state import State
-from spellout.local.distribution import install_from_conda
+from spellout.local.home import cache_folder
 from spellout.service.live_model import LiveModel
 from spellout.service.metrics import Metrics
 
@@ -56,7 +58,28 @@ def test_the_alerts_use_metrics_that_there_are(wiki_model, tmp_path):
     assert {name for rule in RULES.values() for name in re.findall(r"spellout_\w+", rule["expr"])} <= names
 
 
-def test_each_alert_fires_in_trouble_and_not_in_health(tmp_path):
+@pytest.fixture
+def promtool(tmp_path):
+    """Debian's, unpacked into the cache: installing its package would start a server."""
+    cached = cache_folder() / "promtool"
+    if found := shutil.which("promtool") or shutil.which(cached):
+        return found
+    if not (shutil.which("apt-get") or os.environ.get("CI")):
+        pytest.skip("promtool is not installed")
+    (tmp_path / "partial").mkdir()
+    apt = ["apt-get", "-qq", f"-oDir::State::Lists={tmp_path}", f"-oDir::Cache={tmp_path}"]
+    subprocess.run([*apt, "update"], check=True)
+    # It has had a package of its own since Debian 13.
+    if subprocess.run([*apt, "download", "promtool"], cwd=tmp_path).returncode:
+        subprocess.run([*apt, "download", "prometheus"], cwd=tmp_path, check=True)
+    subprocess.run(["dpkg-deb", "--extract", *tmp_path.glob("*.deb"), tmp_path / "unpacked"], check=True)
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(cached) as draft:
+        shutil.copy(tmp_path / "unpacked/usr/bin/promtool", draft)
+    return cached
+
+
+def test_each_alert_fires_in_trouble_and_not_in_health(promtool, tmp_path):
     def case(alert, series, values, labels=None):
         rule = RULES[alert]
         fired = {"exp_labels": rule["labels"] | (labels or {}), "exp_annotations": rule["annotations"]}
@@ -84,6 +107,5 @@ def test_each_alert_fires_in_trouble_and_not_in_health(tmp_path):
     rules, tests = DEPLOY / "alerts.yaml", tmp_path / "tests.yaml"
     tests.write_text(yaml.safe_dump({"rule_files": [str(rules)], "tests": cases}))
 
-    promtool = shutil.which("promtool") or install_from_conda("prometheus", "2") / "bin/promtool"
     subprocess.run([promtool, "check", "rules", rules], check=True)
     subprocess.run([promtool, "test", "rules", tests], check=True)

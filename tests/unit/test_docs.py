@@ -31,7 +31,7 @@ def test_the_command_reference_is_current():
 
 def test_help_lists_every_command_once_and_the_main_path_first():
     listed = re.findall(r"(?m)^  ([a-z]+)  ", CliRunner().invoke(app, ["--help"]).stdout)
-    assert listed[:4] == ["learn", "serve", "setup", "reindex"]
+    assert listed[:2] == ["setup", "run"]
     assert sorted(listed) == sorted(COMMANDS["spellout"].commands)
 
 
@@ -54,6 +54,7 @@ def test_every_command_option_and_argument_has_help():
         "annotate docs --min-confidence --workers --model",
         "explain text --json --model",
         "serve --port --model",
+        "run index --port --learn-every --query --all-readable --model --url",
         "local.start --port --annotator",
         "local.stop",
         "plugin.build --engine-home",
@@ -64,7 +65,7 @@ def test_every_command_option_and_argument_has_help():
         "index index docs --model --url",
         "reindex index --to --watch --verify --slice --dry-run --model --url",
         "search index query --exact --json --url",
-        "status index --model --url",
+        "status index --json --check --model --url",
         "glossary.list --json --model",
         "glossary.import file --model",
         "glossary.export --model",

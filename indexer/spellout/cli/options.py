@@ -42,7 +42,10 @@ Docs = Annotated[list[Path], typer.Argument(metavar="DOCS", help="Files or folde
 
 def model_to_read(option: Path | None) -> Path | None:
     """The folder that the user named, else the default one if it is there, else no model."""
-    return option or (DEFAULT_MODEL if DEFAULT_MODEL.is_dir() else None)
+    from spellout.model.folder import awaits_model
+
+    folder = option or (DEFAULT_MODEL if DEFAULT_MODEL.is_dir() else None)
+    return None if folder and awaits_model(folder) else folder
 
 
 def field_names(option: str | None) -> tuple[str, ...] | None:

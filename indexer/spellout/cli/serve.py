@@ -1,5 +1,6 @@
 """The commands that keep running: `serve`, `run`, which adds the keeper to it, and `mcp`."""
 
+import json
 import re
 from functools import partial
 from importlib.util import find_spec
@@ -184,9 +185,11 @@ def _readable(folder: Path, index: str, query: str | None, all_readable: bool) -
     """A flag that was left in a unit file must not undo a `learn --query` that closed a leak."""
     from spellout.model.folder import read_readable
 
-    earlier = read_readable(folder)
-    is_narrowed = query is None and earlier and earlier.query
-    return readable_for(folder, index, query, all_readable and not is_narrowed, ConsoleProgress())
+    earlier, progress = read_readable(folder), ConsoleProgress()
+    if all_readable and query is None and earlier and earlier.query:
+        query, all_readable = json.dumps(earlier.query), False
+        progress.note(f"Note: keeping --query '{query}'; only `spellout learn --all-readable` widens that.")
+    return readable_for(folder, index, query, all_readable, progress)
 
 
 def _seconds(text: str) -> float:

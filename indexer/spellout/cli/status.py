@@ -39,17 +39,14 @@ def status(
     """Show the engine, plugin, annotator, model and document counts, and how to fix each problem."""
     from spellout.cli.connecting import engine_for
     from spellout.inference.annotator import Annotator
-    from spellout.model.folder import fingerprint
     from spellout.model.refreshes import read_refreshes
     from spellout.status import read_status
 
     engine = engine_for(url)
-    folder = options.model_to_read(model)
-    # `run` has made the folder, and is yet to learn the first model.
-    is_empty = folder and folder.is_dir() and not any(fingerprint(folder))
-    annotator = Annotator.load(folder, min_confidence=min_confidence) if folder and not is_empty else None
+    folder, learned = model or options.DEFAULT_MODEL, options.model_to_read(model)
+    annotator = Annotator.load(learned, min_confidence=min_confidence) if learned else None
     found = read_status(engine, index, annotator=annotator, folder=folder)
-    refreshes = read_refreshes(folder)[:1] if folder else []
+    refreshes = read_refreshes(folder)[:1]
     if as_json:
         about = {"engine": str(engine), "model": annotator and annotator.model_id}
         last = {"last_refresh": asdict(refreshes[0]) if refreshes else None}

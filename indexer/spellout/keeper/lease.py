@@ -4,6 +4,7 @@ Two models would keep undoing each other's work. With the plugin, the model that
 The lease is a document that its holder keeps rewriting, so that nobody compares clocks.
 """
 
+import logging
 import time
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ INDEX = "spellout-keepers"
 RENEWAL_SECONDS = 10
 ABANDONED_SECONDS = 40
 
+log = logging.getLogger(__name__)
+
 
 @dataclass
 class Lease:
@@ -24,6 +27,7 @@ class Lease:
     is_held: bool = False
     _seen: Json | None = None
     _since: float = 0
+    _is_waiting: bool = False
 
     def hold(self) -> bool:
         """Renews it, or takes it if it is free. False while another keeper has it."""
@@ -34,6 +38,9 @@ class Lease:
             self._seen, self._since = found, time.monotonic()
         is_taken = found and found["_source"]["holder"] != self.holder
         if is_taken and time.monotonic() - self._since < ABANDONED_SECONDS:
+            if not self._is_waiting:
+                log.info("Another keeper has %s; this one takes over if that one ends.", self.target)
+            self._is_waiting = True
             return False
         if found:
             condition = {"if_seq_no": found["_seq_no"], "if_primary_term": found["_primary_term"]}
@@ -49,5 +56,5 @@ class Lease:
             if error.status != CONFLICT and error.error_type != "resource_already_exists_exception":
                 raise
             return False
-        self.is_held, self._since = True, time.monotonic()
+        self.is_held, self._is_waiting, self._since = True, False, time.monotonic()
         return True

@@ -48,8 +48,7 @@ def _run(work: Callable[[], None]) -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(
-        signal.SIGINT, signal.SIG_IGN
-    )  # Ctrl-C reaches every process, and is the parent's to handle.
+    # Ctrl-C reaches every process, and is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
     work()

@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -26,8 +26,10 @@ from spellout.reindex.job import Job
 # At the keeper's rate, a round reads for about this long. So old work holds up a decision no longer.
 ROUND_SECONDS = 5
 SECONDS_BETWEEN_COUNTS = 15
-# After learning failed: while there is no model, and when there is one.
-FIRST_RETRY_SECONDS, RETRY_SECONDS = 30, 1800
+# Before it tries again what has failed: learning, or writing a document. Learning that cannot wait is tried
+# again soon, or after so many times as long as it took.
+RETRY_SECONDS = 1800
+SOON_SECONDS, PAUSE_PER_FAILURE = 30, 5
 
 log = logging.getLogger(__name__)
 
@@ -69,8 +71,9 @@ class Keeper:
         self._engine: Engine | None = None
         self._watcher: watch.Watcher | None = None
         self._learner: BaseProcess | None = None
-        self._learning_began = self._counts_due = 0.0
-        self._unreported, self._readable = 0, orders.readable
+        self._learning_under: tuple[model_folder.Readable | None, ...] = ()
+        self._learning_began = self._counts_due = self._retry_due = 0.0
+        self._unreported = 0
 
     def do_round(self) -> bool:
         """Whether more work is waiting. What the engine or the folder gets wrong is tried again next time."""
@@ -98,7 +101,6 @@ class Keeper:
             return True  # Whatever the starter glossary wrote, the first model would write again.
         watcher = self._watcher = self._watcher or self._new_watcher(self._engine)
         tally = watcher.poll()
-        state.positions = watcher.positions
         if state.version != (version := watcher.job.annotator.model_id.partition("+")[0]):
             state.version, state.written = version, 0
         state.written += tally.written
@@ -112,15 +114,19 @@ class Keeper:
         if self._unreported or state.stale:
             log.info(f"Documents rewritten: {self._unreported:,}; still to check: {state.stale:,}.")
         self._unreported = 0
+        if state.pending and not watcher.is_busy and time.monotonic() >= self._retry_due:
+            watcher.try_again()
+            self._retry_due = time.monotonic() + RETRY_SECONDS
         return True
 
     def _new_watcher(self, engine: Engine) -> watch.Watcher:
         orders = self.orders
         job = Job(engine, self.folder, _Log(), rate=orders.rate, min_confidence=orders.min_confidence)
-        positions = {name: watch.Position.from_json(each) for name, each in self.state.positions.items()}
-        lease = Lease(engine, orders.target, self.state.holder)
+        self.state.ledger = ledger = watch.Ledger.from_json(self.state.ledger)
+        # A copy of the folder has the same state, and must not pass for the same keeper.
+        lease = Lease(engine, orders.target, f"{self.state.holder}-{self.folder.stat().st_ino}")
         most = orders.rate * ROUND_SECONDS
-        return watch.Watcher(job, orders.target, positions, most=most, has_turn=lease.hold)
+        return watch.Watcher(job, orders.target, ledger, most=most, has_turn=lease.hold)
 
     def _close_account(self) -> None:
         applied = next((each for each in read_refreshes(self.folder) if each.outcome == "applied"), None)
@@ -129,8 +135,14 @@ class Keeper:
             log.info("Applied: %s", applied.summary)
 
     def _see_to_learning(self) -> None:
+        readable = model_folder.read_readable(self.folder)
         if self._learner and self._learner.is_alive():
-            return
+            if readable in self._learning_under:
+                return
+            # Somebody has learned with another --query meanwhile, and this model would undo that.
+            self._learner.kill()
+            self._learner.join()
+            self._learner = None
         last = next(iter(read_refreshes(self.folder)), None)
         if self._learner:
             status, self._learner = self._learner.exitcode, None
@@ -138,23 +150,34 @@ class Keeper:
                 reason = f"Learning ended with status {status}; see the log, and check the machine's memory."
                 record(self.folder, last := Refresh("failed", reason=reason))
             log.log(logging.WARNING if last.reason else logging.INFO, "Learning: %s", last.summary)
-        if self._readable == model_folder.read_readable(self.folder):
-            self._readable = None  # From now on, a `learn --query` by hand has the last word.
-        if self._is_learning_due(last):
+        ordered = self._ordered(readable)
+        if self._is_learning_due(last, is_urgent=bool(ordered and ordered.query)):
             log.info("Learning from %s.", self.orders.target)
-            self._learning_began = time.time()
-            self._learner = processes.start(partial(_learn, self.orders, self._readable))
+            self._learning_began, self._learning_under = time.time(), (readable, ordered or readable)
+            self._learner = processes.start(partial(_learn, self.orders, ordered))
 
-    def _is_learning_due(self, last: Refresh | None) -> bool:
-        """By the folder's own records, so that a restart neither repeats a refresh nor puts it off."""
-        orders, learned = self.orders, model_folder.learned_at(self.folder)
-        pause = orders.learn_every or float("inf")
-        if not learned or (self._readable and self._readable.query):
-            # It cannot wait: there is no model, or one that may hold what not everybody may read.
-            return not (last and self._learning_began) or time.time() - last.time >= FIRST_RETRY_SECONDS
-        if orders.learn_every and last and last.outcome == "failed":
-            pause = min(pause, RETRY_SECONDS)
-        return time.time() - max(learned, last.time if last else 0) >= pause
+    def _ordered(self, present: model_folder.Readable | None) -> model_folder.Readable | None:
+        """An order is followed once. Left in a unit file, it must not undo a later `learn --query`."""
+        if not (ordered := self.orders.readable):
+            return None
+        if ordered == present:
+            self.state.told = asdict(ordered)
+        return None if present and self.state.told == asdict(ordered) else ordered
+
+    def _is_learning_due(self, last: Refresh | None, *, is_urgent: bool) -> bool:
+        """By the folder's own records, so that a restart neither repeats a refresh nor puts it off.
+
+        It `is_urgent` while the model may hold what not everybody may read.
+        """
+        every, learned = self.orders.learn_every, model_folder.learned_at(self.folder)
+        if is_urgent or not learned:
+            if not (last and self._learning_began):
+                return True
+            pause = max(SOON_SECONDS, PAUSE_PER_FAILURE * (last.time - self._learning_began))
+            return time.time() - last.time >= min(pause, RETRY_SECONDS)
+        if every and last and last.outcome == "failed":
+            every = min(every, RETRY_SECONDS)
+        return every is not None and time.time() - max(learned, last.time if last else 0) >= every
 
 
 def _learn(orders: Orders, readable: model_folder.Readable | None) -> None:

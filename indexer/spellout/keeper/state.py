@@ -18,7 +18,8 @@ class State:
     """`checked` is when a round last went well, and `problem` is why the latest did not.
 
     `pending` documents have no meanings. `stale` ones are yet to be checked against the present model.
-    `written` counts the rewrites since the learned `version` came. `positions` are the watcher's.
+    `written` counts the rewrites since the learned `version` came. `ledger` is the watcher's.
+    `told` is the last --query or --all-readable of `run` that the folder has taken on.
     """
 
     target: str
@@ -31,7 +32,8 @@ class State:
     table_confirmed: float | None = None
     version: str = ""
     written: int = 0
-    positions: dict[str, Any] = field(default_factory=dict)
+    told: dict[str, Any] | None = None
+    ledger: Any = None
     format: int = FORMAT
 
     def save(self, folder: Path) -> None:

@@ -4,6 +4,7 @@
     versions/<id>/      a model, whose id is the hash of its files, and the evidence for curators
     glossary.csv        the user's decisions, which learning never touches
     refreshes.json      the account of each `learn`; and refused/, the last model that the gate kept aside
+    keeper-*            how far `run` has come with each target
 
 So a switch is one rename, and a crash at any moment leaves the earlier model in place.
 """
@@ -137,6 +138,12 @@ def learned_at(folder: Path) -> float | None:
 
 def has_model(folder: Path) -> bool:
     return (folder / _POINTER).exists()
+
+
+def awaits_model(folder: Path) -> bool:
+    """Whether `run` has made the folder, and is yet to learn the first model."""
+    is_empty = not (any(fingerprint(folder)) or any((folder / _VERSIONS).glob("[!.]*")))
+    return is_empty and any(folder.glob("keeper-*"))
 
 
 def roll_back(folder: Path) -> str:

@@ -23,6 +23,7 @@ from spellout.reindex.in_place import EVERYTHING, Pass
 from spellout.reindex.job import Job
 from spellout.reindex.sources import Source, each_index, read_seq_nos, refresh, writable_sources
 from spellout.reindex.tally import Tally
+from spellout.setup.covering import Covering
 from spellout.setup.nodes import OtherModelError
 from spellout.setup.pipelines import is_paused, own_pipelines
 
@@ -33,6 +34,8 @@ SECONDS_BETWEEN_PASSES = 10
 PAUSE_PER_PASS = 5
 # Past this many acronyms, as after an import, reading everything once costs less than a query for each.
 MOST_TARGETED = 50
+# Past this many stretches, writes are outrunning the watcher, and new ones lengthen a stretch that waits.
+MOST_APART = 100
 _ALL = EVERYTHING[None]
 _BAD_QUERY = 400
 
@@ -72,29 +75,51 @@ class Stretch:
 
 @dataclass(slots=True)
 class Position:
-    """Up to its `checkpoints` an index is right under `rules` and `decisions`, but for its `stretches`.
+    """An index is right up to its `checkpoints`, but for its `stretches`.
 
-    `rules` is the model's id without any decision. `was_live`: the plugin annotated it at the last look.
+    `was_live`: the plugin has annotated it ever since the checkpoints were read.
     """
 
     setup: str
-    rules: str = ""
-    decisions: Sequence[Decision] = ()
     checkpoints: dict[int, int] = field(default_factory=dict)
     stretches: list[Stretch] = field(default_factory=list)
     was_live: bool = False
 
-    @classmethod
-    def from_json(cls, stored: Json) -> "Position":
-        parts: Json = {
-            "decisions": [Decision(**each) for each in stored["decisions"]],
-            "checkpoints": {int(shard): last for shard, last in stored["checkpoints"].items()},
-            "stretches": [Stretch(**each) for each in stored["stretches"]],
-        }
-        return cls(**stored | parts)
-
     def go_over(self, query: Json) -> None:
         self.stretches += (Stretch(shard, 0, last, query) for shard, last in self.checkpoints.items())
+
+    def go_on(self, shard: int, last: int, query: Json) -> None:
+        done, self.checkpoints[shard] = self.checkpoints.get(shard, -1), last
+        for stretch in self.stretches[MOST_APART:]:
+            if (stretch.shard, stretch.last, stretch.query) == (shard, done, query):
+                stretch.last = last
+                return
+        self.stretches.append(Stretch(shard, done + 1, last, query))
+
+
+@dataclass(slots=True)
+class Ledger:
+    """Each index's position, under `decisions` and `rules`: the model's id without any decision."""
+
+    rules: str = ""
+    decisions: Sequence[Decision] = ()
+    positions: dict[str, Position] = field(default_factory=dict)
+
+    @classmethod
+    def from_json(cls, stored: Json) -> "Ledger":
+        """An empty one if it is damaged. No index `was_live`, since one may have been paused meanwhile."""
+        try:
+            positions = {
+                name: Position(
+                    each["setup"],
+                    {int(shard): last for shard, last in each["checkpoints"].items()},
+                    [Stretch(**stretch) for stretch in each["stretches"]],
+                )
+                for name, each in stored["positions"].items()
+            }
+            return cls(stored["rules"], [Decision(**each) for each in stored["decisions"]], positions)
+        except (KeyError, TypeError, ValueError, AttributeError):
+            return cls()
 
 
 class Watcher:
@@ -107,16 +132,18 @@ class Watcher:
         self,
         job: Job,
         target: str,
-        positions: dict[str, Position] | None = None,
+        ledger: Ledger | None = None,
         *,
         most: int | None = None,
         has_turn: Callable[[], bool] = lambda: True,
     ) -> None:
-        self.job, self.target, self.positions = job, target, positions or {}
+        self.job, self.target, self.ledger = job, target, ledger or Ledger()
+        self._covering = Covering(job.engine, target, job.progress)
         self._most, self._has_turn = most, has_turn
         self._seen = self._folder_state()
         self._sources: dict[str, Source] = {}
         self._live: set[str] = set()
+        self._is_planned = False
         self._prepared: set[str] = set()
         self._due: dict[str, float] = {}
         self._in_passes: set[str] = set()
@@ -124,15 +151,17 @@ class Watcher:
 
     @property
     def is_busy(self) -> bool:
-        return any(each.stretches or name not in self._prepared for name, each in self.positions.items())
+        positions = self.ledger.positions
+        return any(each.stretches or name not in self._prepared for name, each in positions.items())
 
     def poll(self, bar: Progress = SILENT) -> Tally:
         self._follow_folder()
         job = self.job
+        self._covering.cover()
         # Resolved anew each time, to follow a rollover or a new setup.
         self._sources = sources = {each.name: each for each in writable_sources(job.engine, self.target, bar)}
         indices = [source.index for source in sources.values()]
-        self.positions = {name: self._position(source) for name, source in sources.items()}
+        self.ledger.positions = positions = {name: self._position(source) for name, source in sources.items()}
         if any(index.own_pipeline for index in indices):
             active = {name for name, stored in own_pipelines(job.engine).items() if not is_paused(stored)}
             self._live = {index.name for index in indices if index.own_pipeline in active}
@@ -140,7 +169,9 @@ class Watcher:
             self._live = set()
         else:
             return Tally()
-        busy = sum(bool(position.stretches or not position.rules) for position in self.positions.values())
+        if not self._is_planned:
+            self._plan_for_model()
+        busy = sum(bool(position.stretches or not position.checkpoints) for position in positions.values())
         most = self._most and -(-self._most // max(busy, 1))
         try:
             tally = each_index(
@@ -163,11 +194,16 @@ class Watcher:
         """The documents that are pending or unannotated, and those that are yet to be read. It reads none."""
         pending = unread = 0
         for name, source in self._sources.items():
-            pending += self.job.count(source, self._backlog(source))
-            unread += sum(
-                self.job.count(source, each.selection, each.shard) for each in self.positions[name].stretches
-            )
+            fields, stretches = source.record.fields, self.ledger.positions[name].stretches
+            nested_in = describe_fields(self.job.engine, name, fields).nested_in
+            pending += self.job.count(source, backlog.pending_or(backlog.unannotated(fields, nested_in)))
+            unread += sum(self.job.count(source, each.selection, each.shard) for each in stretches)
         return pending, unread
+
+    def try_again(self) -> None:
+        """Goes back to the documents that are still without meanings, since the engine refused them."""
+        for name, source in self._sources.items():
+            self.ledger.positions[name].go_over(self._backlog(source))
 
     def _folder_state(self) -> Hashable:
         return self.job.model and fingerprint(self.job.model)
@@ -182,23 +218,23 @@ class Watcher:
                 self.complain(error)
             else:
                 self.job, self._seen, self._prepared, self._due = reloaded, current, set(), {}
+                self._is_planned = False
 
     def _position(self, source: Source) -> Position:
         """A new one for an index that was replaced, restored in place, or set up in another way."""
         settings = source.index.settings
         identity = settings.get("uuid"), settings.get("history"), source.index.final_pipeline
         setup = ascii((identity, source.record.to_json(), source.filters))
-        if (known := self.positions.get(source.name)) and known.setup == setup:
+        if (known := self.ledger.positions.get(source.name)) and known.setup == setup:
             return known
         self._prepared.discard(source.name)
         self._due.pop(source.name, None)
         return Position(setup)
 
     def _advance(self, source: Source, most: int | None, bar: Progress) -> Tally:
-        job, position = self.job, self.positions[source.name]
+        job, position = self.job, self.ledger.positions[source.name]
         if source.name not in self._prepared:
             job.prepare([source])
-            self._plan_for_model(source, position)
             self._prepared.add(source.name)
         position.was_live &= source.name in self._live
         if time.monotonic() >= self._due.get(source.name, 0):
@@ -212,22 +248,24 @@ class Watcher:
             tally.add(self._read_piece(source, position, most and most - tally.read, bar))
         return tally
 
-    def _plan_for_model(self, source: Source, position: Position) -> None:
-        annotator = self.job.annotator
+    def _plan_for_model(self) -> None:
+        annotator, ledger = self.job.annotator, self.ledger
         decisions = [replace(d, url="") for d in annotator.pipeline.decisions if d.state != "draft"]
         rules = model_id(annotator.model_id.partition("+")[0], [], annotator.pipeline.min_confidence)
         changed: dict[str, list[Decision]] = {}
-        for decision in set(decisions).symmetric_difference(position.decisions):
+        for decision in set(decisions).symmetric_difference(ledger.decisions):
             changed.setdefault(decision.acronym, []).append(decision)
-        if rules != position.rules or len(changed) > MOST_TARGETED:
-            position.stretches.clear()
-            position.go_over(_ALL)
-        elif changed:
-            fields = source.record.fields
-            nested_in = describe_fields(self.job.engine, source.name, fields).nested_in
-            for own in changed.values():
-                position.go_over(backlog.touched_by(own, annotator, fields, nested_in))
-        position.rules, position.decisions = rules, decisions
+        for name, position in ledger.positions.items():
+            if rules != ledger.rules or len(changed) > MOST_TARGETED:
+                position.stretches.clear()
+                position.go_over(_ALL)
+                position.go_over(backlog.PENDING)  # These have no meanings at all, so they go first.
+            elif changed:
+                fields = self._sources[name].record.fields
+                nested_in = describe_fields(self.job.engine, name, fields).nested_in
+                for own in changed.values():
+                    position.go_over(backlog.touched_by(own, annotator, fields, nested_in))
+        ledger.rules, ledger.decisions, self._is_planned = rules, decisions, True
 
     def _plan_for_writes(self, source: Source, position: Position) -> bool:
         """False if the index has no checkpoints that can be used."""
@@ -241,10 +279,9 @@ class Watcher:
             return False
         query = backlog.not_by(self.job.annotator.model_id) if position.was_live else _ALL
         # Always shard by shard, so that the slices of several watchers never change hands.
-        position.stretches += (
-            Stretch(shard, done.get(shard, -1) + 1, moved[shard], query) for shard in moved
-        )
-        position.checkpoints, position.was_live = done | moved, name in self._live
+        for shard, last in moved.items():
+            position.go_on(shard, last, query)
+        position.was_live = name in self._live
         self._due[name] = time.monotonic() + SECONDS_BETWEEN_PASSES * position.was_live
         self._in_passes.discard(name)
         return True

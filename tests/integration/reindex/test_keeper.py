@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.main import app
+from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
 from spellout.keeper import lease, rounds
 from spellout.keeper.rounds import Keeper, Orders
@@ -16,6 +17,8 @@ from spellout.keeper.state import read_state
 from spellout.model.decisions import Decision, record_decisions
 from spellout.reindex import in_place, watch
 from spellout.reindex.job import Job
+from spellout.reindex.rewriting import Rewriter
+from spellout.setup import nodes
 from spellout.setup.commands import pause, resume
 from tests.support.documents import load, stored, write
 from tests.support.moving import fail
@@ -99,6 +102,29 @@ def test_a_decision_reads_only_the_documents_that_it_can_change(
     assert in_place.reindex(Job(connect(node.url), model, verify=True), index_name, dry_run=True).written == 0
 
 
+@pytest.mark.parametrize(
+    ("decision", "body"),
+    [
+        (NO_KPI, "Both KPIs fell."),
+        (Decision("IT", "", "rejected"), "Ask the IT department about the laptop."),
+        (Decision("ZQB", "zonal queue board", "approved"), "Ask the zonal queue board."),
+    ],
+    ids=["rejection", "rejection of a word", "approval"],
+)
+def test_withdrawing_a_decision_puts_the_documents_back(node, index_name, model, keeper, decision, body):
+    def annotation():
+        settle(running)
+        return node.sources(index_name, ["touched"])["touched"]["spellout"] | {"model": None}
+
+    unannotated_index(node, index_name, {"touched": {"body": body}})
+    running = keeper()
+    before = annotation()
+    record_decisions(model, [decision])
+    assert annotation() != before
+    (model / "glossary.csv").unlink()
+    assert annotation() == before
+
+
 def test_a_decision_reaches_a_field_that_is_not_indexed(node, index_name, model, keeper):
     hidden = {"properties": {"body": {"type": "text", "index": False}}}
     unannotated_index(node, index_name, {"long": {"body": "Ask the zonal queue board."}}, mappings=hidden)
@@ -154,6 +180,33 @@ def test_with_the_plugin_it_reads_only_what_the_plugin_missed(node, index_name, 
     assert (pairs(node, index_name)["goals"], pairs(node, index_name)["new"]) == (SERVICE_PACK, KPI)
 
 
+def test_what_the_engine_refused_is_tried_again(node, index_name, keeper, monkeypatch):
+    def refuse(rewriter, rewrites, tally):
+        tally.failed += len(rewrites)
+
+    monkeypatch.setattr(rounds, "RETRY_SECONDS", 0)
+    titles = {"properties": {"title": {"type": "keyword"}}}
+    unannotated_index(node, index_name, PAGES | {"picture": {"size": 1}}, mappings=titles)
+    running = keeper()
+    with monkeypatch.context() as refusing:
+        refusing.setattr(Rewriter, "_write", refuse)
+        running.do_round()
+    assert running.state.pending == len(PAGES)
+    settle(running)
+    assert (pairs(node, index_name), running.state.pending) == (PAIRS | {"picture": None}, 0)
+
+
+def test_with_the_plugin_one_with_another_model_than_the_nodes_writes_nothing(
+    node, index_name, model, keeper, monkeypatch
+):
+    monkeypatch.setattr(nodes, "WHILE_IT_RELOADS", Backoff(retries=0, first_seconds=0, longest_seconds=0))
+    unannotated_index(node, index_name, plugin=True)
+    record_decisions(model, [NO_KPI])
+    (other := keeper()).do_round()
+    assert "annotator has the model" in other.state.problem
+    assert pairs(node, index_name) == dict.fromkeys(PAGES)
+
+
 def test_an_index_that_is_restored_in_place_is_read_again(node, index_name, model, keeper):
     unannotated_index(node, index_name)
     settle(running := keeper())
@@ -171,13 +224,12 @@ def test_an_index_that_is_restored_in_place_is_read_again(node, index_name, mode
     assert pairs(node, index_name)["goals"] == []
 
 
-def test_of_two_with_folders_of_their_own_one_works(
-    node, index_name, wiki_model, keeper, tmp_path, monkeypatch
-):
-    other = shutil.copytree(wiki_model, tmp_path / "other")
-    record_decisions(other, [NO_KPI])
+def test_of_two_with_folders_of_their_own_one_works(node, index_name, model, keeper, tmp_path, monkeypatch):
     unannotated_index(node, index_name, PAGES)
-    first, second = keeper(), keeper(other)
+    settle(first := keeper())
+    other = shutil.copytree(model, tmp_path / "other")
+    record_decisions(other, [NO_KPI])
+    second = keeper(other)
     for _ in range(2):
         settle(first), settle(second)
         assert pairs(node, index_name) == PAIRS
@@ -209,7 +261,7 @@ def test_status_tells_programs_and_names_a_keeper_that_has_stopped(node, index_n
 
     replace(running.state, checked=time.time() - 3600).save(model)
     assert [problem["what"] for problem in check()[1]["problems"]] == [
-        f"The keeper of {index_name} has stopped"
+        f"The keeper of {index_name} has stopped, or is waiting for the engine"
     ]
 
 
