@@ -21,11 +21,14 @@ from spellout.setup import pipelines
 from spellout.setup.covering import setup_problems, target_names
 from spellout.setup.nodes import Nodes, ServedModel, listed, served_model, survey_nodes
 from spellout.setup.record import Record
+from spellout.setup.table_copy import TableCopy, copy_left_behind, table_copy
 from spellout.setup.targets import COPY_MARK, Index, find_if_there, find_indices, recorded_fields
 
 MODELS_LISTED = 5
 # A keeper writes its state several times a minute, but may wait out two minutes of 429s.
 KEEPER_SILENT_SECONDS = 300
+# Nodes ask for the search table every two seconds.
+_TABLE_SECONDS = 5
 _SOURCES_LOOKED_AT = 200
 
 Mode = Literal["pipeline", "paused", "no plugin", "not set up"]
@@ -63,10 +66,11 @@ class TargetStatus:
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """`served` is None unless every node has this release's plugin."""
+    """`served` is None unless every node has this release's plugin, and `table` also without `--expand`."""
 
     nodes: Nodes
     served: ServedModel | None
+    table: TableCopy | None
     targets: list[TargetStatus]
     problems: list[Problem]
 
@@ -91,8 +95,14 @@ def read_status(
     problems = [problem for each in targets for problem in each.problems]
     if any(each.mode in ("pipeline", "paused") for each in targets):
         problems[:0] = _cluster_problems(nodes, served, local_model)
+    records = (pipelines.effective_record(index, stored) for indices in behind.values() for index in indices)
+    table = None
+    if served and any(record and record.expand for record in records):
+        late = copy_left_behind(engine, seconds=_TABLE_SECONDS)
+        table = late or table_copy(engine)
+        problems += [Problem(late.complaint, "spellout run INDEX")] if late else []
     problems += _folder_problems(folder, behind) if folder else ()
-    return Status(nodes, served, targets, problems)
+    return Status(nodes, served, table, targets, problems)
 
 
 def _set_up_targets(engine: Engine) -> dict[str, list[Index]]:

@@ -65,6 +65,11 @@ def test_soak(distribution, tmp_path):
         def pairs(id):
             return stored(node, "wiki")[id]["_source"]["spellout"]["pairs"]
 
+        def finds(phrase, id):
+            """By the application's own query."""
+            query = {"must": {"match_phrase": {"body": phrase}}, "filter": {"ids": {"values": [id]}}}
+            return cluster.ids("wiki", {"bool": query}) == [id]
+
         def until(condition):
             return wait_until(condition, PATIENCE, pause=1)
 
@@ -73,11 +78,15 @@ def test_soak(distribution, tmp_path):
 
         create(node, "wiki-000001", aliases={"wiki": {"is_write_index": True}})
         load(node, "wiki", {row["id"]: row for row in WIKI} | {"asks": {"body": "Ask the ZQB today."}})
-        cluster.run("setup", "wiki", "--model", model)
+        cluster.run("setup", "wiki", "--expand", "--model", model)
         with run("--all-readable", port=port) as service, Traffic(node) as traffic:
-            # It learns the first model, and annotates what was there.
+            # Cut off while it learns the first model, it starts again, and annotates what was there.
+            until(lambda: "Learning from wiki" in service.log)
+            service.kill()
+            service.start()
             until(lambda: "Applied: Model" in service.log)
             assert pairs("patching") == SERVICE_PACK and pairs("asks") == []
+            until(lambda: finds("key performance indicator", "goals"))
 
             # The keeper dies, and the annotator does not.
             (first := keeper_of(service)).kill()
@@ -90,6 +99,8 @@ def test_soak(distribution, tmp_path):
             service.process.kill()
             until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
             until(lambda: cluster.ids("wiki", PENDING))
+            told = cluster.run("status", "--model", model).stdout
+            assert "wiki has documents that are pending" in told and "search table is behind" in told
             service.kill()
             service.start()
             until(lambda: not cluster.ids("wiki", PENDING))
@@ -104,7 +115,7 @@ def test_soak(distribution, tmp_path):
 
             node.call("POST", "/wiki/_rollover")
             record_decisions(model, [NO_KPI])
-            until(lambda: pairs("goals") == [])
+            until(lambda: pairs("goals") == [] and not finds("key performance indicator", "goals"))
 
             # A second one waits its turn, and then finds that learning is due.
             load(node, "wiki", {"defines": {"body": "The zonal queue board (ZQB) meets. Ask the ZQB."}})
@@ -113,7 +124,7 @@ def test_soak(distribution, tmp_path):
                 keeper_of(service).kill()
                 until(lambda: len(read_refreshes(model)) > 1)
                 assert "Learning from wiki" in other.log and "Learning from wiki" not in service.log
-            until(lambda: pairs("asks") == ["ZQB: zonal queue board"])
+            until(lambda: pairs("asks") == ["ZQB: zonal queue board"] and finds("zonal queue board", "asks"))
 
         # The writes have stopped, and so has the keeper: the next picks up where it was.
         with run(port=port) as service:
@@ -122,6 +133,7 @@ def test_soak(distribution, tmp_path):
             gauges = ("spellout_pending_documents", "spellout_stale_documents")
             until(lambda: [service.metrics()[name] for name in gauges] == [0, 0])
             assert service.metrics()["spellout_last_refresh applied"] == 1
+            assert "spellout_search_table_age_seconds" in service.metrics()
         assert ["ZQB", "zonal queue board"] in read_refreshes(model)[0].new
         assert traffic.faults == []
         found = stored(node, "wiki")

@@ -73,6 +73,7 @@ def _as_json(found: "Status") -> dict[str, Any]:
     return {
         "plugin": dict(found.nodes.plugin_versions),
         "annotator": found.served and {"model": found.served.id, "fault": found.served.fault},
+        "search_table": found.table and asdict(found.table),
         "targets": [
             {
                 "name": t.name,
@@ -94,6 +95,8 @@ def _cluster_rows(found: "Status") -> Iterator[tuple[str, str]]:
         yield "Annotator", "not asked, as that takes this release's plugin on every node"
     else:
         yield "Annotator", f"up, with model {served.id}" if served.id else f"no meanings: {served.fault}"
+    if table := found.table:
+        yield "Searches", f"use the table of model {table.model}" if table.model else "have no table"
 
 
 def _index_rows(found: "Status") -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ from spellout.model.refreshes import Refresh, RefusedError, read_refreshes, reco
 from spellout.progress import Progress
 from spellout.reindex import watch
 from spellout.reindex.job import Job
+from spellout.setup.table_copy import table_copy
 
 # At the keeper's rate, a round reads for about this long. So old work holds up a decision no longer.
 ROUND_SECONDS = 5
@@ -111,6 +112,7 @@ class Keeper:
             return tally.read > 0
         self._counts_due = time.monotonic() + SECONDS_BETWEEN_COUNTS
         state.pending, state.stale = watcher.count_waiting()
+        state.table_confirmed = self._table_confirmed(self._engine) if watcher.expands else None
         if self._unreported or state.stale:
             log.info(f"Documents rewritten: {self._unreported:,}; still to check: {state.stale:,}.")
         self._unreported = 0
@@ -127,6 +129,11 @@ class Keeper:
         lease = Lease(engine, orders.target, f"{self.state.holder}-{self.folder.stat().st_ino}")
         most = orders.rate * ROUND_SECONDS
         return watch.Watcher(job, orders.target, ledger, most=most, has_turn=lease.hold)
+
+    def _table_confirmed(self, engine: Engine) -> float:
+        """A table that is missing ages from when that was first seen."""
+        age = table_copy(engine).age_seconds
+        return (self.state.table_confirmed or time.time()) if age is None else time.time() - age
 
     def _close_account(self) -> None:
         applied = next((each for each in read_refreshes(self.folder) if each.outcome == "applied"), None)

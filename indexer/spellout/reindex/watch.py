@@ -154,6 +154,11 @@ class Watcher:
         positions = self.ledger.positions
         return any(each.stretches or name not in self._prepared for name, each in positions.items())
 
+    @property
+    def expands(self) -> bool:
+        """Whether the plugin widens the target's searches, and so keeps a search table."""
+        return any(source.record.expand for name, source in self._sources.items() if name in self._live)
+
     def poll(self, bar: Progress = SILENT) -> Tally:
         self._follow_folder()
         job = self.job
