@@ -1,7 +1,10 @@
 """Measures how time and memory grow with the corpus and with awkward input, and prints a Markdown table."""
 
 import json
-from collections.abc import Iterator
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -14,12 +17,18 @@ from benchmarks.pathological import pathological
 from benchmarks.report import Row
 from benchmarks.runner import option_parser, run
 from benchmarks.workload import Documents, Workload, progress
+from spellout.engine.scan import count
+from spellout.keeper.state import read_state
+from spellout.model.decisions import Decision, record_decisions
 from spellout.records import Document
 
 INDEX = "scale"
 # Each is measured once, and a larger glossary is a larger model.
 LINEAR_SLACK = 1.1
 FLAT_MEMORY = 1.5
+# Long enough for every kind of look that an idle keeper takes.
+IDLE_SECONDS = 30
+PATIENCE_SECONDS = 3600
 RARE_ACRONYM, RARE_MEANING = "QVLR", "quarterly vendor ledger review"
 
 
@@ -65,6 +74,70 @@ def index(work: Workload, times: int) -> Iterator[Row]:
     yield Row(f"A definition in 1 of {corpus.count:,} documents", "found", found, at_least=1)
 
 
+def keeper(work: Workload, times: int) -> Iterator[Row]:
+    """`run` beside the plugin: idle, and then after a decision that changes one document."""
+    measured = [_keep(work, corpus) for corpus in _corpora(work, times)]
+    names = f"Idle keeper for {IDLE_SECONDS} s at {times}x", f"One decision at {times}x"
+    for name, small, large, most in zip(names, *measured, (0, 10), strict=True):
+        yield Row(f"{name}, read", "documents", large.read, at_most=most)
+        yield Row(f"{name}, its CPU time", "s", large.own_seconds, small.own_seconds, "at 1x")
+        yield Row(f"{name}, the node's CPU time", "s", large.node_seconds, small.node_seconds, "at 1x")
+    yield Row(f"{name}, until it is stored", "s", large.seconds, small.seconds, "at 1x")
+
+
+@dataclass(frozen=True)
+class _Keeping:
+    seconds: float
+    own_seconds: float
+    node_seconds: float
+    read: float
+
+
+def _keep(work: Workload, corpus: Documents) -> list[_Keeping]:
+    model = shutil.copytree(work.model, work.scratch / f"{corpus.path.stem}-kept-model")
+    rare = {"term": {"spellout.pairs": f"{RARE_ACRONYM}: {RARE_MEANING}"}}
+
+    def has_caught_up() -> bool:
+        state = read_state(model, INDEX)
+        return bool(state and state.checked and not (state.problem or state.pending or state.stale))
+
+    def decide() -> None:
+        record_decisions(model, [Decision(RARE_ACRONYM, "", "rejected")])
+        _wait_until(lambda: not count(node.engine, INDEX, rare))
+
+    def so_far() -> tuple[float, ...]:
+        own = sum(sum(child.cpu_times()[:2]) for child in running.process.children())
+        read = node.engine.request("GET", f"/{INDEX}/_stats/get")["_all"]["total"]["get"]["total"]
+        return time.monotonic(), own, node.cpu_seconds(), read
+
+    def measure(step: Callable[[], None]) -> _Keeping:
+        before = so_far()
+        step()
+        return _Keeping(*(end - start for start, end in zip(before, so_far(), strict=True)))
+
+    with servers.annotator(model) as served, servers.node(served) as node:
+        node.create_index(INDEX)
+        node.spellout("setup", INDEX, "--model", model)
+        with progress.step(f"Indexing {corpus}"):
+            node.spellout("index", INDEX, corpus.path, "--model", model)
+        node.require_annotated(INDEX)
+        with servers.annotator(model, "run", INDEX, "--url", node.url, "--rate=100000") as running:
+            _wait_until(has_caught_up)
+            if not (so_far()[-1] >= corpus.count and count(node.engine, INDEX, rare)):
+                raise BenchmarkError(
+                    "The keeper's first pass was not counted, or there is nothing to decide."
+                )
+            return [measure(lambda: time.sleep(IDLE_SECONDS)), measure(decide)]
+
+
+def _wait_until(condition: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise BenchmarkError("The keeper did not finish; its own messages are above.")
+        time.sleep(0.25)
+
+
 @cache
 def _corpora(work: Workload, times: int) -> list[Documents]:
     """The rare definition comes last, when every bounded table is as full as it gets."""
@@ -99,10 +172,10 @@ def _printed(work: Workload, *arguments: object) -> bytes:
 
 
 if __name__ == "__main__":
-    parser = option_parser("benchmarks.scale", __doc__, ["pathological", "files", "index"])
+    parser = option_parser("benchmarks.scale", __doc__, ["pathological", "files", "index", "keeper"])
     parser.add_argument("--times", type=int, default=10, metavar="N", help="how much larger; default: 10")
     options = parser.parse_args()
     if options.times < 2:
         parser.error("--times must be at least 2")
-    growing = {part.__name__: partial(part, times=options.times) for part in (files, index)}
+    growing = {part.__name__: partial(part, times=options.times) for part in (files, index, keeper)}
     run(options, growing | {"pathological": pathological})

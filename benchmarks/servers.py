@@ -66,10 +66,10 @@ class Node(Server):
 
 
 @contextmanager
-def annotator(model: Path) -> Iterator[Server]:
-    """`spellout serve` with one worker, once it answers."""
+def annotator(model: Path, *arguments: str) -> Iterator[Server]:
+    """`spellout serve`, or the command that `arguments` give, with one worker, once it answers."""
     port = free_port()
-    command = [SPELLOUT, "serve", "--model", str(model), "--port", str(port)]
+    command = [SPELLOUT, *(arguments or ["serve"]), "--model", str(model), "--port", str(port)]
     with subprocess.Popen(command, env=environment(), stdin=subprocess.DEVNULL) as process:
         try:
             server = Server(port, psutil.Process(process.pid))

@@ -86,7 +86,7 @@ def test_soak(distribution, tmp_path):
             service.start()
             until(lambda: "Applied: Model" in service.log)
             assert pairs("patching") == SERVICE_PACK and pairs("asks") == []
-            until(lambda: finds("key performance indicator", "goals"))
+            until(lambda: finds("key performance indicator", "traffic-1"))
 
             # The keeper dies, and the annotator does not.
             (first := keeper_of(service)).kill()
@@ -115,15 +115,16 @@ def test_soak(distribution, tmp_path):
 
             node.call("POST", "/wiki/_rollover")
             record_decisions(model, [NO_KPI])
-            until(lambda: pairs("goals") == [] and not finds("key performance indicator", "goals"))
+            until(lambda: pairs("goals") == [] and not finds("key performance indicator", "traffic-1"))
 
             # A second one waits its turn, and then finds that learning is due.
             load(node, "wiki", {"defines": {"body": "The zonal queue board (ZQB) meets. Ask the ZQB."}})
             with run("--learn-every", "1s") as other:
                 until(lambda: "Another keeper has wiki" in other.log)
-                keeper_of(service).kill()
+                assert "Learning from wiki" not in other.log
+                service.kill()
                 until(lambda: len(read_refreshes(model)) > 1)
-                assert "Learning from wiki" in other.log and "Learning from wiki" not in service.log
+            service.start()
             until(lambda: pairs("asks") == ["ZQB: zonal queue board"] and finds("zonal queue board", "asks"))
 
         # The writes have stopped, and so has the keeper: the next picks up where it was.
