@@ -110,7 +110,7 @@ def test_pause_leaves_no_processor_and_resume_brings_it_back(cluster, node, inde
     assert stored["processors"] == []
     assert "stays paused" in cluster.run("setup", index_name).stderr
     assert cluster.write(index_name) == PATCH_NOTE
-    assert "spellout reindex" in cluster.run("resume", index_name).stderr
+    assert "spellout run" in cluster.run("resume", index_name).stderr
     assert cluster.pairs(index_name) == SERVICE_PACK
     assert "not paused" in cluster.run("resume", index_name).stdout
 
@@ -205,7 +205,7 @@ def test_expand_stays_until_it_is_turned_off_and_needs_the_plugin(cluster, node,
 
     assert "needs the plugin" in cluster.attempt("setup", index_name, "--expand", "--no-plugin").error
     cluster.run("setup", index_name)
-    assert "spellout reindex" in cluster.run("setup", index_name, "--expand").stderr
+    assert "spellout run" in cluster.run("setup", index_name, "--expand").stderr
     cluster.run("setup", index_name, "--fields", "body")
     assert options() == {"fields": ["body"], "expand": True}
     cluster.run("setup", index_name, "--no-expand")

@@ -101,8 +101,7 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     changes = commands.resume(engine_for(url), index)
     _report(changes, f"{index} is not paused.")
     if changes:
-        later = "`spellout run` annotates what was written during the pause, and so does `spellout reindex"
-        ConsoleProgress().note(f"{later} {shlex.quote(index)}`.")
+        ConsoleProgress().note("`spellout run` annotates what was written during the pause.")
 
 
 @app.command()

@@ -76,7 +76,7 @@ def compare_searches(
     fields = fields or recorded_fields(records)
     kinds = describe_fields(engine, index, [unboosted(name) for name in fields])
     if waiting := scan.count(engine, index, {"bool": {"must_not": {"exists": {"field": "spellout.model"}}}}):
-        progress.note(f"Note: {waiting:,} documents have no meanings yet; `spellout reindex` adds them.")
+        progress.note(f"Note: {waiting:,} documents have no meanings yet; `spellout run` adds them.")
 
     def theirs(text: str) -> Json:
         default = {"query": Fields(fields, kinds.nested_in).together(text)}

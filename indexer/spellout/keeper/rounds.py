@@ -73,14 +73,14 @@ class Keeper:
         self._watcher: watch.Watcher | None = None
         self._learner: BaseProcess | None = None
         self._learning_under: tuple[model_folder.Readable | None, ...] = ()
-        self._learning_began = self._counts_due = self._retry_due = 0.0
+        self._learning_began = self._counts_due = self._save_due = self._retry_due = 0.0
         self._unreported = 0
 
     def do_round(self) -> bool:
         """Whether more work is waiting. What the engine or the folder gets wrong is tried again next time."""
-        state, had_news = self.state, False
+        state, has_read = self.state, False
         try:
-            had_news = self._work()
+            has_read = self._work()
             problem, state.checked = None, time.time()
         except (SpelloutError, OSError) as error:
             problem = str(error)
@@ -88,18 +88,20 @@ class Keeper:
             log.warning(
                 f"The keeper will try again: {problem}" if problem else "The keeper is working again."
             )
-        had_news, state.problem = had_news or problem != state.problem, problem
-        if had_news:
+        is_news, state.problem = has_read or problem != state.problem, problem
+        if is_news or time.monotonic() >= self._save_due:
+            self._save_due = time.monotonic() + SECONDS_BETWEEN_COUNTS
             state.save(self.folder)
-        return not problem and self._watcher is not None and self._watcher.is_busy and had_news
+        return has_read and self._watcher is not None and self._watcher.is_busy
 
     def _work(self) -> bool:
+        """Whether it has read any document."""
         orders, state = self.orders, self.state
         if not self._engine:
             self._engine = orders.connect()
         self._see_to_learning()
         if not model_folder.has_model(self.folder):
-            return True  # Whatever the starter glossary wrote, the first model would write again.
+            return False  # Whatever the starter glossary wrote, the first model would write again.
         watcher = self._watcher = self._watcher or self._new_watcher(self._engine)
         tally = watcher.poll()
         if state.version != (version := watcher.job.annotator.model_id.partition("+")[0]):
@@ -108,18 +110,21 @@ class Keeper:
         self._unreported += tally.written
         if not watcher.is_busy:
             self._close_account()
-        if time.monotonic() < self._counts_due:
-            return tally.read > 0
-        self._counts_due = time.monotonic() + SECONDS_BETWEEN_COUNTS
+        if time.monotonic() >= self._counts_due:
+            self._take_stock(self._engine, watcher)
+        return tally.read > 0
+
+    def _take_stock(self, engine: Engine, watcher: watch.Watcher) -> None:
+        state, self._counts_due = self.state, time.monotonic() + SECONDS_BETWEEN_COUNTS
         state.pending, state.stale = watcher.count_waiting()
-        state.table_confirmed = self._table_confirmed(self._engine) if watcher.expands else None
+        self._save_due = 0
+        state.table_confirmed = self._table_confirmed(engine) if watcher.expands else None
         if self._unreported or state.stale:
             log.info(f"Documents rewritten: {self._unreported:,}; still to check: {state.stale:,}.")
         self._unreported = 0
         if state.pending and not watcher.is_busy and time.monotonic() >= self._retry_due:
             watcher.try_again()
             self._retry_due = time.monotonic() + RETRY_SECONDS
-        return True
 
     def _new_watcher(self, engine: Engine) -> watch.Watcher:
         orders = self.orders

@@ -215,7 +215,7 @@ def _inspect(
         for missing in describe_fields(engine, newest.name, wanted.fields).missing:
             progress.note(f"{newest.name} has no field {missing!r} yet; if that is a slip, use --fields.")
         if (old := newest.record) and (set(old.fields), old.options) != (set(wanted.fields), wanted.options):
-            progress.note("What is indexed changes, so the documents that are there need `spellout reindex`.")
+            progress.note("What is indexed changes, so `spellout run` updates the documents that are there.")
     return set(skipped)
 
 

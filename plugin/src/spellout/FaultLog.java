@@ -46,7 +46,7 @@ final class FaultLog {
         if (isNew(cause)) {
             warned = true;
             LOGGER.warn("Documents are indexed as pending, without meanings from {} ({}); "
-                + "mend the annotator, then run `spellout reindex`.", endpoint, cause);
+                + "`spellout run` annotates them once it is back.", endpoint, cause);
         }
     }
 
@@ -59,14 +59,14 @@ final class FaultLog {
 
     synchronized void notRepaired(String index, String cause) {
         if (isNew(index + cause)) {
-            LOGGER.warn("Updated documents in {} may stay pending ({}); run `spellout reindex`.", index, cause);
+            LOGGER.warn("Updated documents in {} are pending ({}); `spellout run` annotates them.", index, cause);
         }
     }
 
     /** A fault of our own. Its message is left out, since it may quote the document. */
     static void notStored(Throwable failure) {
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-        LOGGER.error("A write goes on without its meanings; run `spellout reindex`, and report this: {} at {}",
+        LOGGER.error("A write goes on without its meanings, which `spellout run` adds; report this: {} at {}",
             cause.getClass().getName(), Arrays.stream(cause.getStackTrace()).limit(MAX_FRAMES).toList());
     }
 

@@ -81,7 +81,7 @@ def settle(keeper):
         (Decision("ZQB", "zonal queue board", "approved"), "Ask the zonal queue boards."),
         (Decision("ZQB", "zonal queue board", "approved"), "Ask ZQB2."),
         (Decision("ZQB", "zonal queue board", "approved"), "See ZQB-1559."),
-        (Decision("zqb", "zonal queue board", "approved"), "Ask the zqb."),
+        (Decision("zqb", "zonal queue board", "approved"), "Ask the ZQB."),
         (Decision("Z&Q", "zones and queues", "approved"), "Ask Z&Q."),
     ],
     ids=["plural", "spelled out", "numbered", "a piece", "lower case", "with a sign"],
@@ -150,7 +150,8 @@ def test_new_work_goes_before_a_long_pass_which_outlasts_a_crash(
 
     cut_off = slow(engine=before_writing(connect(node.url), fail))
     load(node, index_name, {"new": GOALS})
-    assert not cut_off.do_round()
+    while cut_off.do_round():
+        pass
     assert read_state(model, index_name).problem == "The line went dead."
 
     last = slow()

@@ -36,7 +36,7 @@ def test_a_redacted_text_is_reported_and_loses_its_meaning(node, index_name, job
     update(node, index_name, goals={"body": "[redacted]"}, sharing={"views": 1})
 
     printed = cluster.run("status", index_name).stdout
-    assert " 1 stale\n" in printed and f"Fix: spellout reindex {index_name}" in printed
+    assert " 1 stale\n" in printed and f"Fix: spellout run {index_name}" in printed
     assert reindex(job(), index_name).written == 1
     assert pairs(node, index_name) == PAIRS | {"goals": []}
     assert cluster.run("status", index_name).stdout.endswith("No problems.\n")

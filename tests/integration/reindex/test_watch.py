@@ -56,8 +56,11 @@ def test_it_follows_new_documents_new_models_and_a_rollover(node, index_name, mo
     assert next(rounds).written == len(PAGES)
 
     node.call("POST", f"/{index_name}/_rollover")
-    load(node, index_name, {"new": SHARING, "late": GOALS | {"spellout": {"status": "~spellout_pending"}}})
-    assert next(rounds).written == 2
+    load(node, index_name, {"new": SHARING})
+    assert next(rounds).written == 1
+
+    load(node, index_name, {"late": GOALS | {"spellout": {"status": "~spellout_pending"}}})
+    assert next(rounds).written == 1
 
     record_decisions(model, [NO_KPI])
     assert next(rounds).written == 2
