@@ -1,4 +1,4 @@
-"""A hybrid LangChain retriever over an index, with the question and the chunks spelled out.
+"""A hybrid LangChain retriever over an index, with the question spelled out and, if you wish, the chunks.
 
     make demo
     .venv/bin/pip install langchain-core langchain-text-splitters huggingface-hub onnxruntime tokenizers
@@ -40,12 +40,18 @@ class HybridRetriever(BaseRetriever):
     index: str
     store: InMemoryVectorStore  # Any other store will do, with `filter` written in its way.
     k: int = 4
+    # Helps only where askers write out what the pages shorten. See docs/questions.md.
+    spell_out_chunks: bool = False
 
     def add_pages(self) -> None:
         # Without `_source_excludes`, the spellout object would reach the metadata, and from there the prompt.
         for hit in helpers.scan(self.engine, index=self.index, _source_excludes="spellout"):
             page = hit["_source"] | {"id": hit["_id"]}
-            chunks = self.annotator.spell_out_chunks(page.pop("body", ""), split, title=page.get("title", ""))
+            body, title = page.pop("body", ""), page.get("title", "")
+            if self.spell_out_chunks:
+                chunks = self.annotator.spell_out_chunks(body, split, title=title)
+            else:
+                chunks = split(body)
             self.store.add_documents([Document(chunk, metadata=page) for chunk in chunks])
 
     def _get_relevant_documents(self, query: str) -> list[Document]:
@@ -105,6 +111,7 @@ def main() -> None:
     parser.add_argument("--url", default="http://127.0.0.1:9200")
     parser.add_argument("--index", default="spellout-demo")
     parser.add_argument("--model", default=DEMO_MODEL)
+    parser.add_argument("--spell-out-chunks", action="store_true")
     arguments = parser.parse_args()
 
     retriever = HybridRetriever(
@@ -112,6 +119,7 @@ def main() -> None:
         engine=OpenSearch(arguments.url),
         index=arguments.index,
         store=InMemoryVectorStore(MiniLM()),
+        spell_out_chunks=arguments.spell_out_chunks,
     )
     retriever.add_pages()
     for chunk in retriever.invoke(arguments.question):

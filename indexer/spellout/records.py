@@ -160,7 +160,8 @@ class ResolvedAcronym:
     is_written_out: bool = False
 
 
-@dataclass(slots=True)
+# Without slots, which the MCP SDK would take for default values.
+@dataclass
 class Resolution:
     """A question with its acronyms spelled out. Offsets count code points in the question as it was asked."""
 

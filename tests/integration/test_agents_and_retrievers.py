@@ -110,12 +110,14 @@ class BagOfWords(Embeddings):
         return [self.embed_query(text) for text in texts]
 
 
-def test_the_retriever_spells_out_question_and_chunks(node, index, wiki_model):
+def retriever_of(node, index, model, **options):
+    """A function from a question to the chunk of each page that is found."""
     retriever = HybridRetriever(
-        annotator=Annotator.load(wiki_model),
+        annotator=Annotator.load(model),
         engine=OpenSearch(node.url),
         index=index,
         store=InMemoryVectorStore(BagOfWords()),
+        **options,
     )
     retriever.add_pages()
 
@@ -124,6 +126,16 @@ def test_the_retriever_spells_out_question_and_chunks(node, index, wiki_model):
         assert all(chunk.metadata.keys() == {"id", "title"} for chunk in chunks)
         return {chunk.metadata["id"]: chunk.page_content for chunk in chunks}
 
+    return ask
+
+
+def test_the_retriever_spells_out_the_question_and_leaves_the_chunks(node, index, wiki_model):
+    ask = retriever_of(node, index, wiki_model)
+    assert ask("install and reboot")["laptop"] == "Install the latest SP and reboot."
+    assert set(list(ask("kpi"))[:2]) == {"goals", "scorecard"}
+
+
+def test_the_retriever_can_spell_out_its_chunks_too(node, index, wiki_model):
+    ask = retriever_of(node, index, wiki_model, spell_out_chunks=True)
     assert ask("service pack")["laptop"] == "Install the latest SP (service pack) and reboot."
-    assert list(ask("kpi"))[:2] in (["goals", "scorecard"], ["scorecard", "goals"])
     assert ask("who signs waivers")["panel"].endswith("The ZQB (Zonal Queue Board) signs waivers.")

@@ -53,7 +53,7 @@ def create_server(live: LiveModel, index: str | None, connect: Callable[[], Engi
         "spellout", instructions=INSTRUCTIONS, version=version("spellout"), log_level="WARNING"
     )
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=_READS, structured_output=True)
     def resolve(text: Text, section: str | None = None) -> Resolution:
         """Spell out the acronyms in a question or short text, by its context.
 
@@ -63,7 +63,7 @@ def create_server(live: LiveModel, index: str | None, connect: Callable[[], Engi
         live.refresh()
         return live.annotator.resolve(text, section=section, cite=True)
 
-    @server.tool(annotations=_READS)
+    @server.tool(annotations=_READS, structured_output=True)
     def look_up(term: Text) -> Entries:
         """List every known meaning of one acronym, in any case, or find the acronym of a long form."""
         live.refresh()
@@ -76,7 +76,7 @@ def create_server(live: LiveModel, index: str | None, connect: Callable[[], Engi
 
     if index:
 
-        @server.tool(annotations=_READS)
+        @server.tool(annotations=_READS, structured_output=True)
         def search(query: Text, size: Annotated[int, Field(ge=1, le=MAX_HITS)] = 10) -> Hits:
             """Search the documents by plain words. An acronym and its meaning find each other."""
             try:

@@ -25,7 +25,7 @@ RECORDS = {
     "Mention": "field start end acronym meaning confidence source",
     "Definition": "acronym meaning",
     "Explanation": "acronym meaning confidence source reason spans candidates",
-    "Candidate": "meaning source score features shared_words",
+    "Candidate": "meaning source score features shared_words proposed_by",
     "Resolution": "text acronyms",
     "ResolvedAcronym": "acronym start end meaning confidence candidates is_written_out",
     "Reading": "meaning probability source description url proposed_by defined_in",
