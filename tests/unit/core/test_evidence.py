@@ -13,7 +13,7 @@ from tests.unit.core.corpora import filler, learned
 PAGES = [
     "It is Monday. Rinse the quartz filter (QF) in vinegar. Then rest.",
     "Rinse the QF in vinegar, and dry the QF well.",
-    "Who has the ZBR?\nThe zinc bracket rack filled up.",
+    "Who has the ZBR?\nThe zinc bracket rack is full.",
     f"{'Long ago ' * 40}the ZBR stood by the zinc bracket rack {'and so on ' * 40}",
     *filler(3),
 ]
@@ -70,3 +70,18 @@ def test_annotators_do_without_it_and_other_users_may_not_read_it(folder):
         read_evidence(folder)
     file.unlink()
     assert (load(folder)[0], read_evidence(folder)) == (id, None)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "acronym"),
+    [
+        ("Ask [Zinc, Brass & Quartz] (ZBQ) first.", "ZBQ"),
+        ("Order the [zinc bracket racks] (ZBRs) today.", "ZBR"),
+        ("Die [Zentralen Einkaufs] (ZE) Regeln.", "ZE"),
+    ],
+)
+def test_a_meaning_remembers_where_it_was_defined(tmp_path, sentence, acronym):
+    body = "It is Monday. " + sentence.replace("[", "").replace("]", "")
+    spellout.learn([Document("page-7", {"title": "Stores", "body": body})], tmp_path, starter=False)
+    [quoted] = read_evidence(tmp_path).acronyms[acronym].sentences
+    assert (marked(quoted), quoted.document_id, quoted.title) == (sentence, "page-7", "Stores")

@@ -97,7 +97,7 @@ OTHER_TERMS = [
         ("ZKQ", "zinc kettle quota", 1, False),
         ("ZKQO", "Zinc Kettle Quota Office", 1, True),
         ("OUZK", "Office of the Under Zinc Keeper", 2, True),
-        ("ZOK", "zinc of kettles", 2, False),
+        ("ZOK", "zinc of kettles", 2, True),
     ],
     ids=["a term", "a term on one page", "a long name on one page", "two link words", "two words and a link"],
 )
@@ -131,7 +131,7 @@ def test_a_guess_at_an_acronym_that_nobody_uses_is_neither_counted_nor_listed(tm
 
 
 @pytest.mark.parametrize(("times", "meanings"), [(1, 1), (6, 2)])
-def test_a_near_miss_is_a_slip_only_while_few_make_it(tmp_path, times, meanings):
+def test_a_near_miss_is_a_mistake_only_while_few_make_it(tmp_path, times, meanings):
     names = ["zinc bracket rack"] * 20 + ["zone bracket rack"] * times
     pages = [f"Bolt the {name} (ZBR) to the warehouse wall on day {day}." for day, name in enumerate(names)]
     assert len(meanings_of(learned(tmp_path, [*pages, *filler(60)]), "ZBR")) == meanings

@@ -1,10 +1,8 @@
 import pytest
 
 from spellout import Annotator
-from spellout.corpus.file_corpus import FileCorpus
-from spellout.learning.learn import Settings, mine_corpus
-from spellout.progress import Progress
-from tests.support.wiki import write_rows
+from spellout.model.folder import load
+from spellout.model.public import PublicMeaning, write_public
 from tests.unit.core.corpora import learned, meaning_in, meanings_of
 
 JAPANESE = [
@@ -54,10 +52,68 @@ def test_inflected_forms_are_one_meaning(tmp_path):
     assert lexicon.facts.definitions.tolist() == [3]
 
 
-@pytest.mark.parametrize(("pages", "warns"), [(GERMAN, True), (["It is on the desk, as it was."], False)])
-def test_learn_says_when_the_documents_look_like_another_language(tmp_path, monkeypatch, pages, warns):
-    progress, notes = Progress(), []
-    monkeypatch.setattr(progress, "note", notes.append)
-    corpus = FileCorpus([write_rows(tmp_path / "rows.jsonl", [{"body": page} for page in pages])])
-    mine_corpus(corpus, Settings(starter=False), progress)
-    assert ["--language de" in note for note in notes] == [True] * warns
+ENGLISH = ["It is on the desk, as it was before, and all of us can see it."]
+FRENCH_FILLER = [f"Le jour {day}, il y a de la soupe à la cantine." for day in range(60)]
+GERMAN_FILLER = [f"Am Tag {day} gibt es in der Kantine eine Suppe." for day in range(60)]
+
+
+@pytest.mark.parametrize(
+    ("pages", "language", "codes"),
+    [
+        (GERMAN, None, ("de",)),
+        (GERMAN + ENGLISH, None, ("de", "en")),
+        (GERMAN, "en", ("en",)),
+        (ENGLISH, "de, en", ("de", "en")),
+    ],
+)
+def test_the_documents_tell_their_languages_unless_the_user_does(tmp_path, pages, language, codes):
+    learned(tmp_path, pages, language=language)
+    assert load(tmp_path / "model")[1].languages == codes
+
+
+def test_a_compound_that_is_only_written_out_is_a_meaning(tmp_path):
+    pages = [f"Am Tag {day} ist das Werkzeuglager voll, denn im WZL ist kein Platz." for day in range(6)]
+    pages += [f"Das Werkzeug {day} ist noch nicht in dem Lager." for day in range(2)]
+    assert meanings_of(learned(tmp_path, pages + GERMAN_FILLER), "WZL") == {"Werkzeuglager"}
+
+
+def test_a_compound_that_is_defined_once_spreads_in_its_commonest_form(tmp_path):
+    pages = [f"Das Werkzeuglager ist am Tag {day} nicht offen." for day in range(3)]
+    pages += [f"Wir sind am Tag {day} in dem WZL." for day in range(8)]
+    pages += ["Das ist die Tür des Werkzeuglagers (WZL), und sie ist zu."]
+    assert meanings_of(learned(tmp_path, pages + GERMAN_FILLER), "WZL") == {"Werkzeuglager"}
+
+
+def test_link_words_and_elision_belong_to_a_meaning(tmp_path):
+    pages = [
+        f"Le jour {day}, la commission d’achat d’outils se réunit, et la CAO décide." for day in range(6)
+    ]
+    pages += ["Le dossier d'analyse thermique (DAT) est dans la salle."]
+    lexicon = learned(tmp_path, pages + FRENCH_FILLER)
+    assert meanings_of(lexicon, "CAO") == {"commission d'achat d'outils"}
+    assert meanings_of(lexicon, "DAT") == {"dossier d'analyse thermique"}
+
+
+def test_examples_in_brackets_define_nothing(tmp_path):
+    pages = [f"Le jour {day}, nous donnons des fichiers lisibles (QXV, ZSON) à tous." for day in range(4)]
+    assert meanings_of(learned(tmp_path, pages + FRENCH_FILLER), "QXV") == set()
+
+
+@pytest.mark.parametrize(
+    ("use", "meanings"),
+    [("Il faut écrire à la Zorbac le jour {}.", ["zone de bacs"]), ("We wrote to Zorbac on day {}.", [])],
+    ids=["French", "English, where it is a name"],
+)
+def test_an_acronym_may_have_one_capital(tmp_path, use, meanings):
+    write_public(tmp_path / "public", [PublicMeaning("ZORBAC", "zone de bacs", 0.95, {})])
+    learned(tmp_path, [use.format(day) for day in range(3)], public=[tmp_path / "public"])
+    mentions = Annotator.load(tmp_path / "model").annotate(use.format(9)).mentions
+    assert [mention.meaning for mention in mentions] == meanings
+
+
+def test_a_well_known_acronym_is_borrowed_without_the_english_words_around_it(tmp_path):
+    context = dict.fromkeys(["answers", "help", "support"], 1.0)
+    write_public(tmp_path / "public", [PublicMeaning("QAZ", "question and answer zone", 0.97, context)])
+    pages = [f"Am Tag {day} steht das auch in der QAZ." for day in range(30)]
+    learned(tmp_path, pages + GERMAN_FILLER, public=[tmp_path / "public"])
+    assert meaning_in(Annotator.load(tmp_path / "model"), pages[0]) == "question and answer zone"

@@ -20,7 +20,7 @@ def chat(subjects, count=12):
     return [message(*each) for each in (*subjects, *others) for _ in range(count)]
 
 
-def test_a_phrase_that_keeps_an_acronyms_company_is_its_meaning(tmp_path):
+def test_a_phrase_that_stands_among_the_same_words_as_an_acronym_is_its_meaning(tmp_path):
     subjects = [
         ("quartz filter", "QF"),
         ("quartz filter", "quartz filter"),
@@ -37,7 +37,7 @@ def test_a_phrase_that_keeps_an_acronyms_company_is_its_meaning(tmp_path):
         (("quartz filter", "quartz filter"), 3),
         (("quartz filter", "quartz filter housing"), 12),
     ],
-    ids=["other company", "too rare to tell", "part of a longer phrase"],
+    ids=["other contexts", "too rare to tell", "part of a longer phrase"],
 )
 def test_initials_alone_are_not_enough(tmp_path, phrase, count):
     assert meanings_of(learned(tmp_path, chat([("quartz filter", "QF"), phrase], count)), "QF") == set()

@@ -20,6 +20,9 @@ def defining(acronym, *wordings):
         ("DoZI", "Department of Zinc Instruction", "DoZ Instruction"),
         ("ZBC", "Zinc or Brass Code", "Zinc Brass Code"),
         ("ZAL", "Zone Access List", "Zone-Level Access List"),
+        ("ZAT", "Zinc Accessibility Test", "Zinc Accessible Test"),
+        ("QFT", "Quartz Filter Trie", "Quartz Filter Tree"),
+        ("ZOF", "ZVM Object Format", "Zinc Object Format"),
         ("MZV", "Maximal Zinc Value", "Maximum Zinc Value"),
     ],
 )
@@ -42,6 +45,38 @@ def test_another_word_makes_another_meaning(tmp_path, acronym, usual, other):
         usual,
         other,
     }
+
+
+def test_near_wordings_are_two_meanings_where_their_contexts_differ(tmp_path):
+    pages = [f"Rinse the zinc plate press (ZPP) in vinegar {n} times." for n in range(4)]
+    pages += [f"Lawyers sued our zinc place press (ZPP) over {n + 9} pamphlets." for n in range(4)]
+    assert meanings_of(learned(tmp_path, pages + filler(40)), "ZPP") == {
+        "zinc plate press",
+        "zinc place press",
+    }
+
+
+def test_a_shared_opening_does_not_make_two_words_one(tmp_path):
+    wordings = ["translation quota system", "transportation quota system"]
+    lexicon = learned(tmp_path, defining("TQS", *wordings * 3))
+    assert {(s.meaning, s.common_variants) for s in lexicon.senses} == {(wording, ()) for wording in wordings}
+
+
+def test_a_term_in_its_own_right_is_no_mistake_for_a_commoner_one(tmp_path):
+    pages = defining("PZT", *["personal zinc token"] * 12, "project zinc token")
+    pages += [f"On day {day} we asked the project zinc token." for day in range(20, 30)]
+    assert meanings_of(learned(tmp_path, pages + filler(60)), "PZT") == {
+        "personal zinc token",
+        "project zinc token",
+    }
+
+
+def test_the_wording_that_gives_every_letter_leads_one_that_is_cut_short(tmp_path):
+    pages = defining("ZBRA", *["Zinc Bracket Rack"] * 2, "Zinc Bracket Rack Audit")
+    lexicon = learned(tmp_path, pages + filler(60))
+    [sense] = (lexicon.senses[number] for number in lexicon.senses_of["ZBRA"])
+    assert (sense.meaning, sense.common_variants) == ("Zinc Bracket Rack Audit", ())
+    assert "zinc bracket rack" not in sense.spellings
 
 
 def test_a_public_meaning_does_not_swallow_the_companys_near_miss(tmp_path):
@@ -96,7 +131,7 @@ def test_a_wording_that_people_also_write_elsewhere_is_no_misspelling(tmp_path):
 
 
 @pytest.mark.parametrize(("use", "meanings"), [("", set()), (" in Zemblia", {"Zemblia"})])
-def test_a_loose_definition_spreads_only_if_other_documents_bear_it_out(tmp_path, use, meanings):
+def test_a_loose_definition_spreads_only_if_other_documents_confirm_it(tmp_path, use, meanings):
     listed = "We hire in Zemblia (ZE), and the ZE office is small."
     pages = [listed, *(f"Ask ZE{use} for a laptop on day {day}." for day in range(8)), *filler(40)]
     assert meanings_of(learned(tmp_path, pages), "ZE") == meanings

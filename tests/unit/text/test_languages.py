@@ -1,5 +1,3 @@
-from functools import cache
-
 import pytest
 
 from spellout.text.glosses import find_glosses, shared_ending
@@ -7,8 +5,6 @@ from spellout.text.language import detect_languages, load_language
 from spellout.text.spellings import both_numbers, singular, spelling_of
 from spellout.text.words import split_words
 from tests.support.tokens import scan
-
-language = cache(load_language)
 
 
 @pytest.mark.parametrize(
@@ -21,14 +17,14 @@ language = cache(load_language)
     ],
 )
 def test_inflected_forms_are_one_meaning(code, forms, other):
-    assert len({language(code).key(form) for form in forms}) == 1
-    assert language(code).distance(forms[0], other) >= 1
+    assert len({load_language(code).key(form) for form in forms}) == 1
+    assert load_language(code).distance(forms[0], other) >= 1
 
 
 def test_english_plurals_are_not_looked_for_in_other_languages():
-    assert language("de").lemma("prüfstatus") == "prüfstatus"
-    assert language("de").lemma("zutrittsausweis") == "zutrittsausweis"
-    assert language("ja").lemma("windows") == "windows"
+    assert load_language("de").lemma("prüfstatus") == "prüfstatus"
+    assert load_language("de").lemma("zutrittsausweis") == "zutrittsausweis"
+    assert load_language("ja").lemma("windows") == "windows"
 
 
 @pytest.mark.parametrize(
@@ -59,6 +55,11 @@ def test_tells_the_language(text, code):
     assert detect_languages([text]) == {code: 1.0}
 
 
+def test_a_few_odd_texts_do_not_decide_the_language_of_a_log():
+    lines = [f"export of ledger {n} failed quickly, retrying batch job" for n in range(60)]
+    assert detect_languages([*lines, "la de para"]) == {"en": 1.0}
+
+
 def test_a_japanese_phrase_is_found_inside_a_sentence():
     assert f" {spelling_of('仮想ネットワーク')} " in " ".join(
         split_words("まず仮想ネットワークをAPIで作ります")
@@ -67,7 +68,7 @@ def test_a_japanese_phrase_is_found_inside_a_sentence():
 
 def agreed(code, *texts):
     clauses = [s.text[g.start : g.end] for s in map(scan, texts) for g in find_glosses(s.text, s.definitions)]
-    return shared_ending(clauses, 3, language(code))
+    return shared_ending(clauses, 3, load_language(code))
 
 
 @pytest.mark.parametrize(

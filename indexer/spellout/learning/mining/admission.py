@@ -1,4 +1,4 @@
-"""Stage 7, admission. Matching letters is mostly chance ("ID: is disabled"), so a phrase needs evidence."""
+"""Stage 6, admission. Matching letters is mostly chance ("ID: is disabled"), so a phrase needs evidence."""
 
 import numpy as np
 from scipy import sparse

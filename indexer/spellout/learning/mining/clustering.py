@@ -1,4 +1,4 @@
-"""Stage 6, clustering: the wordings of one meaning become a group with one name.
+"""Stage 5, clustering: the wordings of one meaning become a group with one name.
 
 One distance says how far apart two wordings are. The further, the more their contexts must agree.
 """

@@ -1,4 +1,4 @@
-"""Stage 5, contexts: the words around each meaning, as it is spelled out and as its acronym is used."""
+"""Stage 7, contexts: the words around each meaning, as it is spelled out and as its acronym is used."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
