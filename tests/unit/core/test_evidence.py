@@ -13,8 +13,8 @@ from tests.unit.core.corpora import filler, learned
 PAGES = [
     "It is Monday. Rinse the quartz filter (QF) in vinegar. Then rest.",
     "Rinse the QF in vinegar, and dry the QF well.",
-    "Who has the ZBR?\nThe zinc bracket rack is full.",
-    f"{'Long ago ' * 40}the ZBR stood by the zinc bracket rack {'and so on ' * 40}",
+    "Who has the ZB?\nThe zinc bracket is full.",
+    f"{'Long ago ' * 40}the ZB stood by the zinc bracket {'and so on ' * 40}",
     *filler(3),
 ]
 
@@ -40,12 +40,12 @@ def test_a_meaning_has_its_definition_and_a_use(folder):
 
 
 def test_an_undefined_acronym_has_sentences_and_phrases_that_could_spell_it(folder):
-    usage = read_evidence(folder).acronyms["ZBR"]
+    usage = read_evidence(folder).acronyms["ZB"]
     assert (usage.documents, usage.mentions, usage.unresolved) == (2, 2, 2)
-    assert usage.phrases == [Phrase("zinc bracket rack", 2)]
+    assert usage.phrases == [Phrase("zinc bracket", 2)]
     short, cut = sorted(map(marked, usage.sentences), key=len)
-    assert short == "Who has the [ZBR]?"
-    assert cut[0] == cut[-1] == "…" and "the [ZBR] stood" in cut and len(cut) < 240
+    assert short == "Who has the [ZB]?"
+    assert cut[0] == cut[-1] == "…" and "the [ZB] stood" in cut and len(cut) < 240
 
 
 def test_it_counts_what_tells_an_acronym_from_a_code(tmp_path):

@@ -100,15 +100,14 @@ def test_examples_in_brackets_define_nothing(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("use", "meanings"),
-    [("Il faut écrire à la Zorbac le jour {}.", ["zone de bacs"]), ("We wrote to Zorbac on day {}.", [])],
+    ("use", "acronyms"),
+    [("Il faut écrire à l'Urssaf le jour {}.", ["URSSAF"]), ("We wrote to Naics on day {}.", [])],
     ids=["French", "English, where it is a name"],
 )
-def test_an_acronym_may_have_one_capital(tmp_path, use, meanings):
-    write_public(tmp_path / "public", [PublicMeaning("ZORBAC", "zone de bacs", 0.95, {})])
-    learned(tmp_path, [use.format(day) for day in range(3)], public=[tmp_path / "public"])
+def test_an_acronym_may_have_one_capital(tmp_path, use, acronyms):
+    learned(tmp_path, [use.format(day) for day in range(3)], starter=True)
     mentions = Annotator.load(tmp_path / "model").annotate(use.format(9)).mentions
-    assert [mention.meaning for mention in mentions] == meanings
+    assert [mention.acronym for mention in mentions if mention.meaning] == acronyms
 
 
 def test_a_well_known_acronym_is_borrowed_without_the_english_words_around_it(tmp_path):
