@@ -16,7 +16,7 @@ from spellout.inference.annotator import Annotator
 from spellout.keeper.state import read_state
 from spellout.model.refreshes import read_refreshes
 from spellout.reindex import backlog
-from spellout.reindex.sample import Staleness, sample_staleness
+from spellout.reindex.freshness import Staleness, sample_staleness
 from spellout.setup import pipelines
 from spellout.setup.covering import setup_problems, target_names
 from spellout.setup.nodes import Nodes, ServedModel, listed, served_model, survey_nodes

@@ -150,14 +150,13 @@ def test_run_works_with_its_documented_privileges(cluster, secured, use_key, wik
     keep_through_a_rollover(secured, alias, tmp_path / "model", served=None if flags else wiki_model)
 
 
-def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, use_key, tmp_path):
+def test_comparing_searches_needs_only_the_rights_of_search(cluster, secured, use_key, tmp_path):
     use_key(SETUP)
     cluster.run("setup", "wiki-compared", "--expand")
     secured.bulk("wiki-compared", {"1": PATCH_NOTE}, refresh="true")
-    use_key(SEARCH, {"names": ["spellout-plain-*"], "privileges": ["read", "write", "manage"]})
+    use_key(SEARCH)
     queries = write_rows(tmp_path / "queries.jsonl", [{"text": "service pack", "relevant": ["1"]}])
-    cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries)
-    assert secured.call("GET", "/spellout-plain-*", expand_wildcards="all") == {}
+    assert "nDCG" in cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries).stdout
 
 
 @pytest.mark.parametrize(

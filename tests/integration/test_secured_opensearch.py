@@ -26,16 +26,17 @@ def role(cluster, index):
 
 SEARCH = LEARN = role([], [])
 MAPPINGS, SIMULATE = "indices:admin/mappings/get", [NODES, f"{PIPELINES}get", f"{PIPELINES}simulate"]
-READING_TEMPLATES = ["indices:admin/*template/get", "cluster:admin/component_template/get"]
-STATUS = role([*SIMULATE, *READING_TEMPLATES, "cluster_composite_ops_ro"], [MAPPINGS])
-REINDEX = INDEX = role(
+TASKS = "cluster:monitor/tasks/lists"
+STATUS = role([*SIMULATE, "indices:admin/*template/get", "cluster_composite_ops_ro"], [MAPPINGS])
+INDEX = role(
     [*SIMULATE, "cluster_composite_ops"], [MAPPINGS, "write", "indices:admin/refresh*", "indices_monitor"]
 )
-MOVE = role(REINDEX[0], ["write", "manage"])
-RUN = role([*MOVE[0], "cluster:monitor/tasks/lists"], ["write", "manage"])
-PAUSE = role([NODES, "cluster_manage_pipelines", *READING_TEMPLATES], [])
+REINDEX = [*INDEX[0], TASKS], INDEX[1]
+MOVE = role(INDEX[0], ["write", "manage"])
+RUN = role(REINDEX[0], ["write", "manage"])
+PAUSE = role([NODES, "cluster_manage_pipelines"], [])
 SETUP = role([NODES, "cluster_manage_pipelines", *TEMPLATES], ["manage"])
-TEARDOWN = role([*SETUP[0], "cluster_composite_ops"], ["write", "manage"])
+TEARDOWN = role([*SETUP[0], "cluster_composite_ops", TASKS], ["write", "manage"])
 
 
 @pytest.fixture(scope="module")
@@ -97,15 +98,18 @@ def test_run_works_with_its_documented_role(cluster, secured, log_in, wiki_model
     keep_through_a_rollover(secured, alias, tmp_path / "model", wiki_model if "--expand" in flags else None)
 
 
-def test_comparing_searches_needs_rights_only_on_its_own_copy(cluster, secured, log_in, tmp_path):
+def test_comparing_searches_needs_only_the_rights_of_search(cluster, secured, log_in, tmp_path):
     log_in(SETUP)
     cluster.run("setup", "wiki-compared", "--expand")
     secured.bulk("wiki-compared", {"1": PATCH_NOTE}, refresh="true")
-    copies = {"index_patterns": ["spellout-plain-*"], "allowed_actions": ["read", "write", "manage"]}
-    log_in(role(["cluster_composite_ops"], []), other_indices=[copies])
+    log_in(SEARCH)
     queries = write_rows(tmp_path / "queries.jsonl", [{"text": "service pack", "relevant": ["1"]}])
-    cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries)
-    assert secured.call("GET", "/spellout-plain-*", expand_wildcards="all") == {}
+    assert "nDCG" in cluster.run("evaluate", "--index", "wiki-compared", "--queries", queries).stdout
+
+
+def test_the_role_of_reindex_sees_running_tasks(secured):
+    add_user(secured, "user", *REINDEX)
+    assert secured.http.get("/_tasks", params={"detailed": True}, auth=("user", PASSWORD)).json()["nodes"]
 
 
 def test_a_writer_needs_nothing_new_for_its_partial_updates_to_be_annotated(cluster, secured, log_in):

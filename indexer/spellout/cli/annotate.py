@@ -13,10 +13,6 @@ from spellout.records import DEFAULT_FIELDS, Explanation
 
 app = typer.Typer()
 
-MinConfidence = Annotated[
-    float | None,
-    typer.Option(metavar="P", help="Abstain below this confidence, from 0 to 1. Default: 0.6."),
-]
 _CANDIDATES_SHOWN = 5
 
 
@@ -25,7 +21,7 @@ def annotate(
     docs: options.Docs,
     model: options.Model = None,
     fields: options.Fields = None,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     workers: Annotated[int, typer.Option(metavar="N", min=1, help="Processes to use, each on one core.")] = 1,
     spell_out: Annotated[
         bool, typer.Option("--spell-out", help='Add "text": each field, with first mentions spelled out.')
@@ -58,7 +54,7 @@ def annotate(
 def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Text with acronyms in it.")],
     model: options.Model = None,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     section: Annotated[
         str | None, typer.Option(metavar="NAME", help="The section that the text is in.")
     ] = None,

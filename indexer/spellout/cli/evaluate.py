@@ -148,7 +148,6 @@ def _compare_searches(
     fields: str | None,
     as_json: bool,
 ) -> None:
-    from spellout.cli.connecting import engine_for
     from spellout.evaluation import search_summary
     from spellout.evaluation.queries import read_queries, read_synonyms, read_template
     from spellout.evaluation.search_comparison import compare_searches
@@ -157,7 +156,7 @@ def _compare_searches(
     progress = ConsoleProgress()
     rules = read_synonyms(synonyms, progress) if synonyms else None
     comparisons = compare_searches(
-        engine_for(url),
+        options.engine_for(url),
         index,
         asked,
         fields=options.field_names(fields),

@@ -95,10 +95,9 @@ def learn(
     readable = readable_for(folder, index, query, all_readable, progress) if index else None
     fields, section_field, thread_field = _fields(folder, fields, section_field, thread_field)
     if index and fields is None:
-        from spellout.cli.connecting import engine_for
         from spellout.setup import installed_fields
 
-        fields = ",".join(installed_fields(engine_for(url), index) or DEFAULT_FIELDS)
+        fields = ",".join(installed_fields(options.engine_for(url), index) or DEFAULT_FIELDS)
     corpus = learning.corpus_for(
         docs=docs,
         index=index,

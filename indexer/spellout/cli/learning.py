@@ -86,12 +86,11 @@ def corpus_for(
         from spellout.corpus.file_corpus import FileCorpus
 
         return FileCorpus(docs or (), names, unreadable, section_field, thread_field)
-    from spellout.cli.connecting import engine_for
     from spellout.corpus.index_corpus import IndexCorpus
 
     limit = parsed_query(query)
     corpus = IndexCorpus(
-        engine_for(url),
+        options.engine_for(url),
         index,
         names,
         limit,

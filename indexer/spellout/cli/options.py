@@ -1,12 +1,16 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from spellout.engine.address import DEFAULT_URL
 from spellout.errors import InputError
+
+if TYPE_CHECKING:
+    from spellout.engine.connection import Engine
 
 DEFAULT_MODEL = Path("spellout-model")
 
@@ -36,8 +40,23 @@ Fields = Annotated[
         help="Text fields, separated by commas. Default: the model's, else title,body.",
     ),
 ]
+MinConfidence = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="Abstain below this confidence, from 0 to 1. Default: 0.6."),
+]
 Index = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")]
 Docs = Annotated[list[Path], typer.Argument(metavar="DOCS", help="Files or folders; - is standard input.")]
+
+
+def engine_for(url: str | None) -> "Engine":
+    """--url, else the Cloud ID, else the running local node, else the default port."""
+    from spellout.engine.connection import connect
+
+    if url or os.environ.get("SPELLOUT_CLOUD_ID"):
+        return connect(url)
+    from spellout.local.node import running_url
+
+    return connect(running_url())
 
 
 def model_to_read(option: Path | None) -> Path | None:

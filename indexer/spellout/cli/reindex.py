@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress, Unreadable
 from spellout.cli.search import harmless
 from spellout.errors import EngineError, InputError
@@ -29,19 +28,18 @@ def index_files(
         bool, typer.Option("--keep-last", help="Where documents share an id, keep the last; do not refuse.")
     ] = False,
     model: options.Model = None,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     url: options.Url = None,
 ) -> None:
     """Load documents into an index. One with the id of a stored one replaces it.
 
     The pipeline annotates them. On an index set up with --no-plugin this command does, with --model.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.reindex.indexing import index_documents
 
     progress, unreadable = ConsoleProgress(), Unreadable()
     loaded = index_documents(
-        engine_for(url),
+        options.engine_for(url),
         index,
         docs,
         model=options.model_to_read(model),
@@ -97,7 +95,7 @@ def reindex(
         typer.Option("--batch-size", metavar="N", min=1, max=10_000, help="The most documents in one batch."),
     ] = 500,
     model: options.Model = None,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     url: options.Url = None,
 ) -> None:
     """Annotate the documents that an index already holds.
@@ -105,7 +103,6 @@ def reindex(
     Writes only what is stale, keeps each document's version, loses no concurrent edit, and can be stopped
     and run again at any moment.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.engine.scan import WHOLE, Slice
     from spellout.reindex import in_place
     from spellout.reindex.job import Job
@@ -122,7 +119,7 @@ def reindex(
         if signal.getsignal(stop) == signal.SIG_DFL:
             signal.signal(stop, signal.default_int_handler)
     folder, progress = options.model_to_read(model), ConsoleProgress()
-    job = Job(engine_for(url), folder, progress, own_part, batch_size, rate, min_confidence, verify)
+    job = Job(options.engine_for(url), folder, progress, own_part, batch_size, rate, min_confidence, verify)
     if dry_run:
         _print_preview(in_place.reindex(job, index, dry_run=True))
     elif to is not None:

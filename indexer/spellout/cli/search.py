@@ -36,12 +36,11 @@ def search(
     url: options.Url = None,
 ) -> None:
     """Search by words and by meanings: "service pack" finds SP, and "KPI" finds its long form."""
-    from spellout.cli.connecting import engine_for
     from spellout.records import DEFAULT_FIELDS
     from spellout.search.searching import search
     from spellout.setup import installed_fields
 
-    engine = engine_for(url)
+    engine = options.engine_for(url)
     searched = options.field_names(fields) or installed_fields(engine, index) or DEFAULT_FIELDS
     hits = search(engine, index, query, searched, exact=exact, size=size)
     if as_json:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.annotate import MinConfidence
 from spellout.cli.console import ConsoleProgress
 from spellout.cli.learn import learn_again, readable_for
 from spellout.errors import InputError, InstallError
@@ -51,7 +50,7 @@ def serve(
     host: Host = DEFAULT_HOST,
     model: options.Model = None,
     workers: Workers = 1,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     open_reading: OpenReading = False,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
@@ -98,7 +97,7 @@ def run(
     host: Host = DEFAULT_HOST,
     model: options.Model = None,
     workers: Workers = 1,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     open_reading: OpenReading = False,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
@@ -110,7 +109,6 @@ def run(
     and new models to stored documents. With no model yet, it learns the first. To learn it needs --query or
     --all-readable, once, and it repeats the other options of the last `learn`.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.keeper.processes import kept_running
     from spellout.keeper.rounds import Orders
     from spellout.model.folder import check_writable, has_model
@@ -122,7 +120,7 @@ def run(
     orders = Orders(
         target=index,
         folder=folder,
-        connect=partial(engine_for, url),
+        connect=partial(options.engine_for, url),
         learn=partial(learn_again, index, folder, url),
         learn_every=every,
         readable=_readable(folder, index, query, all_readable) if learns else None,
@@ -158,7 +156,6 @@ def mcp(
     """
     if not find_spec("mcp"):
         raise InstallError(f"Serving agents needs the MCP SDK; run `{install_command('mcp')}`.")
-    from spellout.cli.connecting import engine_for
     from spellout.service.agents import create_server
     from spellout.service.live_model import LiveModel
 
@@ -168,7 +165,7 @@ def mcp(
             "Note: only the starter glossary is known; give --model the full path of yours."
         )
     live = LiveModel(folder or options.DEFAULT_MODEL, required=folder is not None)
-    create_server(live, index, lambda: engine_for(url)).run()
+    create_server(live, index, lambda: options.engine_for(url)).run()
 
 
 def _keep(orders: "Orders") -> None:

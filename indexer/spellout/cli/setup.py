@@ -53,13 +53,12 @@ def setup(
     It changes all or nothing. Your own pipelines keep running, and new indices of INDEX are covered too.
     Another run keeps the --fields and --expand of the last. `spellout run` annotates existing documents.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.setup.commands import set_up
 
     names, progress = options.field_names(fields), ConsoleProgress()
     learned = _learned(options.model_to_read(model))
     changes = set_up(
-        engine_for(url),
+        options.engine_for(url),
         index,
         names,
         plugin=not no_plugin,
@@ -86,19 +85,20 @@ def pause(index: options.Index, url: options.Url = None) -> None:
     Writes then need no plugin and are not annotated. Indices that were set up together pause together;
     '*' pauses the whole cluster.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.setup import commands
 
-    _report(commands.pause(engine_for(url), index, progress=ConsoleProgress()), f"{index} is already paused.")
+    _report(
+        commands.pause(options.engine_for(url), index, progress=ConsoleProgress()),
+        f"{index} is already paused.",
+    )
 
 
 @app.command()
 def resume(index: options.Index, url: options.Url = None) -> None:
     """Put the processor back after `pause`, once every node has the plugin."""
-    from spellout.cli.connecting import engine_for
     from spellout.setup import commands
 
-    changes = commands.resume(engine_for(url), index)
+    changes = commands.resume(options.engine_for(url), index)
     _report(changes, f"{index} is not paused.")
     if changes:
         ConsoleProgress().note("`spellout run` annotates what was written during the pause.")
@@ -118,11 +118,10 @@ def teardown(
     It can be stopped and run again at any moment. The mapping remains, since no engine can unmap a field.
     It also cleans an index that was never set up, and into which annotated documents were copied.
     """
-    from spellout.cli.connecting import engine_for
     from spellout.reindex.removal import tear_down
 
     changes, tally = tear_down(
-        engine_for(url), index, keep_fields=keep_fields, dry_run=dry_run, progress=ConsoleProgress()
+        options.engine_for(url), index, keep_fields=keep_fields, dry_run=dry_run, progress=ConsoleProgress()
     )
     if changes or not (tally.written or tally.failed):
         _report(changes, f"{index} has nothing of spellout's to remove.", dry_run=dry_run)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from spellout.cli import options
-from spellout.cli.annotate import MinConfidence
 
 if TYPE_CHECKING:
     from spellout.status import Counts, Status
@@ -33,16 +32,15 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     check: Annotated[bool, typer.Option("--check", help="Exit with 1 if there is any problem.")] = False,
     model: options.Model = None,
-    min_confidence: MinConfidence = None,
+    min_confidence: options.MinConfidence = None,
     url: options.Url = None,
 ) -> None:
     """Show the engine, plugin, annotator, model and document counts, and how to fix each problem."""
-    from spellout.cli.connecting import engine_for
     from spellout.inference.annotator import Annotator
     from spellout.model.refreshes import read_refreshes
     from spellout.status import read_status
 
-    engine = engine_for(url)
+    engine = options.engine_for(url)
     folder, learned = model or options.DEFAULT_MODEL, options.model_to_read(model)
     annotator = Annotator.load(learned, min_confidence=min_confidence) if learned else None
     found = read_status(engine, index, annotator=annotator, folder=folder)

@@ -1,21 +1,29 @@
-"""Whether a document's `spellout` object is still true, and the object that it should have.
+"""Whether a document's `spellout` object is still true, the one that it should have, and how many are stale.
 
 A hit here is an object with `_id` and `_source`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 from spellout.corpus.source import document_from_source
-from spellout.engine.connection import Json
+from spellout.engine.connection import Engine, Json
+from spellout.engine.scan import search
 from spellout.errors import InputError
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_TRUNCATED, is_own_object, marked, with_lists
 from spellout.indexed.digest import digest
 from spellout.indexed.fields import index_fields, same_annotation
 from spellout.inference.annotator import Annotator
 from spellout.records import Document
+from spellout.reindex import backlog
+from spellout.reindex.reading import IDS_ONLY, fetch, in_batches
 from spellout.setup.record import Record
 
 FOREIGN_FIELD = "it has a field of its own named spellout, which ours would replace; rename that field"
+SAMPLE_SIZE = 500
+# Large documents fill a batch sooner, and make the sample smaller.
+MAX_BATCHES = 10
 
 
 def require_same_fields(index: str, record: Record, annotator: Annotator) -> None:
@@ -92,3 +100,41 @@ def _document(hit: Json, record: Record) -> Document:
     return document_from_source(
         hit["_id"], hit["_source"], record.fields, record.section_field, record.thread_field
     )
+
+
+@dataclass(frozen=True, slots=True)
+class Staleness:
+    """`stale` of the `sampled` documents, which were drawn from `annotated`."""
+
+    stale: int = 0
+    sampled: int = 0
+    annotated: int = 0
+
+    @property
+    def is_exact(self) -> bool:
+        return self.sampled >= self.annotated
+
+    @property
+    def estimate(self) -> int:
+        return round(self.stale * self.annotated / self.sampled) if self.stale else 0
+
+
+def sample_staleness(
+    engine: Engine, target: str, records: Mapping[str, Record], annotator: Annotator | None
+) -> Staleness:
+    """Of the indices that `records` names. Without an annotator, only changes of text and setup are seen."""
+    finished = [backlog.with_status(STATUS_OK, STATUS_TRUNCATED), {"terms": {"_index": list(records)}}]
+    shuffled = {"query": {"bool": {"filter": finished}}, "random_score": {}, "boost_mode": "replace"}
+    body = {"query": {"function_score": shuffled}, "size": SAMPLE_SIZE, "track_total_hits": True, **IDS_ONLY}
+    found = search(engine, target, body, {"ignore_unavailable": True})["hits"]
+    stale = sampled = 0
+    readable = fetch(engine, found["hits"], skip=lambda *_: None)
+    for batch in islice(in_batches(readable), MAX_BATCHES):
+        sampled += len(batch)
+        for index in {hit["_index"] for hit in batch}:
+            hits, record = [hit for hit in batch if hit["_index"] == index], records[index]
+            if annotator:
+                stale += len(list(outdated(annotator, record, hits)))
+            else:
+                stale += sum(not fits_document(hit, record) for hit in hits)
+    return Staleness(stale, sampled, found["total"]["value"])

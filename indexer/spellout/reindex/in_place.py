@@ -5,10 +5,9 @@ any moment, and the next one writes only what is left.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 
 from spellout.engine.connection import Json
 from spellout.indexed.bookkeeping import with_lists
@@ -24,10 +23,7 @@ from spellout.setup.mapping import mapped_object
 from spellout.setup.targets import Index
 
 NO_MEANING = "(none)"
-
-# The documents to read: a query for each shard, or under None one for the whole index.
-Selection = Mapping[int | None, Json]
-EVERYTHING: Selection = {None: {"match_all": {}}}
+EVERYTHING: Json = {"match_all": {}}
 
 
 def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
@@ -44,7 +40,7 @@ def reindex(job: Job, target: str, *, dry_run: bool = False) -> Tally:
         if refresh(job.engine, index.name) and not (dry_run or tally.failed):
             incomplete = backlog.unindexed_subfields(mapped_object(index.mappings))
             if job.count(source, incomplete):
-                tally.add(Pass(job, source, writes_all=True).run({None: incomplete}, job.progress))
+                tally.add(Pass(job, source, writes_all=True).run(incomplete, job.progress))
                 refresh(job.engine, index.name)
         return tally
 
@@ -60,7 +56,7 @@ class Pass:
     dry_run: bool = False
     writes_all: bool = False
 
-    def run(self, selection: Selection, bar: Progress) -> Tally:
+    def run(self, query: Json, bar: Progress, shard: int | None = None) -> Tally:
         job, source, tally = self.job, self.source, Tally()
         rewriter = Rewriter(job.engine, source.index, source.record, job.progress)
 
@@ -72,11 +68,8 @@ class Pass:
             return done
 
         skip = partial(tally.fail, progress=job.progress)
-        batches = chain.from_iterable(
-            job.batches(source, source.limit(query), shard, to_write=not self.dry_run, skip=skip)
-            for shard, query in selection.items()
-        )
-        total = sum(job.count(source, query, shard) for shard, query in selection.items())
+        batches = job.batches(source, source.limit(query), shard, to_write=not self.dry_run, skip=skip)
+        total = job.count(source, query, shard)
         # The engine cannot count a slice, but deals the documents out evenly.
         with bar.step(f"Annotating {source.name}", -(-total // job.part.count)) as advance:
             for done in overlapped(handle, batches):

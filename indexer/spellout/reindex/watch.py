@@ -36,7 +36,6 @@ PAUSE_PER_PASS = 5
 MOST_TARGETED = 50
 # Past this many stretches, writes are outrunning the watcher, and new ones lengthen a stretch that waits.
 MOST_APART = 100
-_ALL = EVERYTHING[None]
 _BAD_QUERY = 400
 
 
@@ -247,7 +246,7 @@ class Watcher:
                 return self._whole_pass(source, position, bar)
         elif source.name in self._in_passes:
             waiting = self._backlog(source)
-            return self._read(source, {None: waiting}, SILENT) if job.count(source, waiting) else Tally()
+            return self._read(source, waiting, SILENT) if job.count(source, waiting) else Tally()
         tally = Tally()
         while position.stretches and tally.read < (most or float("inf")):
             tally.add(self._read_piece(source, position, most and most - tally.read, bar))
@@ -263,7 +262,7 @@ class Watcher:
         for name, position in ledger.positions.items():
             if rules != ledger.rules or len(changed) > MOST_TARGETED:
                 position.stretches.clear()
-                position.go_over(_ALL)
+                position.go_over(EVERYTHING)
                 position.go_over(backlog.PENDING)  # These have no meanings at all, so they go first.
             elif changed:
                 fields = self._sources[name].record.fields
@@ -282,7 +281,7 @@ class Watcher:
         moved = {shard: last for shard, last in (now or {}).items() if last >= 0 and last != done.get(shard)}
         if not now or (moved and not refresh(engine, name)):
             return False
-        query = backlog.not_by(self.job.annotator.model_id) if position.was_live else _ALL
+        query = backlog.not_by(self.job.annotator.model_id) if position.was_live else EVERYTHING
         # Always shard by shard, so that the slices of several watchers never change hands.
         for shard, last in moved.items():
             position.go_on(shard, last, query)
@@ -298,12 +297,12 @@ class Watcher:
             size = self.job.count(source, stretch.selection, stretch.shard)
         except RequestError as error:
             # A field is not indexed, or the cluster allows no such query.
-            if error.status != _BAD_QUERY or stretch.query == _ALL:
+            if error.status != _BAD_QUERY or stretch.query == EVERYTHING:
                 raise
-            stretch.query = _ALL
+            stretch.query = EVERYTHING
             return Tally()
         piece = replace(stretch, last=self._nth(source, stretch, most)) if most and size > most else stretch
-        tally = self._read(source, {piece.shard: piece.selection}, bar) if size else Tally()
+        tally = self._read(source, piece.selection, bar, piece.shard) if size else Tally()
         stretch.first = piece.last + 1
         if stretch.first > stretch.last:
             position.stretches.pop()
@@ -317,9 +316,9 @@ class Watcher:
         hits = search(self.job.engine, source.name, body | {"_source": False}, where)["hits"]["hits"]
         return int(hits[0]["sort"][0]) if hits else stretch.last
 
-    def _read(self, source: Source, selection: dict[int | None, Json], bar: Progress) -> Tally:
+    def _read(self, source: Source, query: Json, bar: Progress, shard: int | None = None) -> Tally:
         self.job.check_model([source])
-        return Pass(self.job, source).run(selection, bar)
+        return Pass(self.job, source).run(query, bar, shard)
 
     def _whole_pass(self, source: Source, position: Position, bar: Progress) -> Tally:
         if source.name not in self._in_passes:
@@ -330,7 +329,7 @@ class Watcher:
         self._in_passes.add(source.name)
         started = time.monotonic()
         refresh(self.job.engine, source.name)
-        tally = self._read(source, {None: _ALL}, bar)
+        tally = self._read(source, EVERYTHING, bar)
         position.stretches.clear()
         pause = max(SECONDS_BETWEEN_PASSES, PAUSE_PER_PASS * (time.monotonic() - started))
         self._due[source.name] = time.monotonic() + pause

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from spellout.cli import connecting
+from spellout.cli import options
 from spellout.cli.main import app
 from spellout.engine.backoff import Backoff
 from spellout.engine.connection import connect
@@ -135,7 +135,7 @@ def test_a_rerun_lifts_the_block_that_a_dead_run_left(node, wiki, tmp_path):
 def test_a_signal_lifts_the_block(node, wiki, stop, monkeypatch):
     wiki.make()
     engine = before_the_switch(node, lambda: signal.raise_signal(stop))
-    monkeypatch.setattr(connecting, "engine_for", lambda url: engine)
+    monkeypatch.setattr(options, "engine_for", lambda url: engine)
     before = signal.signal(stop, signal.SIG_DFL)
     try:
         arguments = ["reindex", wiki.alias, "--to", wiki.new, "--pause-writes", "--model", wiki.model]

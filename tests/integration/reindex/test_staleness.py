@@ -10,7 +10,7 @@ from spellout import learn
 from spellout.engine.connection import connect
 from spellout.errors import InputError
 from spellout.model.decisions import record_decisions
-from spellout.reindex import freshness, sample
+from spellout.reindex import freshness
 from spellout.reindex.in_place import reindex
 from spellout.setup.commands import set_up
 from spellout.setup.record import Record
@@ -43,7 +43,7 @@ def test_a_redacted_text_is_reported_and_loses_its_meaning(node, index_name, job
 
 
 def test_status_estimates_from_a_sample(node, index_name, job, cluster, monkeypatch):
-    monkeypatch.setattr(sample, "SAMPLE_SIZE", 100)
+    monkeypatch.setattr(freshness, "SAMPLE_SIZE", 100)
     unannotated_index(node, index_name, {str(n): GOALS for n in range(400)})
     reindex(job(), index_name)
     update(node, index_name, **{str(n): {"body": None} for n in range(200)})
