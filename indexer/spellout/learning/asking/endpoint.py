@@ -13,7 +13,9 @@ from spellout.engine.backoff import Backoff
 from spellout.errors import InputError, SpelloutError
 
 KEY = "SPELLOUT_ASK_KEY"
-TIMEOUT_SECONDS = 120
+# A server on a CPU may answer the questions in flight one after another, and starts anew on each retry.
+TIMEOUT_SECONDS = 600
+_CONNECT_SECONDS = 10
 BACKOFF = Backoff(retries=5, first_seconds=1)
 _LONGEST_WAIT_SECONDS = 60
 _PASSING = (408, 429, 500, 502, 503, 504)
@@ -44,7 +46,7 @@ class Endpoint:
         self._takes_options = True
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=TIMEOUT_SECONDS,
+            timeout=httpx.Timeout(TIMEOUT_SECONDS, connect=_CONNECT_SECONDS),
             # A proxy that the environment names would read plain HTTP, and cannot reach this machine.
             trust_env=address.scheme == "https" and not _is_loopback(address.host),
         )
