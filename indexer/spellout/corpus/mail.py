@@ -75,7 +75,8 @@ def _header(message: EmailMessage, name: str, place: str) -> str:
 def _codec(charset: str) -> str:
     """Mail programs write more than they name, as web pages do: "iso-8859-1" means Windows-1252."""
     as_browsers_read = webencodings.lookup(charset)
-    return str(as_browsers_read.codec_info.name) if as_browsers_read else charset
+    name = str(as_browsers_read.codec_info.name) if as_browsers_read else charset
+    return "gb18030" if name == "gbk" else name
 
 
 def _wrong_charset(fault: str) -> InputError:

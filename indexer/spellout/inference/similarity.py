@@ -8,7 +8,7 @@ import numpy as np
 from spellout.arrays import Floats, Ints, run_starts
 from spellout.model.lexicon import TermTable
 
-_BAGS_AT_ONCE = 32
+_BAGS_AT_ONCE = 16
 _scratch = threading.local()
 
 
@@ -59,8 +59,8 @@ def compare(
         chosen = senses[pairs]
         table[cells[own]] = bags.weights[own]
         try:
-            held = table.take(weighed.terms[chosen] + offsets[pairs])
-            sums[0, pairs] = np.vecdot(held, weighed.weights[chosen])
+            held = table.take(weighed.terms.take(chosen, axis=0) + offsets[pairs], mode="clip")
+            sums[0, pairs] = np.vecdot(held, weighed.weights.take(chosen, axis=0))
             if present is not None:
                 held = table.take(present.terms[chosen] + offsets[pairs])
                 sums[1, pairs] = np.vecdot(held > 0, present.weights[chosen])

@@ -73,7 +73,7 @@ def find_tokens(texts: Texts) -> Tokens:
     """Every token written like an acronym, in order and whole. Takes time linear in the texts."""
     start, end, is_plain = _extents(texts)
     written = texts.between(start, end)
-    tokens = Spans(start, end, np.array([*map(_acronym_in, written)], object))
+    tokens = Spans(start, end, np.fromiter(map(_acronym_in, written), object, len(written)))
     if not written:
         return Tokens(tokens, tokens)
     is_kept, text = tokens.acronym != "", texts.joined

@@ -34,7 +34,8 @@ _SHORT = (
 _INSIDE = (
     rf" ?(?:[-–—] )?(?:(?![A-Z0-9]{{2}}){any_of('naming', 'adverbs', 'or', 'articles')}{{1,7}}+)?+"
     # Whatever introduces it, a short form in quotes at the end of the brackets is being given.
-    rf"(?P<preamble>(?:(?![A-Z]{{2}})[^()\[\]\n]){{3,80}}?\s(?=[{QUOTES}] ?[A-Z]{{2}}\w*+ ?[{QUOTES}]\)))?"
+    rf"(?P<preamble>(?=[^()\n]{{7,100}}+(?<=[{QUOTES}])\))"
+    rf"(?:(?![A-Z]{{2}})[^()\[\]\n]){{3,80}}?\s(?=[{QUOTES}] ?[A-Z]{{2}}\w*+ ?[{QUOTES}]\)))?"
     rf"{MARKS}(?:l['’])?(?P<short>{_SHORT}){MARKS} ?"
     rf"(?:(?:[,;:、]|[-–—](?:(?<!-)|(?![^ )]))|(?=[^\W\d]){any_of('closing', 'or', 'and')})"
     r"[^()\[\]\n]{0,100}+)?(?:[)\]]|(?<=\s)(?=[(\[]))"

@@ -26,6 +26,7 @@ _WORDED_ENDINGS = [ending for ending in _ENDINGS if any(map(str.isalpha, ending)
 _LONGEST_ENDING = max(len(split_words(ending)) for ending in _WORDED_ENDINGS)
 # As they are in a text's shape, where whatever is beyond ASCII and has no case is "?".
 _ENDING_MARKS = "".join({chr(shape_of(ending[-1])) for ending in _ENDINGS} - {"a", "."}) + "?"
+_QUOTE_SHAPES = '"?'
 _PADDING, _MOST_PADDING = " " + "".join(filter(str.isascii, MARKUP)), 4
 
 
@@ -43,7 +44,9 @@ def _may_lead(texts: Texts, words: HashedWords, spans: Spans) -> Mask:
     is_bare &= (texts.shape[spans.start - 1] != ord("\n")) & ~_is_one_of(_cue_words(), words, word)
     rows = rows_where(~is_bare)
     word, letter = word[rows], np.fromiter(map(_letter, spans.acronym[rows].tolist()), np.uint8, len(rows))
-    may_lead = is_among(texts.shape[spans.end], '"?')
+    may_lead = is_among(texts.shape[spans.end], _QUOTE_SHAPES) & is_among(
+        texts.shape[spans.start - 1], _QUOTE_SHAPES
+    )
     for _ in range(_LONGEST_CUE):
         if not len(rows):
             break

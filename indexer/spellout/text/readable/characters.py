@@ -20,6 +20,8 @@ _REPLACEMENTS = {
 
 def plain_forms(text: str) -> Iterator[Edit]:
     """Unicode's NFKC, a character at a time."""
+    if unicodedata.is_normalized("NFKC", text) and not any(map(text.__contains__, _REPLACEMENTS)):
+        return
     done = 0
     for odd in _odd_characters().finditer(text):
         start, end = odd.span()

@@ -13,7 +13,7 @@ _LINE_START = re.compile(r"^(?: {0,3}>[ \t>]*+)?", re.MULTILINE)
 _LINE_END_HYPHEN = r"(?<=[^\W\d_].)[ \t]{0,4}+\r?\n[ \t]{0,20}+(?=([^\W\d_]{1,40}+))"
 _BREAKS = {hyphen: re.compile(hyphen + _LINE_END_HYPHEN) for hyphen in "-\xad"}
 _LETTERS = re.compile(r"[^\W\d_]*")
-_HYPHENATED = re.compile(r"(?<![^\W\d_])([^\W\d_]++)-(?=([^\W\d_]+))")
+_HYPHENATED = re.compile(r"-([^\W\d_]++)")
 # After these a hyphen stands for the end of a later word, as in "pre- and post-sales".
 _CONJUNCTIONS = words("and", "or")
 _LONGEST_WORD = 40
@@ -37,16 +37,26 @@ def broken_words(text: str) -> Iterator[Edit]:
     ]
     if not breaks:
         return
-    hyphenated = cache(lambda: set(_HYPHENATED.findall(text.lower())))
+    hyphenated = cache(lambda: _hyphenated_pairs(text, {found[1].lower() for found in breaks}))
     for found in sorted(breaks, key=re.Match.start):
         start, end = found.span()
-        backwards = _LETTERS.match(text[max(0, start - _LONGEST_WORD) : start][::-1])
-        first, second = backwards[0][::-1] if backwards else "", found[1]
+        first, second = _word_before(text, start), found[1]
         if text[start] == "\xad":
             yield start, end, ""
         elif second not in _CONJUNCTIONS or (first + second).lower() in english.dictionary():
             is_own = _is_compound(first, second) or (first.lower(), second.lower()) in hyphenated()
             yield start + is_own, end, ""
+
+
+def _hyphenated_pairs(text: str, seconds: set[str]) -> set[tuple[str, str]]:
+    """The words that the text joins with a hyphen within a line, of those that end in one of `seconds`."""
+    hyphens = (found for found in _HYPHENATED.finditer(text) if found[1].lower() in seconds)
+    return {(_word_before(text, found.start()).lower(), found[1].lower()) for found in hyphens}
+
+
+def _word_before(text: str, end: int) -> str:
+    backwards = _LETTERS.match(text[max(0, end - _LONGEST_WORD) : end][::-1])
+    return backwards[0][::-1] if backwards else ""
 
 
 def _is_compound(first: str, second: str) -> bool:
