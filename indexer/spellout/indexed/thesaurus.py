@@ -10,10 +10,9 @@ import numpy as np
 
 from spellout.arrays import Ints, ranges
 from spellout.inference.annotator import annotations
-from spellout.inference.long_forms import long_forms
 from spellout.inference.mentions import Mentions
 from spellout.inference.pipeline import Pipeline
-from spellout.inference.wordings import wordings
+from spellout.inference.wordings import long_forms, wordings
 from spellout.records import Document, Mention
 from spellout.text.phrase_table import PhraseTable
 from spellout.text.spellings import both_numbers

@@ -73,7 +73,7 @@ def find_candidates(questions: Questions, wanted: Mask, inventory: Inventory) ->
     rejected = np.bincount(owner, np.exp(inventory.features["prior"][sense]) * (state == REJECTED))
     is_quantity = questions.is_quantity[owner]
     is_kept = (state <= APPROVED) & (inventory.is_measure[sense] | ~is_quantity)
-    owner, sense, state, is_quantity = (column[is_kept] for column in (owner, sense, state, is_quantity))
+    owner, sense, state, is_quantity = owner[is_kept], sense[is_kept], state[is_kept], is_quantity[is_kept]
     features = dict(zip(inventory.features, inventory.feature_table[:, sense], strict=True))
     features["unknown_prior"] = np.log(np.exp(features["unknown_prior"]) + rejected[owner])
     if is_quantity.any():

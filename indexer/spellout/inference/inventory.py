@@ -10,7 +10,7 @@ import numpy as np
 
 from spellout.arrays import Ints, Mask
 from spellout.inference.priors import sense_features
-from spellout.inference.word_tables import WordTables
+from spellout.inference.similarity import WordTables
 from spellout.model.decisions import Decision
 from spellout.model.extending import described, extended
 from spellout.model.lexicon import Lexicon

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from spellout.arrays import Ints, Mask, rows_where
-from spellout.inference.field_values import FieldValues, Located
 from spellout.inference.inventory import NO_SENSE, Inventory
-from spellout.records import MAX_FIELD_CHARACTERS, Document
+from spellout.records import MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
 from spellout.text.look_alikes import after_number, names_unit
 from spellout.text.scan import Scans, scan_all
 from spellout.text.spellings import meaning_key
@@ -23,8 +22,43 @@ from spellout.text.texts import is_among
 _NO_QUESTION = -1
 # Any acronym this short may be a unit's symbol that no glossary lists.
 _SYMBOL_LETTERS = 2
-# How many words back a unit's number may start: 200KB, 200 KB, 5 PM PST, 5 p.m. PST.
+# How many words back a unit's number may start: 8MB, 8 MB, 9 AM UTC, 9 a.m. UTC.
 _BEFORE_UNIT = np.array([0, 1, 2, 5])
+
+
+class Located(NamedTuple):
+    """Columns for some spans. `field` is the row of a field's first value; offsets count in it as given."""
+
+    field: Ints
+    start: Ints
+    end: Ints
+
+
+class FieldValues:
+    """A row for each value of each field, so that no definition or tag runs from one value into the next.
+
+    Fields are in order of name, so that the order of keys in a document changes nothing.
+    """
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        rows = [row for number, document in enumerate(documents) for row in _values(number, document)]
+        self.name, self.text = [row[3] for row in rows], [row[4] for row in rows]
+        self.document, nth, self._offset = np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T
+        self.field: Ints = np.arange(len(rows)) - nth
+
+    def locate(self, scans: Scans, start: Ints, end: Ints) -> Located:
+        value, start, end = scans.original(start, end)
+        return Located(self.field[value], start + self._offset[value], end + self._offset[value])
+
+
+def _values(number: int, document: Document) -> Iterator[tuple[int, int, int, str, str]]:
+    """Its document, its place among its field's values, its offset there, the field's name and its text."""
+    for name, text in sorted(document.fields.items()):
+        offset = 0
+        for nth, length in enumerate(document.value_lengths.get(name) or [len(text)]):
+            yield number, nth, offset, name, text[offset : min(offset + length, MAX_FIELD_CHARACTERS)]
+            if (offset := offset + length + len(VALUE_SEPARATOR)) >= MAX_FIELD_CHARACTERS:
+                break
 
 
 class Defined(NamedTuple):
@@ -169,7 +203,7 @@ def _group(scans: Scans, fields: FieldValues, inventory: Inventory) -> tuple[lis
         if before and given[before - 1][0] >= texts.starts[fields.field[value[row]]]:
             question[row] = questions[document, acronym, given[before - 1][1], False]
 
-    # Beside a number an acronym may have another meaning than in the rest of its document: 200 KB.
+    # Beside a number an acronym may have another meaning than in the rest of its document.
     keys = [*questions]
     for row, start, limit in _after_numbers(scans):
         if question[row] != _NO_QUESTION:
@@ -189,7 +223,7 @@ def _after_numbers(scans: Scans) -> Iterator[tuple[int, int, int]]:
     """The row, start and end of each span that has a number close before it."""
     spans, words = scans.acronyms, scans.words
     near = words.initial.take(words.at(spans.start)[:, None] - _BEFORE_UNIT, mode="clip")
-    rows = rows_where(is_among(near, "0123456789").any(axis=1))
+    rows = rows_where(is_among(near, "0123456789").sum(axis=1) > 0)
     return zip(rows.tolist(), spans.start[rows].tolist(), spans.end[rows].tolist(), strict=True)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from spellout.errors import ModelError
 from spellout.inference.annotator import annotations
-from spellout.inference.approvals import weigh_approvals
+from spellout.inference.answers import weigh_approvals
 from spellout.inference.pipeline import Batch, Pipeline
 from spellout.inference.spelling_out import with_meanings
 from spellout.model.folder import read_evidence

@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from spellout.inference.inventory import APPROVED, Inventory
-from spellout.inference.long_forms import long_forms
-from spellout.inference.wordings import plural, wordings
+from spellout.inference.wordings import long_forms, plural, wordings
 from spellout.rewriting.table import MAX_WORDS, Swap, Table, kept_key_of, key_of
 from spellout.text.acronyms import is_one_token
 from spellout.text.spellings import both_numbers

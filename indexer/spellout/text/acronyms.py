@@ -31,9 +31,9 @@ _TOKEN = re.compile(
     rb"""(?: (?<=\b[a0])() | (?<=\b[a0]{2})() | \b ) A               # iSCSI, 2FA
          (?: a?(?:\.A\b){1,7} (?:\.(?:a\b)?)?                        # U.S., Ph.D.
            | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                         # I/O, A/OPC, but not TCP/IP
-           | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b   # SLAs, B2B, IPsec, PeerDAS
+           | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b   # SLAs, B2B, IPsec, WebDAV
              (?:&A{1,3}a?\b){0,2}                                    # R&D
-             (?:-[A0]++a?\b){0,12}+                                  # ML-KEM, AI-12
+             (?:-[A0]++a?\b){0,12}+                                  # TF-IDF, IL-2
              (?:(?<=AA)\(A[A&]{0,4}\))?                              # DASN(P)
          )""",
     re.VERBOSE,
@@ -46,7 +46,7 @@ _NUMBERED = re.compile(r"[^\W\d_]\d{1,3}[a-z]?|[2-6][DG]")  # S3, K8s, 5G
 _HEXADECIMAL = re.compile(r"(?=.*\d)[0-9A-Fa-f]{6,}|(?=.*\d\D+\d|.*\d\d\D|.0)[0-9A-F]{4,}|F{4,}|\d[0-9A-F]")
 _MANY_DIGITS = re.compile(r"\d{6}|^\d\d|^\D{1,2}\d{5}|\d{3}\D")
 _LOWER_RUN = re.compile(r"[a-z]{3}")
-_WITH_SYLLABLE = re.compile(r"[A-Z]{2}[a-z]{3}|[A-Z][a-z]{3,4}[A-Z]{3,5}")  # IPsec, OAuth, PeerDAS
+_WITH_SYLLABLE = re.compile(r"[A-Z]{2}[a-z]{3}|[A-Z][a-z]{3,4}[A-Z]{3,5}")  # IPsec, OAuth, WebDAV
 
 _CODE_BEFORE = re.compile(r"(?<=[\\@$%])|(?<=\w\.)(?![A-Z]\.)|(?<=::)|(?<=[0-9A-Fa-f]{4}-)[0-9A-F]{4}\b")
 _CODE_AFTER = re.compile(r"[\\@]|::(?!\s)|\.(?:[a-z][a-z0-9]|[A-Z]{2,4}\b)|(?<=[0-9A-F]{4})-[0-9A-Fa-f]{4}\b")

@@ -131,7 +131,7 @@ def _align_number(acronym: str, words: list[_Word]) -> dict[int, float]:
     if spelled != acronym and (costs := _align(spelled, words)):
         return {last: cost for last, cost in costs.items() if cost < _NEXT_LETTER}
     numbered = _NUMBERED.fullmatch(acronym)
-    # Ticket numbers stand beside any words, as in "the broken user import (UI-77)", but seldom beside names.
+    # Ticket numbers stand beside any words, as in "a quick answer (QA-17)", but seldom beside names.
     if numbered is None or ("-" in acronym and (len(numbered[1]) < 3 or words[-1].written.islower())):
         return {}
     costs = _align(numbered[1], words)
@@ -155,7 +155,7 @@ def _has_letters(acronym: str, folded: str) -> bool:
 
 
 def _split(phrase: str, folded_phrase: str) -> list[_Word]:
-    words = []
+    words: list[_Word] = []
     previous_end, after_small = 0, False
     for match in _WORD.finditer(phrase):
         start, end = match.span()

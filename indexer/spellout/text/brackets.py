@@ -27,7 +27,7 @@ class Bracket(NamedTuple):
 
 _LETTER = rf"[{ALPHABETIC}]"
 _SHORT = (
-    r"[A-Z]\.(?: [A-Z]\.){1,7}"  # Q. A. O.
+    r"[A-Z]\.(?: [A-Z]\.){1,7}"  # U. S. A.
     rf"|(?!_){_LETTER}(?:{_LETTER}|[&./+'’-]|\([\w&]{{1,5}}\)){{1,19}}+"
     r"(?: [A-Z0-9][A-Za-z0-9]{0,4}+){0,2}(?: (?!for|or)[a-z]{3,8}+)?"
 )

@@ -71,7 +71,7 @@ _APPOSITION = re.compile(
     r"(?:,? (?:Inc|Ltd|Limited|LLC|GmbH|plc)\.?)?"
     r",\s(?:an?|with|having|whose|of|located|incorporated|registered)\s[^()\n;]*\Z"
 )
-# Short forms that are no tokens, where the brackets after them open with their letter: Urssaf (Union...
+# Short forms that are no tokens, where the brackets after them open with their letter: Unesco (United...
 _SPOKEN_FORMS = [*(rf"([A-Z])[a-zé]{{{n}}}" for n in range(3, 8)), r"([a-z])\d[a-z]", r"([a-z])\d\d[a-z]"]
 _AFTER_SPOKEN_FORM = re.compile(
     r"\((?<=[a-zé] \()(?=[^()\n]{10})(?:"

@@ -1,4 +1,4 @@
-"""Capitals that their place shows to be no acronym: 3 PM, Annex IV, DEC 2015, Fresno, CA 93650."""
+"""Capitals that their place shows to be no acronym: times, numerals, months, places and units."""
 
 import re
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def is_look_alike(text: str, start: int, end: int, acronym: str) -> bool:
 
 
 def after_number(text: str, start: int, end: int, *, is_unit: bool) -> Literal["unit", "either"] | None:
-    """Whether a token measures the number before it: "200 KB" does, "20 KB files" may, and "3 MRs" does not.
+    """Whether a token measures the number before it: "8 MB" does, "8 MB files" may, and "3 MRs" does not.
 
     More must show it of letters that are not known as a unit: no word names the number or follows the token.
     """

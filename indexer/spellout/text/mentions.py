@@ -44,7 +44,7 @@ class Known:
 
     @cached_property
     def unnoticed(self) -> dict[str, str]:
-        """The acronym of each form that does not look like one: mr, Unesco, BetrVG, a11y."""
+        """The acronym of each form that does not look like one: mr, Unesco, BetrVG, i18n."""
         forms = {word: word.upper() for word in self.lower_case}
         forms |= {word.title(): word.upper() for word in self.lower_case if len(word) >= _MIN_SPOKEN}
         odd = (a for a in self.acronyms if not (a.isupper() and a.isalpha() and len(a) <= MAX_LETTERS))
@@ -96,7 +96,7 @@ def settle_tokens(
 
 
 def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:
-    """ML-KEM is not ML, and HR-340 is a ticket.
+    """PCI-X is not PCI, and QA-17 is a ticket.
 
     A piece of an unknown token counts if it is the company's own (EIP-1559), or if all are known (JSON-RPC).
     """
@@ -123,7 +123,7 @@ def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Kno
 
 
 def _survives_shouting(acronym: str, defined: set[str], known: Known) -> bool:
-    """API does in "HOW TO GET A KEY FOR THE API", while SOAP does not in "WASH WITH SOAP"."""
+    """VPN does in "WHEN TO USE THE VPN", while SOAP does not in "WASH WITH SOAP"."""
     if acronym in defined:
         return (len(acronym) > 2 and not is_shouted_word(acronym)) or not known.may_be_word(acronym)
     return acronym in known.acronyms and not known.may_be_word(acronym)
@@ -150,7 +150,7 @@ def _known_forms(texts: Texts, words: HashedWords, tokens: Spans, known: Known) 
     for start, end in zip(starts[is_new].tolist(), words.end[limit[is_new] - 1].tolist(), strict=True):
         if not (acronym := forms.get(text[start:end])):
             continue
-        # Two small letters after a number are a unit's symbol, whatever their capitals mean: 1 hr, 5 ms.
+        # Two small letters after a number are a unit's symbol, whatever their capitals mean: 5 ms.
         is_symbol = end - start == 2 and text[start - 2].isdigit() and text[start - 1] == " "
         is_joined = text[start - 1] in "-_" or text[end] in "-_"
         if not is_symbol and not is_joined and _stands_alone(text, start, end):

@@ -43,7 +43,7 @@ class PhraseTable:
         in_slot = np.bincount((self._keys >> self._shift).view(np.int64))
         self._first_key = (np.cumsum(in_slot) - in_slot).astype(np.int32)
 
-        worded = rows_where(counts)
+        worded = rows_where(counts > 0)
         whole = key_of[ends[worded] - 1]
         self._phrase = np.full(len(self._keys), -1)
         self._phrase[whole[::-1]] = worded[::-1]

@@ -31,7 +31,7 @@ def quote_prefixes(text: str) -> Iterator[Edit]:
 
 
 def broken_words(text: str) -> Iterator[Edit]:
-    """Joins "quali-" and "fication" without the hyphen, and "second-" and "line" with it."""
+    """Joins "docu-" and "ment" without the hyphen, and "part-" and "time" with it."""
     breaks = [
         found for hyphen, pattern in _BREAKS.items() if hyphen in text for found in pattern.finditer(text)
     ]

@@ -14,9 +14,9 @@ _LABEL = r"[^\n<>|\[\]]{1,200}+"
 # By first character, since a pattern that starts with a literal is searched for much faster.
 _REFERENCE_MARKS = {
     "[": re.compile(
-        rf"""\[(?: \^[\w-]{{1,40}}+\]:?                                     # request[^2]
-                 | (?<=[^\s\[\]]\[)\d{{1,3}}\](?!\((?![A-Z]))              # request[2]
-                 | {_NOTE}(?:\]\ ?\[{_NOTE}){{0,4}}\](?=\ \(|\([A-Z]|\))          # request [2, 3][a] (CSR)
+        rf"""\[(?: \^[\w-]{{1,40}}+\]:?                                     # fee[^2]
+                 | (?<=[^\s\[\]]\[)\d{{1,3}}\](?!\((?![A-Z]))              # fee[2]
+                 | {_NOTE}(?:\]\ ?\[{_NOTE}){{0,4}}\](?=\ \(|\([A-Z]|\))          # fee [2, 3][a] (LF)
                  | (?P<label>{_LABEL})\|{_ADDRESS}\]                        # Jira's [label|address]
                  | \[(?:{_LABEL}\|)?+(?P<page>{_LABEL})\]\]                 # a wiki's [[page|label]]
         )""",
