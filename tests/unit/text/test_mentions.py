@@ -94,3 +94,7 @@ def test_lower_case_acronyms_are_whole_words_outside_code():
         ("pto", "PTO"),
         ("mr", "MR"),
     ]
+
+
+def test_two_small_letters_after_a_number_are_a_unit():
+    assert written("ask mr for 1 mr, or 3 pto days") == ["mr", "pto"]
