@@ -1,5 +1,6 @@
 """Our commands meet the application's own copies, tasks, policies and failure stores."""
 
+import json
 import threading
 from dataclasses import replace
 
@@ -8,6 +9,8 @@ import pytest
 from spellout import overlap
 from spellout.engine.connection import connect
 from spellout.reindex.in_place import reindex
+from spellout.reindex.indexing import index_documents
+from tests.support.cluster import retouched
 from tests.support.documents import create, load, stored
 from tests.support.reindexing import GOALS, PAGES, PAIRS, Notes, pairs, unannotated_index, versions
 from tests.support.wiki import write_rows
@@ -84,35 +87,51 @@ def test_an_interrupt_ends_such_a_wait():
         list(overlap.overlapped(wait, interrupted()))
 
 
-def test_a_document_in_the_failure_store_is_not_counted_as_indexed(node, index_name, cluster, tmp_path):
-    made = {
-        "mappings": {"properties": {"views": {"type": "long"}}},
-        "data_stream_options": {"failure_store": {"enabled": True}},
-    }
-    template = {"index_patterns": [index_name], "data_stream": {}, "template": made}
-    if not node.http.put(f"/_index_template/{index_name}", json=template).is_success:
-        pytest.skip("this engine has no failure store")
-    cluster.run("setup", index_name)
-    rows = [GOALS | {"id": str(views), "views": views, "@timestamp": "2024-05-01"} for views in (1, "many")]
+def test_a_document_in_the_failure_store_is_not_counted_as_indexed(node, index_name, tmp_path):
+    # These builds have no failure store. Such a write is answered as a success, with one more key.
+    def redirect(answer):
+        answer["items"][-1]["index"]["failure_store"] = "used"
 
-    outcome = cluster.attempt("index", index_name, write_rows(tmp_path / "rows.jsonl", rows))
+    unannotated_index(node, index_name)
+    rows = write_rows(tmp_path / "rows.jsonl", [GOALS | {"id": id} for id in ("fine", "odd")])
+    engine, failures = retouched(node, "items.*.failure_store", redirect), {}
 
-    assert "Indexed 1 document " in outcome.stdout
-    assert "Failed many: it was refused, and went to the data stream's failure store" in outcome.stderr
+    loaded = index_documents(engine, index_name, [rows], on_failure=failures.__setitem__)
+
+    assert (loaded.indexed, loaded.failed) == (1, 1)
+    assert failures == {"odd": "it was refused, and went to the data stream's failure store"}
 
 
-@pytest.mark.parametrize("will_roll_over", [False, True])
-def test_a_copy_is_as_old_as_its_source_for_the_lifecycle_policy(node, wiki, will_roll_over):
+@pytest.mark.parametrize("has_rolled_over", [True, False])
+def test_a_copy_is_as_old_as_its_source_for_the_lifecycle_policy(node, wiki, has_rolled_over):
     if node.kind != "elasticsearch":
         pytest.skip("OpenSearch has state management instead")
     wiki.new += "-000002"
-    wiki.make(**{"lifecycle.name": "keep-a-month", "lifecycle.rollover_alias": wiki.alias * will_roll_over})
-    wiki.move()
-    old, new = wiki.settings(wiki.old), wiki.settings(wiki.new)
-    assert new["index.lifecycle.name"] == "keep-a-month"
-    assert new.get("index.lifecycle.origination_date") == (
-        None if will_roll_over else old["index.creation_date"]
-    )
+    wiki.make()
+    engine, given = connect(node.url), {}
+    lifecycle = {
+        "index.lifecycle.name": "keep-a-month",
+        "index.lifecycle.rollover_alias": wiki.alias,
+        "index.lifecycle.indexing_complete": str(has_rolled_over).lower(),
+    }
+
+    # This build lacks the module, and refuses its settings. So this answers as its manual says.
+    def send(method, target, body, content_type):
+        if target == f"/{wiki.old}/_ilm/explain":
+            return 200, {"indices": {wiki.old: {"lifecycle_date_millis": 1_700_000_000_000}}}
+        if method == "PUT" and b"index.lifecycle." in (body or b""):
+            request = json.loads(body)
+            settings = request.get("settings", request)
+            given.update({key: settings.pop(key) for key in list(settings) if ".lifecycle." in key})
+            body = json.dumps(request).encode()
+        status, answer = engine.send(method, target, body, content_type)
+        if target == f"/{wiki.old}?flat_settings=true":
+            answer[wiki.old]["settings"] |= lifecycle
+        return status, answer
+
+    wiki.move(replace(engine, send=send))
+    age = {"index.lifecycle.origination_date": 1_700_000_000_000} if has_rolled_over else {}
+    assert given == lifecycle | age
 
 
 def test_a_copy_gets_the_state_management_policy_of_its_source(node, wiki):
