@@ -114,9 +114,9 @@ def test_the_whole_request_of_an_open_source_application(node, index_name, file)
     application = json.loads(file.read_text())
     properties, settings = application["index"]["mappings"]["properties"], application["index"]["settings"]
     if node.kind == "elasticsearch":
-        # Its test build lacks the token filters.
+        # Its test build has no other tokenizer or filter.
         for analyzer in settings["analysis"].get("analyzer", {}).values():
-            analyzer["filter"] = ["lowercase"]
+            analyzer.update(tokenizer="standard", filter=["lowercase"])
         settings["analysis"].pop("filter", None)
     twins = Twins(node, index_name, properties, application["text_fields"], **settings)
     twins.load({id: filled("example_document", TITLE=id, BODY=body) for id, body in PAGES.items()})
