@@ -67,9 +67,10 @@ def check_document_rules(node, index, log_in_with, *other_rules):
     """
     properties = {"title": text(index_options="freqs"), "body": text(), "groups": text()}
     groups = {"kpi": "KPI", "sp-patch": "KPI", "scorecard": "key performance indicator"}
-    create(node, index, {"properties": properties})
+    create(node, index, {"properties": properties | {"shelf": {"type": "keyword"}}})
     Cluster(node).run("setup", index, "--expand")
-    load(node, index, {id: page | {"title": "KPI", "groups": groups.get(id)} for id, page in PAGES.items()})
+    alike = {"title": "KPI", "shelf": "one"}
+    load(node, index, {id: page | alike | {"groups": groups.get(id)} for id, page in PAGES.items()})
 
     def found(rule, *queries):
         user = log_in_with(rule)
@@ -88,3 +89,11 @@ def check_document_rules(node, index, log_in_with, *other_rules):
         assert found(rule, *queries) == [{"kpi"}] * 4
     meanings = match("body", "service pack"), match("body", "key performance indicator")
     assert found(match("groups", "KPI"), *meanings) == [{"sp-patch"}, {"kpi"}]
+
+    # The inner hits of a collapse come from a second search, which security must not make us widen.
+    collapse = {"field": "shelf", "inner_hits": {"name": "all", "size": 100}}
+    for rule, body in (({"match_all": {}}, OPTED_OUT), *((rule, {}) for rule in other_rules)):
+        body = {"query": match("body", "KPI"), "collapse": collapse, **body}
+        answer = node.http.post(f"/{index}/_search", json=body, **log_in_with(rule)).raise_for_status().json()
+        (hit,) = answer["hits"]["hits"]
+        assert {each["_id"] for each in hit["inner_hits"]["all"]["hits"]["hits"]} - {"goals"} == {"kpi"}

@@ -35,8 +35,11 @@ import spellout.SearchedIndices.Searched;
 record SearchFilter(Host host, Services services, TableCopy copy) implements ActionFilter {
     private static final Logger LOGGER = LogManager.getLogger("spellout");
 
-    /** A header for all that is done on behalf of a request, with that request's kind. No client can send it. */
-    private static final String WITHIN = "_spellout_within";
+    /**
+     * A header for all that is done on behalf of a request, with that request's kind. No client can send it.
+     * OpenSearch's security drops other plugins' headers before a collapsed search's second part, unless they begin so.
+     */
+    private static final String WITHIN = "_opendistro_security_trace_spellout";
     private static final String SEARCH = "search";
     private static final String WRITE = "write";
 
