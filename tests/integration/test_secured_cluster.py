@@ -8,6 +8,7 @@ import trustme
 
 from tests.support.cluster import PATCH_NOTE, Cluster
 from tests.support.keeping import keep_through_a_rollover, unannotated_alias
+from tests.support.expanding import check_document_rules
 from tests.support.nodes import ADMIN, Node
 from tests.support.service import Service, wait_until
 from tests.support.wiki import WIKI, write_rows
@@ -281,3 +282,11 @@ def test_a_new_index_under_a_name_whose_roles_were_not_checked_stays_plain(clust
     assert cluster.final_pipeline("wiki-archive") is None
     use_key(STATUS)
     assert "wiki-archive cannot be covered" in cluster.run("status", "wiki-live").stdout
+
+
+def test_a_document_rule_is_never_widened(cluster, secured, use_key):
+    def log_in_with(rule):
+        return {"headers": {"authorization": f"ApiKey {use_key(SEARCH, query=rule)}"}, "auth": None}
+
+    use_key(SETUP)
+    check_document_rules(secured, "wiki-ruled", log_in_with)

@@ -7,6 +7,7 @@ import pytest
 from tests.support import engines
 from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
 from tests.support.keeping import keep_through_a_rollover, unannotated_alias
+from tests.support.expanding import check_document_rules, match
 from tests.support.opensearch_security import API, PASSWORD, add_user, secured_opensearch
 from tests.support.service import wait_until
 from tests.support.wiki import WIKI, write_rows
@@ -171,3 +172,17 @@ def test_only_who_may_store_templates_can_have_new_indices_covered(cluster, secu
     add_user(secured, "user", ["indices:data/write/bulk"], ["write", "create_index"])
     assert secured.http.put("/wiki-daily-1/_doc/1", json=PATCH_NOTE, auth=("user", PASSWORD)).is_success
     wait_until(lambda: "spellout" in secured.sources("wiki-daily-1", ["1"])["1"])
+
+
+def test_a_document_rule_is_never_widened(cluster, secured, log_in):
+    def log_in_with(rule):
+        add_user(secured, "user", *SEARCH, dls=json.dumps(rule))
+        return {"auth": ("user", PASSWORD)}
+
+    # A rule with a lookup is merged into the query before the search filter sees it.
+    secured.bulk("readers", {"user": {"pages": ["kpi", "scorecard"]}}, refresh="true")
+    lookup = {"terms": {"_id": {"index": "readers", "id": "user", "path": "pages"}}}
+    log_in(SETUP)
+    check_document_rules(
+        secured, "wiki-ruled", log_in_with, {"bool": {"must": [lookup, match("body", "KPI")]}}
+    )

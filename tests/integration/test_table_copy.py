@@ -97,6 +97,7 @@ def test_it_outlasts_the_annotator_a_restart_and_the_plugin(cluster, annotator):
     wait_until(lambda: table_copy(connect(node.url)).fault)
     assert "kpi" in cluster.ids("wiki", MEANING)
     assert "search table is behind" in cluster.run("setup", "wiki").stderr
+    assert "search table is behind" in cluster.run("status", "wiki").stdout
 
     node.stop()
     file.write_bytes(FROZEN.read_bytes())
