@@ -18,8 +18,8 @@ from benchmarks.report import Row
 from benchmarks.runner import option_parser, run
 from benchmarks.workload import Documents, Workload, progress
 from spellout.engine.scan import count
-from spellout.keeper.state import read_state
-from spellout.model.decisions import Decision, record_decisions
+from spellout.keeper.state import read_state, state_path
+from spellout.model.decisions import DECISIONS_FILE, Decision, record_decisions
 from spellout.records import Document
 
 INDEX = "scale"
@@ -76,9 +76,12 @@ def index(work: Workload, times: int) -> Iterator[Row]:
 
 def keeper(work: Workload, times: int) -> Iterator[Row]:
     """`run` beside the plugin: idle, and then after a decision that changes one document."""
-    measured = [_keep(work, corpus) for corpus in _corpora(work, times)]
+    model = shutil.copytree(work.model, work.scratch / "kept-model")
+    with servers.annotator(model) as served, servers.node(served) as node:
+        # The larger first, so that a node which has warmed up does not flatter it.
+        measured = [_keep(node, model, corpus) for corpus in reversed(_corpora(work, times))]
     names = f"Idle keeper for {IDLE_SECONDS} s at {times}x", f"One decision at {times}x"
-    for name, small, large, most in zip(names, *measured, (0, 10), strict=True):
+    for name, large, small, most in zip(names, *measured, (0, 10), strict=True):
         yield Row(f"{name}, read", "documents", large.read, at_most=most)
         yield Row(f"{name}, its CPU time", "s", large.own_seconds, small.own_seconds, "at 1x")
         yield Row(f"{name}, the node's CPU time", "s", large.node_seconds, small.node_seconds, "at 1x")
@@ -93,8 +96,9 @@ class _Keeping:
     read: float
 
 
-def _keep(work: Workload, corpus: Documents) -> list[_Keeping]:
-    model = shutil.copytree(work.model, work.scratch / f"{corpus.path.stem}-kept-model")
+def _keep(node: servers.Node, model: Path, corpus: Documents) -> list[_Keeping]:
+    for left in (model / DECISIONS_FILE, state_path(model, INDEX)):
+        left.unlink(missing_ok=True)
     rare = {"term": {"spellout.pairs": f"{RARE_ACRONYM}: {RARE_MEANING}"}}
 
     def has_caught_up() -> bool:
@@ -115,19 +119,16 @@ def _keep(work: Workload, corpus: Documents) -> list[_Keeping]:
         step()
         return _Keeping(*(end - start for start, end in zip(before, so_far(), strict=True)))
 
-    with servers.annotator(model) as served, servers.node(served) as node:
-        node.create_index(INDEX)
-        node.spellout("setup", INDEX, "--model", model)
-        with progress.step(f"Indexing {corpus}"):
-            node.spellout("index", INDEX, corpus.path, "--model", model)
-        node.require_annotated(INDEX)
-        with servers.annotator(model, "run", INDEX, "--url", node.url, "--rate=100000") as running:
-            _wait_until(has_caught_up)
-            if not (so_far()[-1] >= corpus.count and count(node.engine, INDEX, rare)):
-                raise BenchmarkError(
-                    "The keeper's first pass was not counted, or there is nothing to decide."
-                )
-            return [measure(lambda: time.sleep(IDLE_SECONDS)), measure(decide)]
+    node.create_index(INDEX)
+    node.spellout("setup", INDEX, "--model", model)
+    with progress.step(f"Indexing {corpus}"):
+        node.spellout("index", INDEX, corpus.path, "--model", model)
+    node.require_annotated(INDEX)
+    with servers.annotator(model, "run", INDEX, "--url", node.url, "--rate=100000") as running:
+        _wait_until(has_caught_up)
+        if not (so_far()[-1] >= corpus.count and count(node.engine, INDEX, rare)):
+            raise BenchmarkError("The keeper's first pass was not counted, or there is nothing to decide.")
+        return [measure(lambda: time.sleep(IDLE_SECONDS)), measure(decide)]
 
 
 def _wait_until(condition: Callable[[], bool]) -> None:

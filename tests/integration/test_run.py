@@ -112,6 +112,7 @@ def test_soak(distribution, tmp_path):
             node.wait()
             node.call("GET", "/_cluster/health/wiki", wait_for_status="yellow", timeout="2m")
             traffic.is_engine_down = False
+            assert "Traceback" not in service.log
 
             node.call("POST", "/wiki/_rollover")
             record_decisions(model, [NO_KPI])

@@ -36,7 +36,11 @@ LOGGING = {
     "formatters": {"timed": {"format": "%(asctime)s %(message)s", "datefmt": "%Y-%m-%dT%H:%M:%S%z"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "timed"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"spellout": {"level": "INFO"}},
+    "loggers": {
+        "spellout": {"level": "INFO"},
+        # The engines' clients log a traceback for each request of an outage, which the keeper tells once.
+        **{client: {"level": "ERROR"} for client in ("opensearch", "elastic_transport")},
+    },
 }
 log = logging.getLogger(__name__)
 
