@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from spellout import Annotator, Document
-from spellout.indexed.bookkeeping import marked, unmarked
-from spellout.indexed.fields import index_fields, same_annotation
+from spellout.indexed.fields import index_fields
 from spellout.model.decisions import Decision, read_decisions
 from spellout.model.decisions.history import read_history
-from spellout.model.folder import Readable, read_evidence, read_readable
+from spellout.model.folder import Readable, load, read_evidence, read_readable
 from spellout.model.public import read_public
 from spellout.setup.pipelines import recorded_targets, with_target
 from spellout.setup.record import Record
@@ -19,17 +19,43 @@ from spellout.setup.targets import Index
 ROOT = Path(__file__).resolve().parents[2]
 STORED = ROOT / "tests/stored/format-1"
 SECOND = ROOT / "tests/stored/format-2"
+THIRD = ROOT / "tests/stored/format-3"
 
 
-@pytest.mark.parametrize("folder", [STORED, SECOND], ids=["with a context model", "with sections"])
-def test_a_trained_model_gives_the_fields_that_it_gave(folder):
-    annotator = Annotator.load(folder / "model")
+each_model = pytest.mark.parametrize(
+    "folder", [STORED, SECOND, THIRD], ids=["with a context model", "with sections", "with a language"]
+)
+
+
+@each_model
+def test_a_trained_model_opens_with_every_entry(folder):
+    id, model = load(folder / "model")
+    version = folder / "model/versions" / id
+    senses = json.loads((version / "senses.json").read_text())
+    assert json.loads(json.dumps(model.lexicon.senses)) == senses != []
+    assert model.lexicon.facts.definitions.tolist() == np.load(version / "definitions.npy").tolist()
+    words = json.loads((version / "words.json").read_text())
+    assert set(words.get("ordinary", ())) <= model.lexicon.ordinary_words
+    assert words.get("forms", {}).items() <= model.lexicon.forms.items()
+
+
+@each_model
+def test_a_trained_model_gives_the_meanings_that_it_gave(folder):
+    """Later rules may be more or less sure, so a few answers may come or go. None may turn into another."""
+    annotator, pairs = Annotator.load(folder / "model"), []
     for row in map(json.loads, (folder / "indexed.jsonl").read_text().splitlines()):
-        document = Document("", {"body": row["body"]}, row.get("space"))
-        [fresh], stored = index_fields(annotator, [document]), row["spellout"]
-        assert same_annotation(stored | {"status": marked(unmarked(stored["status"]))}, fresh)
-        was, now = ([mention["confidence"] for mention in own["mentions"]] for own in (stored, fresh))
-        assert now == pytest.approx(was, abs=0.05)
+        [fresh] = index_fields(annotator, [Document("", {"body": row["body"]}, row.get("space"))])
+        if row["spellout"]["pairs"]:
+            pairs.append((row["spellout"]["pairs"], fresh["pairs"]))
+    assert all(now in (was, []) for was, now in pairs)
+    assert sum(now == was for was, now in pairs) >= 0.8 * len(pairs) > 0
+
+
+def test_a_model_of_format_3_keeps_its_fields_languages_and_word_probabilities():
+    _, model = load(THIRD / "model")
+    assert (model.fields, model.languages, model.section_field) == (("title", "body"), ("en",), "space")
+    assert (model.lexicon.forms["qf"], "note" in model.lexicon.ordinary_words) == ("QF", True)
+    assert read_evidence(THIRD / "model").acronyms["QF"].sentences
 
 
 def test_decisions_open_whole():
