@@ -24,6 +24,8 @@ PHRASES_PER_ACRONYM = 5
 REACH = 110
 _LONGEST_WORD = 20
 _SMALL_WORD = re.compile(r"(?:(?<![\w.])[a-z]+ \(?|[^\W\d_A-Za-z] ?)\Z")
+_GAP = re.compile(r"\W*(?:and\W+)?")
+_LATIN = re.compile("[a-z]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|[。\n]\s*")
 
 
@@ -97,15 +99,20 @@ def _spelled_out(mined: Mined, lexicon: Lexicon) -> Iterator[tuple[str, Sentence
 
 
 def _place_of(spellings: Sequence[str], text: str) -> tuple[int, int] | None:
-    """Compiling a pattern takes far longer than to see that the text lacks a word."""
-    small = text.lower()
+    """Without a pattern for each meaning, since to compile thousands takes seconds."""
+    small = text.replace("İ", "i").lower()  # The one letter whose small form is longer.
     for spelling in sorted(spellings, reverse=True):
         # A spelling has BREAK for a comma, and "and" for an ampersand.
-        words = [word for word in spelling.split() if word not in (BREAK, "and")]
-        if words and all(word in small for word in words):
-            pattern = r"\W*(?:and\W+)?".join(map(re.escape, words))
-            if match := re.search(rf"(?<![a-z]){pattern}(?![a-z])", text, re.IGNORECASE):
-                return match.span()
+        words, start = [word for word in spelling.split() if word not in (BREAK, "and")], -1
+        while words and (start := small.find(words[0], start + 1)) >= 0:
+            end = start + len(words[0])
+            for word in words[1:]:
+                if not ((gap := _GAP.match(small, end)) and small.startswith(word, gap.end())):
+                    break
+                end = gap.end() + len(word)
+            else:
+                if not _LATIN.search(small[start - 1 : start] + small[end : end + 1]):
+                    return start, end
     return None
 
 

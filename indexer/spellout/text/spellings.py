@@ -80,7 +80,8 @@ def both_numbers(spelling: str) -> tuple[str, ...]:
         return (spelling,)
     if last.endswith(("s", "x", "ch", "sh")):
         return spelling, spelling + "es"
-    return spelling, re.sub(r"(?<=[^aeiou])y$", "ie", spelling) + "s"
+    is_consonant_y = spelling[-1] == "y" and spelling[-2:-1] not in "aeiou"
+    return spelling, spelling[:-1] + "ies" if is_consonant_y else spelling + "s"
 
 
 @lru_cache(maxsize=65536)

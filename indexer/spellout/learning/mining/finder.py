@@ -71,12 +71,15 @@ class Finder:
         distinct, which = np.unique(letters, return_inverse=True)
         used = np.array([tokens.acronyms.get(acronyms.get(n, ""), -1) for n in distinct.tolist()], int)[which]
 
-        is_recurring = (used >= 0) & (np.diff(pages.indptr)[row] >= MIN_THREADS)
-        # Inner letters spell so much that such a phrase must also have met its acronym.
-        inner = np.flatnonzero(is_recurring & (cost >= _INNER_LETTER))
-        pair, on_page = pages[row[inner]].nonzero()
-        together = np.bincount(pair, cells(tokens.uses, used[inner][pair], on_page), len(inner))
-        is_recurring[inner] = together >= MIN_THREADS
+        page_counts = np.diff(pages.indptr)[row]
+        is_recurring = (used >= 0) & (page_counts >= MIN_THREADS)
+        pair, on_page = pages[row[is_recurring]].nonzero()
+        pair = np.flatnonzero(is_recurring)[pair]
+        together = np.bincount(pair, cells(tokens.uses, used[pair], on_page), len(row))
+        # A phrase that never meets its acronym can only be admitted by context, which takes several pages of
+        # each. Inner letters spell so much that such a phrase must have met it.
+        is_comparable = np.minimum(page_counts, np.diff(tokens.uses.indptr)[used]) > MIN_THREADS
+        is_recurring &= together >= np.where(cost < _INNER_LETTER, ~is_comparable, MIN_THREADS)
         weight = threads * np.where(is_name, NAME_WEIGHT, 1) * in_prose
         is_guess = self._guesses(row, letters, cost, used >= 0, weight, is_name & (threads >= MIN_THREADS))
 
