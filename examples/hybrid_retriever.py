@@ -2,7 +2,7 @@
 
     make demo
     .venv/bin/pip install langchain-core langchain-text-splitters huggingface-hub onnxruntime tokenizers
-    .venv/bin/python examples/hybrid_retriever.py "which service pack stops the restarts?"
+    .venv/bin/python examples/hybrid_retriever.py "how soon do we install a new sp?"
 
 It only reads the index. The first run downloads a sentence encoder of 90 MB.
 """
