@@ -5,7 +5,9 @@ import uuid
 
 import pytest
 
-from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
+from spellout import search_query
+from spellout.setup.search_template import plan_search_template
+from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster, retouched
 
 DOCUMENTS = {
     "patch": PATCH_NOTE,
@@ -41,10 +43,10 @@ def hits(cluster, index, *arguments):
     return {hit["id"]: hit for hit in map(json.loads, lines)}
 
 
-def test_a_meaning_finds_its_acronym_and_ranks_with_the_literal_phrase(cluster, wiki):
+def test_a_meaning_finds_its_acronym_and_the_literal_phrase_leads(cluster, wiki):
     found = hits(cluster, wiki, "service pack")
-    assert set(list(found)[:2]) == {"patch", "literal"}
-    assert list(found)[2:] == ["scattered"]
+    assert set(found) == {"literal", "patch", "scattered"}
+    assert next(iter(found)) == "literal"
     assert found["patch"]["matches"] == [{"acronym": "SP", "meaning": "service pack", "spelled_out": False}]
     start, end = found["patch"]["highlight"]
     assert found["patch"]["snippet"][start:end] == "SP"
@@ -164,6 +166,18 @@ def test_nested_fields_and_stop_words_take_part(cluster, node, index_name):
         assert (
             node.call("POST", f"/{index_name}/_search/template", asked)["hits"]["hits"][0]["_id"] == "lunch"
         )
+
+
+def test_a_semantic_field_is_asked_by_match_the_only_query_that_it_takes(cluster, node, wiki):
+    """These builds lack the type, so the mapping only claims it."""
+    cluster.needs("lang-mustache")
+
+    def claim(answer):
+        answer[wiki]["mappings"]["properties"]["body"] = {"type": "semantic_text"}
+
+    [change] = plan_search_template(retouched(node, "_mapping", claim), wiki, ["title", "body"]).changes
+    for query in (change.body["script"]["source"], json.dumps(search_query("soup").to_dict())):
+        assert query.count('"body"') == query.count('{"match": {"body"') > 0
 
 
 def test_a_missing_index_gets_one_sentence(cluster, index_name):

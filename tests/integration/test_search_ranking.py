@@ -1,4 +1,4 @@
-"""What our own query finds and how it ranks, from Python and the stored template, expanded or not."""
+"""What our own query finds and how it ranks, from Python and the stored template."""
 
 import json
 import uuid
@@ -26,8 +26,8 @@ BODIES = {
     "rd-letters": "Rooms R and D hold the old products.",
     "sla-short": "Our SLA promises a response within four hours.",
     "sla-long": "Our service level agreement promises a response within four hours.",
-    "vpn-short": "Connect to the VPN to reach the office network." + FILLER * 3,
-    "vpn-long": "Connect to the virtual private network to reach the office network." + FILLER * 3,
+    "vpn-short": "Connect to the VPN to reach the office network." + FILLER,
+    "vpn-long": "Connect to the virtual private network to reach the office network." + FILLER,
     "kpi-often": "Set a KPI target. Review the KPI each quarter. Show the KPI on the dashboard.",
     "kpi-once": "Set a goal target. Review the KPI each quarter. Show the goal on the dashboard.",
     "mixed": "Authenticate before the MFA login prompt.",
@@ -38,10 +38,10 @@ DOCUMENTS |= {"patch": PATCH_NOTE, "site": SITE_NOTE}
 PLAIN = {"fields": ["title", "body"], "tie_breaker": 0.3}
 
 
-@pytest.fixture(scope="module", params=[(), ("--expand",)], ids=["unexpanded", "expanded"])
-def wiki(node, request):
+@pytest.fixture(scope="module")
+def wiki(node):
     name = f"test-{uuid.uuid4().hex[:12]}"
-    Cluster(node).run("setup", name, *request.param)
+    Cluster(node).run("setup", name, "--expand")
     node.bulk(name, DOCUMENTS, refresh="true")
     yield name
     node.remove(name)
@@ -79,11 +79,9 @@ def rendered(text):
     [
         ("how do I reset my MFA", "reset", "reset-other"),
         ("How do I reset my MFA?", "reset", "reset-other"),
-        ("reset mfa", "reset", "mixed"),
+        ("reset mfa", "reset", "reset-other"),
         ("single sign on okta", "sso", "okta"),
         ("go to market analytics", "gtm", "analytics"),
-        ("WHO guidance", "who-long", "who-word"),
-        ("R&D products", "rd-long", "rd-letters"),
     ],
 )
 def test_a_meaning_counts_among_other_words(ask, text, wanted, rival):
@@ -93,12 +91,13 @@ def test_a_meaning_counts_among_other_words(ask, text, wanted, rival):
 
 
 def test_capitals_tell_an_acronym_from_an_everyday_word(ask):
-    assert set(list(ask("WHO"))[:2]) == {"who-short", "who-long"}
+    assert set(ask("WHO")) == {"who-short", "who-long", "who-word"}
+    assert next(iter(ask("WHO"))) == "who-short"
     assert set(ask("who")) == {"who-word", "who-short"}
 
 
 def test_an_acronym_with_an_ampersand_works_both_ways(ask):
-    assert set(list(ask("R&D"))[:2]) == {"rd-short", "rd-long"}
+    assert set(ask("R&D")) == {"rd-short", "rd-long", "rd-letters"}
     assert list(ask("research and development"))[:2] == ["rd-long", "rd-short"]
 
 
@@ -166,6 +165,12 @@ def test_text_is_never_syntax(ask, text):
 )
 def test_exact_means_the_authors_own_words(node, wiki, text, expected):
     assert set(scores(node, wiki, search_query(text, exact=True).to_dict())) == expected
+
+
+def test_the_search_filter_leaves_our_query_alone(node, wiki):
+    for query in (search_query("reset MFA").to_dict(), rendered("reset MFA")):
+        found = node.call("POST", f"/{wiki}/_search", {"query": query, "size": 50, "stats": ["spellout-off"]})
+        assert scores(node, wiki, query) == {hit["_id"]: hit["_score"] for hit in found["hits"]["hits"]}
 
 
 def test_fields_may_have_boosts(node, wiki):

@@ -27,7 +27,7 @@ def completed(mappings: Json, fields: Sequence[str]) -> Json:
     as it is, since an engine refuses to change that.
     """
     ours = blueprint("mapping")
-    texts = [found for name in fields if (found := _field(mappings, name)).get("type") == "text"]
+    texts = [found for name in fields if (found := mapped_field(mappings, name)).get("type") == "text"]
     for own in (
         each for top in ours["properties"].values() for each in (top, *top.get("fields", {}).values())
     ):
@@ -44,7 +44,7 @@ def is_complete(mappings: Json) -> bool:
     return bool(completed(mappings, ())["properties"] == mapped_object(mappings).get("properties"))
 
 
-def _field(mappings: Json, name: str) -> Json:
+def mapped_field(mappings: Json, name: str) -> Json:
     properties = mappings.get("properties", {})
     head, _, rest = name.partition(".")
-    return dict(properties.get(name) or (_field(properties.get(head, {}), rest) if rest else {}))
+    return dict(properties.get(name) or (mapped_field(properties.get(head, {}), rest) if rest else {}))

@@ -7,6 +7,7 @@ from spellout.engine.errors import AccessError, NotFoundError
 from spellout.engine.field_kinds import describe_fields
 from spellout.search.clauses import Fields
 from spellout.search.template import template_source
+from spellout.setup.mapping import mapped_field
 from spellout.setup.nodes import survey_nodes
 from spellout.setup.plan import Change, Plan
 from spellout.setup.record import own_name
@@ -39,4 +40,8 @@ def _source(engine: Engine, target: str, fields: Sequence[str]) -> str:
     except NotFoundError:
         return template_source(Fields(fields, {}))
     other_types = {name for name in fields if set(kinds.types.get(name, ())) - {"text"}}
+    # A semantic_text field passes for text in `_field_caps`.
+    for index in engine.find(path(target, "_mapping")).values():
+        mapped = {name: mapped_field(index["mappings"], name).get("type", "text") for name in fields}
+        other_types |= {name for name, type in mapped.items() if type != "text"}
     return template_source(Fields(fields, kinds.nested_in), other_types)
