@@ -1,7 +1,11 @@
 package spellout;
 
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 
@@ -13,8 +17,11 @@ import java.util.Map;
  */
 record Document(Map<String, List<String>> fields, Map<String, Object> options) {
     static final String VALUE_SEPARATOR = "\n\n";
+    /** One more than the annotator reads, so that it can tell that a field is over-long. */
+    static final int MAX_CODE_POINTS = 1_000_001;
     static final Document PROBE = new Document(Map.of("body", List.of("")), Map.of());
 
+    private static final int DIGEST_BYTES = 6;
     /** Python's order, which differs from Java's beyond U+FFFF. */
     private static final Comparator<String> BY_CODE_POINT = Comparator.comparing(name -> name.codePoints().toArray(), Arrays::compare);
 
@@ -26,21 +33,46 @@ record Document(Map<String, List<String>> fields, Map<String, Object> options) {
         return fields.values().stream().flatMap(List::stream).mapToLong(value -> value.length() + 1).sum() - fields.size();
     }
 
-    /** What the annotator gives as `digest`. */
+    /** The hash of spellout/indexed/digest.py. */
     String digest() {
         StringBuilder seen = new StringBuilder();
         for (String name : fields.keySet().stream().sorted(BY_CODE_POINT).toList()) {
-            append(seen, name, Digest.cut(String.join(VALUE_SEPARATOR, fields.get(name)), Digest.MAX_CODE_POINTS));
+            append(seen, name, cut(String.join(VALUE_SEPARATOR, fields.get(name)), MAX_CODE_POINTS));
         }
         for (String label : List.of(Protocol.SECTION, Protocol.THREAD)) {
             if (options.get(label) instanceof String text) {
                 append(seen, "\0" + label, text);
             }
         }
-        return Digest.of(seen.toString());
+        try {
+            byte[] hash = MessageDigest.getInstance("SHA-256").digest(wellFormed(seen.toString()).getBytes(StandardCharsets.UTF_8));
+            return HexFormat.of().formatHex(hash, 0, DIGEST_BYTES);
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every JVM has SHA-256.", e);
+        }
     }
 
     private static void append(StringBuilder seen, String name, String text) {
-        seen.append(name).append('\0').append(Digest.codePoints(text)).append('\0').append(text);
+        seen.append(name).append('\0').append(codePoints(text)).append('\0').append(text);
+    }
+
+    static int codePoints(String text) {
+        return text.codePointCount(0, text.length());
+    }
+
+    static String cut(String text, int codePoints) {
+        boolean fits = text.length() <= codePoints || codePoints(text) <= codePoints;
+        return fits ? text : text.substring(0, text.offsetByCodePoints(0, codePoints));
+    }
+
+    /** Half of a surrogate pair reads as U+FFFD, as it does to the annotator. */
+    private static String wellFormed(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                int[] points = text.codePoints().map(c -> Character.getType(c) == Character.SURROGATE ? 0xFFFD : c).toArray();
+                return new String(points, 0, points.length);
+            }
+        }
+        return text;
     }
 }

@@ -108,10 +108,6 @@ final class KeepVersion {
 
     /** It stays after `teardown` has detached the pipeline, and goes on to rewrite. */
     private static boolean hasOurMapping(IndexMetadata index) {
-        return index != null && index.mapping() != null
-            && index.mapping().sourceAsMap().get("properties") instanceof Map<?, ?> fields
-            && fields.get(Protocol.FIELD) instanceof Map<?, ?> ours
-            && ours.get("properties") instanceof Map<?, ?> members
-            && members.containsKey("digest");
+        return Target.at(Target.mappingsOf(index), "properties", Protocol.FIELD, "properties").containsKey("digest");
     }
 }

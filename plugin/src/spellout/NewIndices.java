@@ -2,6 +2,8 @@ package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static spellout.Target.at;
+import static spellout.Target.mappingsOf;
+import static spellout.Target.recordOf;
 
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -219,11 +221,10 @@ final class NewIndices implements ClusterStateListener {
             && !readUnannotated(index, page -> page.stream().noneMatch(hit -> OwnObject.isForeign(hit.ours())));
     }
 
-    /** Writing a semantic field again would rerun its inference, which may be billed. */
     private boolean annotate(String name) throws Exception {
         IndexMetadata index = Engine.index(host.state(), name);
         Coverage coverage = host.coverage(index);
-        boolean mayWrite = coverage != null && !coverage.paused() && !index.mapping().source().string().contains("\"type\":\"semantic");
+        boolean mayWrite = coverage != null && !coverage.paused() && !new StoredDocuments(host, name).runsInference();
         return mayWrite && readUnannotated(index, page -> {
             if (isUnderByQuery(index)) {
                 schedule(name, 0, AFTER_FAILURE);
@@ -314,14 +315,6 @@ final class NewIndices implements ClusterStateListener {
 
     private static String finalPipeline(IndexMetadata index) {
         return IndexSettings.FINAL_PIPELINE.get(index.getSettings());
-    }
-
-    private static Map<String, Object> mappingsOf(IndexMetadata index) {
-        return index == null || index.mapping() == null ? Map.of() : index.mapping().sourceAsMap();
-    }
-
-    private static Map<String, Object> recordOf(IndexMetadata index) {
-        return at(mappingsOf(index), "_meta", Protocol.FIELD);
     }
 
     private Executor oneAtATime() {

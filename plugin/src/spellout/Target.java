@@ -118,6 +118,15 @@ record Target(String name, List<String> names, List<String> checked, String pipe
         return field.getOrDefault("type", "object");
     }
 
+    static Map<String, Object> mappingsOf(IndexMetadata index) {
+        return index == null || index.mapping() == null ? Map.of() : index.mapping().sourceAsMap();
+    }
+
+    /** Setup's record in the mapping; empty if there is none. */
+    static Map<String, Object> recordOf(IndexMetadata index) {
+        return at(mappingsOf(index), "_meta", Protocol.FIELD);
+    }
+
     static Stream<String> namesOf(IndexMetadata index) {
         return Stream.concat(Stream.of(index.getIndex().getName()), index.getAliases().keySet().stream());
     }

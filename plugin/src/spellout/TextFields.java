@@ -106,12 +106,12 @@ final class TextFields {
     /** Leaves out what lies past the annotator's limit once the values are joined. */
     private static List<String> strings(List<Object> leaves) {
         List<String> values = new ArrayList<>();
-        int room = Digest.MAX_CODE_POINTS;
+        int room = Document.MAX_CODE_POINTS;
         for (Object leaf : leaves) {
             if (leaf instanceof String text && room > -Document.VALUE_SEPARATOR.length()) {
-                String kept = Digest.cut(text, Math.max(room, 0));
+                String kept = Document.cut(text, Math.max(room, 0));
                 values.add(kept);
-                room -= Digest.codePoints(kept) + Document.VALUE_SEPARATOR.length();
+                room -= Document.codePoints(kept) + Document.VALUE_SEPARATOR.length();
             }
         }
         return values;
@@ -123,7 +123,7 @@ final class TextFields {
         if (leaf instanceof Number number && Double.isFinite(number.doubleValue())) {
             text = new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
         }
-        return Digest.cut(text, MAX_LABEL_CODE_POINTS);
+        return Document.cut(text, MAX_LABEL_CODE_POINTS);
     }
 
     private static List<Object> leaves(Map<String, Object> source, String path) {

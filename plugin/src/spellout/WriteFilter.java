@@ -208,14 +208,9 @@ final class WriteFilter implements ActionFilter {
             return new Destination(null, null, false);
         }
         Coverage coverage = host.coverage(probe.getFinalPipeline());
-        return new Destination(probe.getFinalPipeline(), coverage, isCopy && coverage == null && !hasRecord(name));
-    }
-
-    /** An index that is set up with `--no-plugin` has no pipeline of ours. */
-    private boolean hasRecord(String name) {
-        IndexMetadata index = Engine.writeIndex(host.state(), name);
-        return index != null && index.mapping() != null
-            && index.mapping().sourceAsMap().get("_meta") instanceof Map<?, ?> meta && meta.containsKey(Protocol.FIELD);
+        // An index that is set up with `--no-plugin` has a record, and no pipeline of ours.
+        boolean refuses = isCopy && coverage == null && Target.recordOf(Engine.writeIndex(host.state(), name)).isEmpty();
+        return new Destination(probe.getFinalPipeline(), coverage, refuses);
     }
 
     private static void leaveObjectBehind(IndexRequest copy) {
