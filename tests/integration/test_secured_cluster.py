@@ -7,8 +7,8 @@ import pytest
 import trustme
 
 from tests.support.cluster import PATCH_NOTE, Cluster
-from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.expanding import check_document_rules
+from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.nodes import ADMIN, Node
 from tests.support.service import Service, wait_until
 from tests.support.wiki import WIKI, write_rows

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import engines
 from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
-from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.expanding import check_document_rules, match
+from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.opensearch_security import API, PASSWORD, add_user, secured_opensearch
 from tests.support.service import wait_until
 from tests.support.wiki import WIKI, write_rows
