@@ -158,8 +158,10 @@ class Dashboard:
         for number, choice in enumerate(dict.fromkeys(choices[name]), 1):
             values = shared | {f"{name}": choice, f"{name}_pattern": _escaped(choice)}
             buckets = (Bucket(**_filled(bucket, values)) for bucket in entry.get("buckets", ()))
-            parts = _filled(entry, values) | {"buckets": tuple(each for each in buckets if each.field)}
-            yield Panel(**parts | {"id": f"{entry['id']}-{number}" if name else entry["id"]}, height=height)
+            parts = _filled(entry, values)
+            parts["buckets"] = tuple(each for each in buckets if each.field)
+            parts["id"] = f"{entry['id']}-{number}" if name else entry["id"]
+            yield Panel(**parts, height=height)
 
 
 def search_source(query: str = "", **extra: str) -> Json:

@@ -44,8 +44,8 @@ class _Glossary:
             inventory.lexicon.senses,
             inventory.lexicon.facts,
         )
-        self._is_approved = (inventory.states == APPROVED).any(axis=0)
-        self._is_allowed = (inventory.states <= APPROVED).any(axis=0)
+        self._is_approved = np.asarray((inventory.states == APPROVED).any(axis=0))
+        self._is_allowed = np.asarray((inventory.states <= APPROVED).any(axis=0))
         self._is_in_use = self._facts.is_in_use
         order = np.lexsort((-inventory.features["prior"], ~self._is_approved))
         self._allowed: list[int] = order[self._is_allowed[order]].tolist()

@@ -63,9 +63,9 @@ def gather_evidence(mined: Mined, model: Model, progress: Progress) -> Evidence:
     for acronym, sentence in _spelled_out(mined, model.lexicon):
         if acronym in acronyms:
             acronyms[acronym].sentences.append(sentence)
-    for acronym, phrase, pages in mined.passed_over:
+    for acronym, phrase, count in mined.passed_over:
         if acronym in acronyms and len(phrases := acronyms[acronym].phrases) < PHRASES_PER_ACRONYM:
-            phrases.append(Phrase(phrase, pages))
+            phrases.append(Phrase(phrase, count))
     return Evidence(dict(sorted(acronyms.items())))
 
 

@@ -38,7 +38,8 @@ def starter_meanings(languages: Mapping[str, float] | None = None) -> list[Publi
     """
     shares = {path: (languages or {}).get(path.stem, 0) for path in STARTER_FOLDER.glob("languages/*.tsv")}
     local = [(_read([path]), share) for path, share in sorted(shares.items()) if share]
-    meanings, english = [], _read(sorted(STARTER_FOLDER.glob("*.tsv")))
+    meanings: list[PublicMeaning] = []
+    english = _read(sorted(STARTER_FOLDER.glob("*.tsv")))
     for acronym in dict.fromkeys(chain(english, *(glossary for glossary, _ in local))):
         own = [(glossary[acronym], share) for glossary, share in local if acronym in glossary]
         # Every language borrows English acronyms, for the uses that its own meanings leave.

@@ -54,7 +54,7 @@ def family(name: str) -> str:
 
 
 def definition(record: Record, *, paused: bool = False) -> Json:
-    pipeline = blueprint("pipeline") | {"description": _DESCRIPTION + json.dumps(record.to_json())}
+    pipeline: Json = blueprint("pipeline") | {"description": _DESCRIPTION + json.dumps(record.to_json())}
     pipeline["processors"][0][PROCESSOR] |= {"fields": list(record.fields), **record.options}
     if paused:
         pipeline["processors"].clear()

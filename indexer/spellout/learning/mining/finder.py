@@ -147,7 +147,9 @@ class Finder:
         openings = np.array(sorted({n >> 8 * cut for n in acronyms for cut in range(MAX_LETTERS)}), np.uint64)
         found = [(start[:0], given[:0], given[:0])]
         for batch in np.array_split(np.arange(len(start)), len(start) // 20_000 + 1):
-            row, letters, cost = batch, *np.zeros((2, len(batch)), np.uint64)
+            row: Ints = batch
+            letters: Ints = np.zeros(len(batch), np.uint64)
+            cost: Ints = np.zeros(len(batch), np.uint64)
             for nth in range(MAX_LETTERS):
                 word = words.searchsorted(numbers[start[row] + nth])
                 choice = ranges(bounds[word], bounds[word + 1])
@@ -194,7 +196,7 @@ class Finder:
         rows = rows[(rank_in_run(row[rows]) == 0) | is_used[rows]]
         rows = rows[np.argsort(-weight[row[rows]], kind="stable")]
         each = each[rows].astype(np.uint8)
-        share: Floats = np.bincount(each.ravel(), minlength=1) / max(np.count_nonzero(each), 1)
+        share: Floats = np.bincount(each.ravel(), minlength=1) / max(int(np.count_nonzero(each)), 1)
         share[0] = 1
         chance = np.arange(1, len(rows) + 1) * share[each].prod(axis=1)
         rows = rows[is_sure[row[rows]] | (chance <= MAX_CHANCE)]

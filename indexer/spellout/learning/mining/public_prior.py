@@ -54,7 +54,8 @@ def weigh_public(meanings: Sequence[PublicMeaning], tokens: Tokens) -> list[Publ
         if language.codes[0] != "en" and meaning.popularity >= BORROWED:
             log_odds[number] = max(log_odds[number], 0)
         if log_odds[number] >= MAX_LOG_ODDS:
-            own = own.at(np.isin(terms_around(tokens, own, window), terms[fits >= MIN_LIFT]).any(axis=1))
+            fits_here = np.isin(terms_around(tokens, own, window), terms[fits >= MIN_LIFT])
+            own = own.at(np.flatnonzero(fits_here.any(axis=1)))
             own = own.at(np.unique(tokens.threads[own.page], return_index=True)[1])
             counts = count_terms(tokens, own._replace(phrase=own.phrase * 0), 1, window)
             kept = (lifts(tokens, counts).data >= MIN_LIFT) & (counts.data >= MIN_THREADS)

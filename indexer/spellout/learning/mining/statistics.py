@@ -45,7 +45,8 @@ class Statistics:
             for d in page.definitions
             if (group := self.group_of.get((d.acronym, d.wording))) is not None
         }
-        self.defined = tokens.by_page(*np.array([*defined.values()], int).reshape(-1, 2).T, size)
+        group, page = np.array([*defined.values()], int).reshape(-1, 2).T
+        self.defined = tokens.by_page(group, page, size)
         self.occurrences = tokens.by_page(found.phrase, found.page, size)
         self.with_meaning = self.occurrences.sign()
         group, page = self.with_meaning.nonzero()

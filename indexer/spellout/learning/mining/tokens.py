@@ -126,13 +126,14 @@ class Tokens:
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, pages)), (height, len(self.pages)))
 
     def count_threads(self, phrase: Ints, page: Ints, size: int) -> Ints:
-        return np.diff(self.by_page(phrase, self.threads[page], size).indptr)
+        return np.asarray(np.diff(self.by_page(phrase, self.threads[page], size).indptr))
 
 
 def _split(page: Page, start: int) -> list[str]:
     """The page's words. Gives the page its places among all words, from `start` on."""
     definitions = [part for whole in page.definition_spans for part in whole.parts or (whole,)]
-    offsets = {offset for each in (*page.spans, *definitions) for offset in (each.start, each.end)}
+    spans: list[AcronymSpan | DefinitionSpan] = [*page.spans, *definitions]
+    offsets = {offset for each in spans for offset in (each.start, each.end)}
     words: list[str] = []
     places = append_words(words, page.text, offsets, lower=False)
 

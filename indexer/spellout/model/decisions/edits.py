@@ -57,7 +57,7 @@ def withdrawn(
     if not gone:
         subject = f"{acronym}: {meaning}" if meaning else acronym
         raise InputError(f"Nothing was decided about {subject}; see `spellout glossary list {acronym}`.")
-    restored = {}
+    restored: dict[Decision, Decision] = {}
     for silence in (decision for decision in gone if not decision.meaning):
         overturned = next((change.before for change in reversed(history) if silence in change.after), [])
         restored |= {_overturned(d): d for d in overturned if d.scope == silence.scope}
