@@ -1,6 +1,6 @@
 import pytest
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.learning.learn import learn
 from tests.support.engines import engine_of
 from tests.support.wiki import WIKI, write_rows

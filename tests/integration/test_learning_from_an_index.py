@@ -9,8 +9,7 @@ import sys
 import pytest
 
 from spellout import Annotator
-from spellout.corpus.base import Pair
-from spellout.corpus.file_corpus import count_in
+from spellout.corpus.base import Pair, count_in
 from spellout.corpus.index_corpus import IndexCorpus
 from spellout.engine.connection import connect
 from spellout.model.folder import Readable, read_evidence, read_readable

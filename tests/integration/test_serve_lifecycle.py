@@ -18,7 +18,7 @@ import psutil
 import pytest
 import trustme
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.indexed.bookkeeping import unmarked
 from spellout.inference.annotator import Annotator
 from spellout.learning.learn import learn

@@ -1,6 +1,6 @@
 """The tiny wiki, with pages that give a curator something to do."""
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.learning.learn import learn
 from tests.support.wiki import WIKI, write_rows
 

@@ -3,8 +3,7 @@ from spellout.text.definitions import find_definitions
 from spellout.text.hashed_words import HashedWords
 from spellout.text.mentions import NOTHING_KNOWN
 from spellout.text.scan import scan_all
-from spellout.text.spans import AcronymSpan
-from spellout.text.texts import Texts
+from spellout.text.texts import AcronymSpan, Texts
 
 
 def find_acronyms(text):

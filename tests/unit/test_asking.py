@@ -18,7 +18,7 @@ from spellout.glossary.queue import Ranking
 from spellout.learning.asking import endpoint
 from spellout.learning.asking.answers import Answer, Proposal, Transcript, read_transcripts
 from spellout.learning.asking.endpoint import Endpoint, EndpointError
-from spellout.learning.asking.proposals import current_answer
+from spellout.learning.asking.interview import current_answer
 from spellout.learning.asking.questions import Question, read_reply
 from spellout.model.decisions import Decision
 from spellout.model.folder import read_evidence

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.glossary import app
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.errors import InputError
 from spellout.inference.annotator import Annotator
 from spellout.learning.learn import learn

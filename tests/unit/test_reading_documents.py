@@ -17,7 +17,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 from spellout.cli.console import Unreadable
 from spellout.corpus import opening
 from spellout.corpus.files import read_documents, read_sources
-from spellout.corpus.table_rows import csv_rows
+from spellout.corpus.formats import csv_rows
 from spellout.errors import InputError
 from spellout.inference.annotator import Annotator
 

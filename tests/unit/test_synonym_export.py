@@ -3,7 +3,7 @@ from typer.testing import CliRunner
 
 from spellout.cli.glossary import app
 from spellout.glossary.entries import GlossaryEntry
-from spellout.glossary.synonyms import synonyms
+from spellout.glossary.export import synonyms
 from spellout.model.decisions import Decision
 
 

@@ -111,7 +111,7 @@ def edit(
     model: options.Model = None,
 ) -> None:
     """Correct a meaning's wording, description or link. This approves one that was only learned."""
-    from spellout.glossary.wording import as_it_stands, corrected
+    from spellout.glossary.entries import as_it_stands, corrected
 
     if to is None and description is None and link is None:
         raise InputError("There is nothing to change; give --to, --description or --link.")

@@ -113,8 +113,7 @@ def export(
     model: options.Model = None,
 ) -> None:
     """Write the glossary to standard output. `import` reads the CSV and the JSON back."""
-    from spellout.glossary.export import CSV_COLUMNS, with_decisions
-    from spellout.glossary.synonyms import MIN_SHARE
+    from spellout.glossary.export import CSV_COLUMNS, MIN_SHARE, with_decisions
     from spellout.model.decisions import read_decisions
     from spellout.model.decisions.file import write_csv
 
@@ -133,7 +132,7 @@ def export(
 
 
 def _print_synonyms(entries: "list[GlossaryEntry]", decisions: "list[Decision]", min_share: float) -> None:
-    from spellout.glossary.synonyms import synonyms
+    from spellout.glossary.export import synonyms
 
     note = ConsoleProgress().note
     found = synonyms(entries, decisions, min_share)

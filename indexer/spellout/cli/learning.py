@@ -83,7 +83,7 @@ def corpus_for(
         raise InputError("--query filters an index, not files; give --index NAME, or leave --query out.")
     names = options.field_names(fields) or DEFAULT_FIELDS
     if not index:
-        from spellout.corpus.file_corpus import FileCorpus
+        from spellout.corpus.base import FileCorpus
 
         return FileCorpus(docs or (), names, unreadable, section_field, thread_field)
     from spellout.corpus.index_corpus import IndexCorpus

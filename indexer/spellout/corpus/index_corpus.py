@@ -10,8 +10,7 @@ from elasticsearch.dsl import A, Q, Search
 from elasticsearch.dsl.aggs import Agg
 from elasticsearch.dsl.query import Bool, MatchPhrase, Query
 
-from spellout.corpus.base import ContextRequest, Pair, PairCount
-from spellout.corpus.file_corpus import count_in
+from spellout.corpus.base import ContextRequest, Pair, PairCount, count_in
 from spellout.corpus.source import document_from_source
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError, RequestError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.corpus.files import OnUnreadable
 from spellout.demo.annotator import annotator_port, is_served, serving
 from spellout.demo.ports import HOST, free_port, is_free

@@ -10,8 +10,7 @@ import lightgbm
 import numpy as np
 
 from spellout.arrays import Floats, Ints, Mask, at
-from spellout.evaluation.asking import Asked
-from spellout.evaluation.scores import Guess
+from spellout.evaluation.cases import Asked, Guess
 from spellout.inference.candidates import Candidates
 from spellout.inference.pipeline import Pipeline
 from spellout.inference.scores import confidence_features

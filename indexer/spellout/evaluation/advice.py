@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from spellout.evaluation.scores import interval
+from spellout.evaluation.cases import interval
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)

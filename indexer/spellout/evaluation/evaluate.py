@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from spellout.errors import InputError
-from spellout.evaluation import baselines
 from spellout.evaluation.ablations import ablations
 from spellout.evaluation.advice import THRESHOLDS, Threshold, recommend
-from spellout.evaluation.asking import Asked, ask, guessed
+from spellout.evaluation.cases import Asked, Guess, ask, calibration, cutoffs, guessed, is_right, score
 from spellout.evaluation.held_out import HeldOut
 from spellout.evaluation.labelled import Labelled
 from spellout.evaluation.results import SPELLOUT, Mistake, Results, Row
-from spellout.evaluation.scores import Guess, calibration, cutoffs, is_right, score
 from spellout.extras import install_command
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE, Pipeline
 from spellout.learning.learn import Fitted, Settings, fit
@@ -83,8 +81,8 @@ def evaluate(
         )
     if (nearest := _nearest_contexts(fitted, asked, acronym, results, progress)) is not None:
         record("Doc2Vec", nearest)
-    record("synonyms", baselines.every_defined(lexicon, asked))
-    record("most defined", baselines.most_defined(lexicon, asked))
+    record("synonyms", every_defined(lexicon, asked))
+    record("most defined", most_defined(lexicon, asked))
     return results
 
 
@@ -126,7 +124,7 @@ def _nearest_contexts(
 def _is_ambiguous(asked: Asked, lexicon: Lexicon) -> bool:
     if asked.case.ambiguous is not None:
         return asked.case.ambiguous
-    return len(baselines.defined_meanings(lexicon, asked.acronym or asked.case.acronym)) > 1
+    return len(defined_meanings(lexicon, asked.acronym or asked.case.acronym)) > 1
 
 
 def _is_unknown(asked: Asked, lexicon: Lexicon) -> bool:
@@ -156,3 +154,22 @@ def _mistake(asked: Asked) -> Mistake:
         confidence=asked.guess.confidence,
         expected=next(iter(asked.case.meanings), None),
     )
+
+
+def defined_meanings(lexicon: Lexicon, acronym: str | None) -> list[str]:
+    """Those that documents define or the glossary lists, the most often defined first."""
+    facts = lexicon.facts
+    senses = [
+        n for n in lexicon.senses_of.get(acronym or "", ()) if facts.definitions[n] or facts.is_listed[n]
+    ]
+    senses.sort(key=lambda n: (-facts.definitions[n], -facts.occurrences[n]))
+    return [lexicon.senses[n].meaning for n in senses]
+
+
+def every_defined(lexicon: Lexicon, asked: Sequence[Asked]) -> list[Guess]:
+    """A synonym file, which cannot choose."""
+    return [Guess(tuple(defined_meanings(lexicon, each.acronym))) for each in asked]
+
+
+def most_defined(lexicon: Lexicon, asked: Sequence[Asked]) -> list[Guess]:
+    return [Guess(guess.meanings[:1]) for guess in every_defined(lexicon, asked)]

@@ -4,16 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, replace
 
-from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
-from spellout.corpus.file_corpus import count_in
+from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount, count_in
 from spellout.errors import InputError
 from spellout.evaluation.cases import Case, Probe
 from spellout.indexed.digest import digest
 from spellout.progress import SILENT, Progress
 from spellout.records import MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
 from spellout.text.definitions import DefinitionSpan
-from spellout.text.hashed_words import HashedWords
-from spellout.text.phrase_table import PhraseTable
+from spellout.text.hashed_words import HashedWords, PhraseTable
 from spellout.text.scan import Scan, scan_all
 from spellout.text.spellings import are_variants
 from spellout.text.texts import Texts

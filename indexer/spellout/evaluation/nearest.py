@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.evaluation.asking import Asked
+from spellout.evaluation.cases import Asked, Guess
 from spellout.evaluation.results import ContextMap
-from spellout.evaluation.scores import Guess
 from spellout.learning.context_passages import NO_PAGE, passages_of_meanings
 from spellout.learning.learn import Fitted
+from spellout.model.encoders.base import around
 from spellout.model.encoders.doc2vec import CHARACTERS, train_doc2vec
-from spellout.model.encoders.passages import around
 from spellout.model.lexicon import Lexicon
 
 # Doc2Vec takes most of an evaluation's time, in proportion to this.

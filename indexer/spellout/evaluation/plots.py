@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
 from spellout.arrays import Floats
+from spellout.evaluation.cases import Bin, interval
 from spellout.evaluation.results import SPELLOUT, Results
-from spellout.evaluation.scores import Bin, interval
 
 INK, FAINT, LINE, ACCENT, RIVAL = "#1b2321", "#5d6966", "#e4e3db", "#0d7568", "#c2711d"
 _STYLE = {

@@ -10,8 +10,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from spellout.atomic import replacing
 from spellout.errors import InputError
 from spellout.evaluation.advice import RULE
+from spellout.evaluation.cases import interval
 from spellout.evaluation.results import METHODS, SPELLOUT, Results, rate
-from spellout.evaluation.scores import interval
 from spellout.extras import install_command
 
 NO_PLOTS = f"The report has no plots; for those, run `{install_command('evaluate')}`."

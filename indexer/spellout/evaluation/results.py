@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from spellout.arrays import Floats
 from spellout.evaluation.advice import RULE, Recommendation, Threshold, blind_spots, recommend
-from spellout.evaluation.scores import Bin, Cutoff, Scores
+from spellout.evaluation.cases import Bin, Cutoff, Scores
 
 FORMAT = 1
 SPELLOUT = "spellout"

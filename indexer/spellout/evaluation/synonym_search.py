@@ -8,8 +8,8 @@ from typing import Any
 from spellout.engine import scan
 from spellout.engine.connection import Engine, Json
 from spellout.glossary.entries import GlossaryEntry
+from spellout.glossary.export import synonyms
 from spellout.glossary.solr import Rule, read_rules
-from spellout.glossary.synonyms import synonyms
 from spellout.rewriting.clause import PAIRS, TEXT_CLAUSES, Clause, read_clause
 from spellout.rewriting.table import MAX_WORDS, WORD
 

@@ -14,7 +14,7 @@ from spellout.inference.mentions import Mentions
 from spellout.inference.pipeline import Pipeline
 from spellout.inference.wordings import long_forms, wordings
 from spellout.records import Document, Mention
-from spellout.text.phrase_table import PhraseTable
+from spellout.text.hashed_words import PhraseTable
 from spellout.text.spellings import both_numbers
 
 _MAY_HOLD_ACRONYM = re.compile(r"[^\s-][A-Z0-9]")

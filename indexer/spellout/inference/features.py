@@ -12,8 +12,8 @@ from spellout.inference.candidates import Candidates
 from spellout.inference.inventory import Inventory
 from spellout.inference.similarity import Bags, compare
 from spellout.inference.words import Words
-from spellout.model.context_model import Memory
-from spellout.model.encoders.passages import among_words, most_words
+from spellout.model.encoders.base import among_words, most_words
+from spellout.model.model import Memory
 from spellout.text.words import REACH
 
 # In telling words.

@@ -8,8 +8,7 @@ from spellout.arrays import Features, Floats, Ints, at, rank_in_run, rows_where
 from spellout.inference.candidates import Candidates
 from spellout.inference.features import encoded_features, passages
 from spellout.inference.words import Words
-from spellout.model.context_model import ContextModel
-from spellout.model.model import Model
+from spellout.model.model import ContextModel, Model
 from spellout.model.scorer import Scorer, Scorers
 
 # Below these confidences the final selector is asked, and the context model.

@@ -7,8 +7,7 @@ import numpy as np
 
 from spellout.arrays import Floats, Ints, Mask, ranges, run_starts
 from spellout.model.lexicon import Lexicon, TermTable
-from spellout.text.hashed_words import Hashes
-from spellout.text.phrase_table import PhraseTable
+from spellout.text.hashed_words import Hashes, PhraseTable
 
 _BAGS_AT_ONCE = 16
 _scratch = threading.local()

@@ -8,8 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import get_args
 
-from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
-from spellout.corpus.file_corpus import FileCorpus, count_in
+from spellout.corpus.base import ContextRequest, Corpus, FileCorpus, Pair, PairCount, count_in
 from spellout.errors import InputError
 from spellout.glossary.files import read_glossary
 from spellout.learning import learn as learning

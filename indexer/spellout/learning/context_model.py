@@ -13,9 +13,8 @@ from spellout.learning.crossfit import FOLDS, TrainingSet, folds_of_pages
 from spellout.learning.examples import read_examples
 from spellout.learning.mining.miner import Mined
 from spellout.learning.training import train_scorers
-from spellout.model.context_model import LIKENESSES, ContextModel, Memory
 from spellout.model.encoders.base import Encoder, needing_extra
-from spellout.model.model import Model
+from spellout.model.model import LIKENESSES, ContextModel, Memory, Model
 from spellout.model.scorer import Scorer, Scorers
 from spellout.progress import Progress
 

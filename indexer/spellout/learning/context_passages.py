@@ -7,7 +7,7 @@ import numpy as np
 
 from spellout.arrays import Ints, rank_in_run
 from spellout.learning.mining.miner import Mined
-from spellout.model.encoders.passages import among_words, most_words
+from spellout.model.encoders.base import among_words, most_words
 from spellout.text.words import BREAK
 
 MOST_PER_MEANING = 40

@@ -8,8 +8,7 @@ from pathlib import Path
 from spellout.corpus.base import Corpus
 from spellout.errors import InputError
 from spellout.learning.asking.answers import read_transcripts
-from spellout.learning.asking.interview import Ask, Interview
-from spellout.learning.asking.proposals import with_proposals
+from spellout.learning.asking.interview import Ask, Interview, with_proposals
 from spellout.learning.context_choice import ContextChoice
 from spellout.learning.context_model import ContextLearner
 from spellout.learning.crossfit import TrainingSet, cross_fit

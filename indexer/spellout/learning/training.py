@@ -11,7 +11,7 @@ from spellout.arrays import Features, Floats, Mask, at, joined
 from spellout.inference.scores import confidence_features
 from spellout.learning.crossfit import TrainingSet
 from spellout.learning.weights import fit_weights
-from spellout.model.context_model import LIKENESSES
+from spellout.model.model import LIKENESSES
 from spellout.model.scorer import DEPTH, Scorer, Scorers, Trees, matrix
 
 # With fewer questions than this a model's trees would learn noise, and its weights serve alone.

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import orjson
 
-from spellout.model.context_model import ContextModel, Memory
 from spellout.model.encoders.base import load_encoder
 from spellout.model.lexicon import Contexts, Facts, Lexicon, Sections, Sense, TermTable
-from spellout.model.migration import migrate
-from spellout.model.model import Model
+from spellout.model.model import ContextModel, Memory, Model
 from spellout.model.scorer import Scorer, Scorers, Trees
 from spellout.model.vocabulary import Vocabulary
 
@@ -55,7 +53,7 @@ def read_model(folder: Path) -> Model:
     documents = {path.stem: orjson.loads(path.read_bytes()) for path in folder.glob("[!.]*.json")}
     # Read, not mapped: a process dies when someone copies a file over one that it has mapped.
     arrays = {path.stem: np.load(path, allow_pickle=False) for path in folder.glob("[!.]*.npy")}
-    migrate(documents, arrays)
+    _migrate(documents, arrays)
     words = documents["words"]
     lexicon = Lexicon(
         senses=[Sense(a, m, source, tuple(v), tuple(s)) for a, m, source, v, s in documents["senses"]],
@@ -89,3 +87,22 @@ def _scorers(stored: dict[str, Any]) -> Scorers:
         )
 
     return Scorers(**{role: scorer(**parts) for role, parts in stored.items()})
+
+
+def _migrate(documents: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """The one place that knows formats 1 and 2. Their files stay as they are, and are read as format 3."""
+    words = documents["words"]
+    if "word_probability" in words:
+        return
+    words["word_probability"] = dict.fromkeys(words["ordinary"], 1.0) | dict.fromkeys(
+        words.get("forms", ()), 0.0
+    )
+    # Format 1 has no sections, names no fields and lacks two facts.
+    words.setdefault("sections", {})
+    documents.setdefault("fields", {})
+    nothing = np.zeros_like(arrays["definitions"])
+    arrays.setdefault("uses", nothing)
+    arrays["similarity"] = arrays.get("company", nothing)
+    for scorers in (documents["judge"], documents.get("second_opinion", {}).get("judge", {})):
+        for trees in filter(None, (scorer["trees"] for scorer in scorers.values())):
+            trees["features"] = ["similarity" if name == "company" else name for name in trees["features"]]

@@ -9,9 +9,8 @@ from itertools import chain, repeat
 import numpy as np
 
 from spellout.arrays import Floats, Ints
-from spellout.text.hashed_words import Hashes
+from spellout.text.hashed_words import Hashes, PhraseTable
 from spellout.text.language import Language
-from spellout.text.phrase_table import PhraseTable
 from spellout.text.spellings import LINK_WORDS, singular
 from spellout.text.words import BREAK
 

@@ -7,7 +7,7 @@ from spellout.engine.connection import Json
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, marked, unmarked
 from spellout.inference.annotator import Annotator
 from spellout.model.decisions import Decision
-from spellout.text.english import is_word
+from spellout.text.language import is_english_word
 from spellout.text.spellings import both_numbers, spelling_of
 
 
@@ -65,7 +65,7 @@ def touched_by(
     for form in {acronym, acronym.upper()}:
         phrases.update(*(lexicon.senses[n].spellings for n in lexicon.senses_of.get(form, ())))
     # A decision can make an acronym of letters that were passed over. But "it" is in every document.
-    if not (is_word(acronym.lower()) and acronym in pipeline.model.lexicon.senses_of):
+    if not (is_english_word(acronym.lower()) and acronym in pipeline.model.lexicon.senses_of):
         phrases.update([acronym, f"{acronym}s"])
     written = (
         _within(nested_in.get(field), {"match_phrase": {field: text}})

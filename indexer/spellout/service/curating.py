@@ -7,8 +7,8 @@ from typing import Any
 
 from starlette.exceptions import HTTPException
 
+from spellout.glossary.entries import as_it_stands, corrected
 from spellout.glossary.queue import mentions_in
-from spellout.glossary.wording import as_it_stands, corrected
 from spellout.model.decisions import Decision, read_decisions
 from spellout.model.decisions.edits import matching, recorded, withdrawn
 from spellout.model.decisions.history import Change, read_history, undone

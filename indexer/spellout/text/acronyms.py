@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from spellout.arrays import Ints, Mask, rows_where
-from spellout.text.letters import shape_of
 from spellout.text.look_alikes import LOOK_ALIKES, is_look_alike
 from spellout.text.shouting import MAX_TOKEN, is_shouted, is_shouted_word
-from spellout.text.spans import Spans, apart
-from spellout.text.texts import Texts, is_among, run_lengths
+from spellout.text.texts import Spans, Texts, apart, is_among, run_lengths
+from spellout.text.words import shape_of
 
 
 class Tokens(NamedTuple):

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spellout.text import cues
-from spellout.text.letters import fold
+from spellout.text.words import fold
 
 SMALL_WORDS = cues.words("small")
 CLAUSE_WORDS = cues.words("clause")

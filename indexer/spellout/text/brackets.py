@@ -8,10 +8,10 @@ from typing import NamedTuple
 from spellout.text.acronyms import MAX_LETTERS, dictionary_form
 from spellout.text.alignment import budget
 from spellout.text.cues import any_of
-from spellout.text.letters import ALPHABETIC
 from spellout.text.look_alikes import is_look_alike
 from spellout.text.phrases import INITIALS_ONLY, MARKS, NEAR_INITIALS, QUOTES
 from spellout.text.shouting import is_shouted_word
+from spellout.text.words import ALPHABETIC
 
 
 class Bracket(NamedTuple):

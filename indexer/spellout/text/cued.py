@@ -10,14 +10,11 @@ import numpy as np
 from spellout.arrays import Ints, Mask, rows_where
 from spellout.text import cues
 from spellout.text.alignment import first_letters
-from spellout.text.hashed_words import WIDE_LETTER, HashedWords
-from spellout.text.letters import shape_of
+from spellout.text.hashed_words import WIDE_LETTER, HashedWords, PhraseTable
 from spellout.text.patterns import LONG_FIRST
-from spellout.text.phrase_table import PhraseTable
 from spellout.text.phrases import MARKUP
-from spellout.text.spans import Spans
-from spellout.text.texts import Texts, is_among
-from spellout.text.words import BREAK, split_words
+from spellout.text.texts import Spans, Texts, is_among
+from spellout.text.words import BREAK, shape_of, split_words
 
 _BETWEEN = ("naming", "adverbs", "stands_for", "means", "auxiliaries", "or", "articles")
 _LONGEST_CUE = 24

@@ -4,7 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
-from spellout.text.letters import ALPHABETIC
+from spellout.text.words import ALPHABETIC
 
 _LANGUAGES: dict[str, dict[str, list[str]]] = tomllib.loads(
     Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")

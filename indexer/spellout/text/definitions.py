@@ -23,8 +23,7 @@ from spellout.text.phrases import (
     phrase_before,
 )
 from spellout.text.shouting import is_shouted_word
-from spellout.text.spans import AcronymSpan, Spans
-from spellout.text.texts import Texts
+from spellout.text.texts import AcronymSpan, Spans, Texts
 
 
 class DefinitionSpan(NamedTuple):

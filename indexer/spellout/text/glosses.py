@@ -14,8 +14,8 @@ from spellout.text.brackets import find_brackets
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.language import Language
 from spellout.text.phrases import MARKUP, NEAR_INITIALS
-from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import is_link_word
+from spellout.text.texts import AcronymSpan
 from spellout.text.words import HAN, HIRAGANA, KATAKANA
 
 _MAX_CLAUSE = 100

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +36,9 @@ _CHARACTERS_TO_TELL = 1000
 # Prose has a third or more of its words among its language's stop words, and a few among any other's.
 _MIN_STOP_WORD_SHARE = 0.2
 _WIDELY_WRITTEN = "en de fr es pt it nl sv da nb fi pl cs ro hu tr ru uk el ar he id ja zh ko".split()  # noqa: SIM905
+# The English tables have only words that inflect.
+_PRONOUNS = ("it", "us", "who", "am")
+_MIN_WORDS_PER_OPENING = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,3 +186,26 @@ def _stop_words(code: str) -> frozenset[str]:
     if not (code.isalpha() and path.is_file()):
         raise InputError(f"spaCy has no language {code!r}; give --language a code such as en or de.")
     return frozenset(runpy.run_path(str(path))["STOP_WORDS"])
+
+
+def is_english_word(word: str) -> bool:
+    """Whether it is an everyday word. The tables have some acronyms, but "cpu" opens as no word does."""
+    if len(word) < 3 or word in _PRONOUNS:
+        return word in _PRONOUNS
+    return word in _english_forms() and _english_openings()[word[:2]] >= _MIN_WORDS_PER_OPENING
+
+
+@cache
+def english_dictionary() -> frozenset[str]:
+    return _english_forms().union(*_table("en", "lemma_index").values())
+
+
+@cache
+def _english_forms() -> frozenset[str]:
+    lemmas = _table("en", "lemma_lookup")
+    return frozenset(chain(lemmas, lemmas.values()))
+
+
+@cache
+def _english_openings() -> Counter[str]:
+    return Counter(word[:2] for word in _english_forms())

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Literal
 
-from spellout.text import english
 from spellout.text.cues import words
+from spellout.text.language import is_english_word
 
 _LOOK_BACK = 48
 _HOUR = re.compile(
@@ -103,7 +103,7 @@ def _is_region(before: str, acronym: str, after: str) -> bool:
     if comma:
         return bool(lead) and (lead in _PLACE_WORDS or not _LIST_GOES_ON.match(after))
     is_placed = lead in _PLACE_WORDS[:-1] and acronym != "ID"
-    return is_placed and (name.endswith(_TOWN_ENDINGS) or not english.is_word(name.split()[-1].lower()))
+    return is_placed and (name.endswith(_TOWN_ENDINGS) or not is_english_word(name.split()[-1].lower()))
 
 
 LOOK_ALIKES: dict[str, Callable[[str, str, str], bool]] = {

@@ -7,16 +7,14 @@ from functools import cached_property
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from spellout.text import english
 from spellout.text.acronyms import MAX_LETTERS, Tokens, dictionary_form, is_in_code, is_one_token
 from spellout.text.definitions import DefinitionSpan
-from spellout.text.hashed_words import HashedWords
-from spellout.text.letters import ALPHABETIC
+from spellout.text.hashed_words import HashedWords, PhraseTable
+from spellout.text.language import is_english_word
 from spellout.text.look_alikes import is_look_alike
-from spellout.text.phrase_table import PhraseTable
 from spellout.text.shouting import is_shouted_word
-from spellout.text.spans import AcronymSpan, Spans
-from spellout.text.texts import Texts
+from spellout.text.texts import AcronymSpan, Spans, Texts
+from spellout.text.words import ALPHABETIC
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Known:
         """For where words stand in capitals. Dictionaries judge what is not the company's own acronym."""
         if is_shouted_word(capitals) or self.is_word(capitals):
             return True
-        return capitals not in self.own and english.is_word(capitals.lower())
+        return capitals not in self.own and is_english_word(capitals.lower())
 
     @cached_property
     def unnoticed(self) -> dict[str, str]:

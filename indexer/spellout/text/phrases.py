@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from spellout.text.alignment import CLAUSE_WORDS, SMALL_WORDS, Match, first_letters, matches
 from spellout.text.cues import any_of
-from spellout.text.letters import ALPHABETIC, fold
 from spellout.text.shouting import is_shouted_word
+from spellout.text.words import ALPHABETIC, fold
 
 QUOTES = '"“”„«»「」『』'
 MARKUP = f"{QUOTES}'‘’‚‹›*_`"

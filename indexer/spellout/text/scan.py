@@ -10,11 +10,10 @@ from spellout.arrays import Ints, rows_where
 from spellout.text.acronyms import find_tokens
 from spellout.text.definitions import DefinitionSpan, find_definitions
 from spellout.text.hashed_words import HashedWords
-from spellout.text.keywords import find_keywords
 from spellout.text.mentions import NOTHING_KNOWN, Known, settle_tokens
 from spellout.text.readable import Readable, readable
-from spellout.text.spans import AcronymSpan, Spans
-from spellout.text.texts import Texts, in_batches
+from spellout.text.shouting import find_keywords
+from spellout.text.texts import AcronymSpan, Spans, Texts, in_batches
 
 __all__ = ["Known", "Scan", "Scans", "scan_all", "scan_each"]
 

@@ -9,8 +9,7 @@ from functools import cache, lru_cache, partial
 from operator import ne
 
 from spellout.text import cues
-from spellout.text.letters import fold
-from spellout.text.words import BREAK, split_words
+from spellout.text.words import BREAK, fold, split_words
 
 # The function words that join the words of a name, in every language. "Without" changes what it means.
 LINK_WORDS = cues.words("small") - {"without"}

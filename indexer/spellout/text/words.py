@@ -1,6 +1,7 @@
-"""Text as a list of words, at the speed of C: no Python code runs per word."""
+"""Text as words and as letters, at the speed of C: no Python code runs per word."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 # Stands in a word list wherever punctuation or a line end stops a phrase.
@@ -27,6 +28,10 @@ _WIDE_BREAKS = re.compile(
 HAN, HIRAGANA, KATAKANA = "\u3005\u4e00-\u9fff", "\u3041-\u309f", "\u30a1-\u30fa\u30fc-\u30ff"
 _UNSPACED = re.compile(f"([{HAN}{HIRAGANA}]|[{KATAKANA}]+)")
 _SPACED_BYTES = bytes(byte for byte in range(256) if not 0xE3 <= byte <= 0xE9)
+# For a regular expression's brackets: the letters and digits of Latin, Greek and Cyrillic. No space parts an
+# acronym from Chinese or Japanese, so there \w would not do.
+ALPHABETIC = "0-9A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u052f\u1e00-\u1fff"
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def split_words(text: str) -> list[str]:
@@ -50,3 +55,28 @@ def append_words(words: list[str], text: str, offsets: Iterable[int], *, lower: 
         previous = offset
     words.append(BREAK)
     return places
+
+
+def shape_of(character: str) -> int:
+    """The byte A for a capital, a for a small letter or accent and 0 for a digit.
+
+    Scripts without case become "?", like punctuation: Chinese and Japanese put no space round an acronym.
+    """
+    if character.isupper():
+        return ord("A")
+    if character.islower() or "\u0300" <= character <= "\u036f":
+        return ord("a")
+    if character.isascii():
+        return ord("0" if character.isdigit() else character)
+    return ord(" " if character.isspace() else "?")
+
+
+def fold(text: str) -> str:
+    """The text in lower case and without accents, character for character."""
+    if not text.isascii():
+        text = _NON_ASCII.sub(lambda match: _base_letter(match[0]), text)
+    return text.lower()
+
+
+def _base_letter(character: str) -> str:
+    return unicodedata.normalize("NFD", character.casefold())[0]

@@ -5,7 +5,7 @@ from itertools import product
 
 import spellout
 from spellout import Document
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.learning.learn import Settings, mine_corpus
 from spellout.model.folder import load
 from spellout.progress import SILENT

@@ -11,8 +11,8 @@ from onnx import TensorProto, helper, numpy_helper
 import spellout
 from spellout.errors import InputError
 from spellout.inference.scores import MOST_ENCODED_PER_DOCUMENT
+from spellout.model.encoders.base import around
 from spellout.model.encoders.doc2vec import train_doc2vec
-from spellout.model.encoders.passages import around
 from spellout.model.encoders.transformer import TransformerEncoder, open_transformer
 from tests.unit.core.corpora import RIVALS, TOPICS, company_rows, documents, meaning_in
 

@@ -3,7 +3,7 @@
 import pytest
 
 import spellout
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.glossary.entries import glossary_entries
 from spellout.model.public import PublicMeaning, write_public
 from tests.unit.core.corpora import documents, filler, learned, meaning_in, meanings_of, mined

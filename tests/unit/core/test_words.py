@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout.text.hashed_words import HashedWords, word_hashes
-from spellout.text.phrase_table import PhraseTable
+from spellout.text.hashed_words import HashedWords, PhraseTable, word_hashes
 from spellout.text.spellings import are_variants, both_numbers, meaning_key, singular, spelling_of
 from spellout.text.texts import Texts
 from spellout.text.words import BREAK, append_words, split_words

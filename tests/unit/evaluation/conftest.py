@@ -1,6 +1,6 @@
 import pytest
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.evaluation.held_out import HeldOut
 from spellout.learning import learn as learning
 from spellout.model.public import PublicMeaning, write_public

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from spellout import Document
-from spellout.corpus.base import ContextRequest, Pair, PairCount
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import ContextRequest, FileCorpus, Pair, PairCount
 from spellout.errors import InputError
 from spellout.evaluation.held_out import HeldOut, erase_definitions
 from spellout.learning.learn import Settings, fit

@@ -1,6 +1,6 @@
 import pytest
 
-from spellout.corpus.file_corpus import FileCorpus
+from spellout.corpus.base import FileCorpus
 from spellout.errors import InputError
 from spellout.evaluation.labelled import Labelled, read_labels
 from tests.support.wiki import write_rows

@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from spellout import Document
-from spellout.evaluation import baselines
 from spellout.evaluation.ablations import RANKERS, ablations
-from spellout.evaluation.asking import ask
-from spellout.evaluation.cases import Case, Probe
+from spellout.evaluation.cases import Case, Probe, ask, score
+from spellout.evaluation.evaluate import every_defined, most_defined
 from spellout.evaluation.nearest import NearestContext, best_to_plot, gather_contexts
-from spellout.evaluation.scores import score
 from spellout.inference.pipeline import Pipeline
 from spellout.model.model import Model
 from spellout.model.scorer import Scorers
@@ -59,7 +57,7 @@ def test_no_ablation_is_swayed_by_features_that_the_paper_lacks(trial):
 def test_the_nearest_context_beats_the_commonest_meaning(trial):
     fitted, pipeline, asked = trial
     nearest = NearestContext(gather_contexts(fitted, {each.acronym for each in asked}, None))
-    commonest = baselines.most_defined(pipeline.model.lexicon, asked)
+    commonest = most_defined(pipeline.model.lexicon, asked)
     assert recall(asked, map(nearest.guess, asked)) > recall(asked, commonest) + 0.1
 
 
@@ -77,7 +75,7 @@ def test_baselines_and_the_plot_know_only_defined_meanings(tmp_path):
     cases = [Case("body", 4, 7, "QFG", ()), Case("body", 16, 18, "ZB", ())]
     probe = Probe(Document("", {"body": "The QFG has the ZB now."}), cases)
     asked = ask(Pipeline(Model(lexicon, Scorers()), (), 0.5), [probe])
-    every, most = baselines.every_defined(lexicon, asked), baselines.most_defined(lexicon, asked)
+    every, most = every_defined(lexicon, asked), most_defined(lexicon, asked)
     assert [guess.meanings for guess in every] == [("quota forecast group",), ("zone budget", "zinc bracket")]
     assert [guess.meanings for guess in most] == [("quota forecast group",), ("zone budget",)]
     assert best_to_plot(lexicon) is None

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from spellout.evaluation import report
+from spellout.evaluation.cases import Bin, Cutoff, Scores
 from spellout.evaluation.results import SPELLOUT, ContextMap, Mistake, Results, Row
-from spellout.evaluation.scores import Bin, Cutoff, Scores
 
 MARKUP = '</title></td><script>alert("{{ 7 * 7 }}")</script><img src=x> $\\frac$ &amp;'
 SCORES = Scores(right=3, answered=4, wanted=5)

@@ -1,7 +1,16 @@
 import pytest
 
-from spellout.evaluation.cases import Case
-from spellout.evaluation.scores import Bin, Guess, Scores, calibration, cutoffs, interval, is_right, score
+from spellout.evaluation.cases import (
+    Bin,
+    Case,
+    Guess,
+    Scores,
+    calibration,
+    cutoffs,
+    interval,
+    is_right,
+    score,
+)
 
 PACK = Case("body", 0, 2, "SP", ("service pack",))
 WORD = Case("body", 0, 2, "OK", ())

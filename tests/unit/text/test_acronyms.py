@@ -1,7 +1,7 @@
 import pytest
 
 from spellout.text.acronyms import dictionary_form
-from spellout.text.spans import AcronymSpan
+from spellout.text.texts import AcronymSpan
 from tests.support.tokens import find_acronyms
 
 

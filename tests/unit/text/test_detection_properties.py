@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from spellout.text import definitions as finding
 from spellout.text.acronyms import dictionary_form
 from spellout.text.alignment import abbreviates
-from spellout.text.letters import fold
 from spellout.text.patterns import LINE_FIRST, LONG_FIRST, SHORT_FIRST
 from spellout.text.scan import Known, scan_all
 from spellout.text.texts import Texts
+from spellout.text.words import fold
 from tests.support.tokens import definitions_in, find_acronyms, scan
 
 seeded = settings(derandomize=True, max_examples=300, deadline=None, database=None)

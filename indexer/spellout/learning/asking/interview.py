@@ -1,7 +1,7 @@
-"""Tests a language model, and asks it the open questions if it passes. A failure costs only its answers."""
+"""Tests a language model, asks it the open questions if it passes, and makes candidates of its answers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from threading import Event
@@ -14,7 +14,6 @@ from spellout.learning.asking.answers import (
     write_transcripts,
 )
 from spellout.learning.asking.endpoint import Endpoint, EndpointError, RefusedError
-from spellout.learning.asking.proposals import current_answer
 from spellout.learning.asking.questions import (
     INSTRUCTIONS,
     PHRASES,
@@ -26,14 +25,20 @@ from spellout.learning.asking.questions import (
     read_reply,
 )
 from spellout.model.evidence import Evidence
+from spellout.model.extending import extended
 from spellout.model.lexicon import Lexicon
+from spellout.model.model import Model
+from spellout.model.public import PublicMeaning
 from spellout.progress import Progress
+from spellout.text.spellings import are_variants
 
 TEST_QUESTIONS = 50
 # With fewer, not even a model that gets all of them right reaches the pass mark.
 FEWEST_TEST_QUESTIONS = 9
 AT_ONCE = 4
 _CHARACTERS_PER_TOKEN = 4
+# By the number of meanings given, each one's share of the acronym's uses.
+_SHARES = {0: (), 1: (1.0,), 2: (2 / 3, 1 / 3)}
 
 
 @dataclass(frozen=True)
@@ -126,3 +131,39 @@ def _verdict(name: str, transcript: Transcript) -> str:
     if transcript.has_passed:
         return f"{name} passed the test: {figures}."
     return f"Warning: {name} failed the test, and changes nothing: {figures}. It needs at least {PASS_MARK}."
+
+
+def current_answer(transcript: Transcript, question: Question) -> Answer | None:
+    """A meaning that was copied from a document lapses with that document, which may be restricted by now."""
+    answer = transcript.answers.get(question.acronym)
+    if answer and all(question.holds(each.meaning) for each in answer.proposals if each.is_copied):
+        return answer
+    return None
+
+
+def with_proposals(model: Model, evidence: Evidence, transcripts: Mapping[str, Transcript]) -> Model:
+    """Those of the last language model that passed. Marks what it calls no acronym in `evidence`.
+
+    Each weighs as a public meaning would whose share of uses is the language model's precision. The counts in
+    `evidence` stay as they were without proposals, so that the review queue still leads curators to them.
+    """
+    if not (passed := [pair for pair in transcripts.items() if pair[1].has_passed]):
+        return model
+    name, transcript = passed[-1]
+    lexicon, new = model.lexicon, []
+    senses, popularity = list(lexicon.senses), lexicon.facts.public_popularity.copy()
+    is_attested = lexicon.facts.is_attested
+    for question in open_questions(lexicon, evidence):
+        acronym, answer = question.acronym, current_answer(transcript, question) or Answer([])
+        evidence.acronyms[acronym].is_no_acronym = answer.is_no_acronym
+        for proposal, share in zip(answer.proposals, _SHARES[len(answer.proposals)], strict=True):
+            weight, rivals = transcript.precision * share, lexicon.senses_of.get(acronym, ())
+            same = next((n for n in rivals if are_variants(proposal.meaning, senses[n].meaning)), None)
+            if same is None:
+                # A word that no document has now could only have come from one that is gone.
+                words = [word for word in proposal.context if word in lexicon.vocabulary.term_of]
+                new.append(PublicMeaning(acronym, proposal.meaning, weight, dict.fromkeys(words, 1.0)))
+            elif not is_attested[same]:
+                senses[same], popularity[same] = senses[same]._replace(source="proposed"), weight
+    lexicon = replace(lexicon, senses=senses, facts=lexicon.facts._replace(public_popularity=popularity))
+    return replace(model, lexicon=extended(lexicon, new, "proposed"), proposed_by=name)

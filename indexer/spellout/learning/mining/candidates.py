@@ -14,9 +14,9 @@ from spellout.model.public import PublicMeaning
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.glosses import Gloss, bracketed_parts, find_glosses, shared_ending
 from spellout.text.language import Language
-from spellout.text.letters import fold
-from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import both_numbers, meaning_key, spelling_of
+from spellout.text.texts import AcronymSpan
+from spellout.text.words import fold
 
 MIN_AGREEING_THREADS = 3
 # In any language, an acronym with this public popularity describes what stands before it: "Bericht (PDF)".

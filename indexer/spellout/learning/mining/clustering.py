@@ -15,8 +15,8 @@ from spellout.learning.mining.candidates import Candidate
 from spellout.model.decisions import Decision
 from spellout.model.public import PublicMeaning
 from spellout.text.language import Language
-from spellout.text.letters import fold
 from spellout.text.spellings import OTHER_WORD, WHOLE_WORD, both_numbers, name_words, spelling_of
+from spellout.text.words import fold
 
 MAX_GROUPS_PER_ACRONYM = 60
 # Contexts agree from this similarity on. Below half of it they differ, if both wordings have enough places.

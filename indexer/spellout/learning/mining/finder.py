@@ -11,8 +11,8 @@ import numpy as np
 from spellout.arrays import Floats, Ints, Mask, cells, ranges, rank_in_run, run_starts
 from spellout.learning.mining.tokens import Tokens
 from spellout.text.acronyms import MAX_LETTERS
-from spellout.text.letters import fold
 from spellout.text.spellings import is_link_word
+from spellout.text.words import fold
 
 MIN_THREADS = 2
 # Any two letters are the initials of some name.

@@ -10,8 +10,8 @@ from spellout.corpus.base import whole_text
 from spellout.records import VALUE_SEPARATOR, Document
 from spellout.text.definitions import DefinitionSpan
 from spellout.text.scan import Scan, scan_each
-from spellout.text.spans import AcronymSpan
 from spellout.text.spellings import singular, spelling_of
+from spellout.text.texts import AcronymSpan
 from spellout.text.words import Place
 
 EXCERPT_REACH = 500

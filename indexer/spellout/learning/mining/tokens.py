@@ -14,10 +14,9 @@ from spellout.learning.mining.sample import Defined, Page
 from spellout.model.vocabulary import Vocabulary
 from spellout.progress import Progress
 from spellout.text.definitions import DefinitionSpan
-from spellout.text.hashed_words import word_hashes
+from spellout.text.hashed_words import PhraseTable, word_hashes
 from spellout.text.language import Language
-from spellout.text.phrase_table import PhraseTable
-from spellout.text.spans import AcronymSpan
+from spellout.text.texts import AcronymSpan
 from spellout.text.words import BREAK, REACH, Place, append_words
 
 _WORDS_PER_SEARCH = 500_000

@@ -1,5 +1,6 @@
-"""What every context model offers: texts as vectors, and a place in the model folder."""
+"""What every context model offers, and the stretch of text that it reads."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,8 @@ import numpy as np
 from spellout.arrays import Floats
 from spellout.errors import InstallError
 from spellout.extras import install_command
+
+_REPEATED_BREAKS = re.compile(r"(?: \.){2,}")
 
 
 class Encoder(Protocol):
@@ -47,3 +50,27 @@ def load_encoder(kind: str, folder: Path) -> Encoder:
 def unit_rows(vectors: Floats) -> Floats:
     lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     return np.asarray(vectors / lengths, np.float32)
+
+
+def around(text: str, start: int, end: int, characters: int) -> str:
+    """Whole words, about `characters` in all, centred on a range. One side takes what the other lacks."""
+    spare = max(0, characters - (end - start))
+    left = max(0, min(start - spare // 2, len(text) - spare - (end - start)))
+    right = min(len(text), left + spare + end - start)
+    if left > 0:
+        left = text.find(" ", left - 1, start) + 1 or start
+    if right < len(text):
+        right = max(end, text.rfind(" ", end, right + 1))
+    return text[left:right]
+
+
+def among_words(before: list[str], own: list[str], after: list[str], characters: int) -> str:
+    """The same for text that is already split into words."""
+    head, middle, tail = (_REPEATED_BREAKS.sub(" .", " ".join(words)) for words in (before, own, after))
+    start = len(head) + 1
+    return around(f"{head} {middle} {tail}", start, start + len(middle), characters).strip()
+
+
+def most_words(characters: int) -> int:
+    """Enough words on one side to fill a passage."""
+    return characters // 3

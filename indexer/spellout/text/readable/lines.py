@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from spellout.text import english
 from spellout.text.cues import words
+from spellout.text.language import english_dictionary
 from spellout.text.readable.edits import Edit
 
 _QUOTED = re.compile(r">(?:(?<![^\n]>)|(?<= >)(?<![^\n ] >))")
@@ -43,7 +43,7 @@ def broken_words(text: str) -> Iterator[Edit]:
         first, second = _word_before(text, start), found[1]
         if text[start] == "\xad":
             yield start, end, ""
-        elif second not in _CONJUNCTIONS or (first + second).lower() in english.dictionary():
+        elif second not in _CONJUNCTIONS or (first + second).lower() in english_dictionary():
             is_own = _is_compound(first, second) or (first.lower(), second.lower()) in hyphenated()
             yield start + is_own, end, ""
 
@@ -62,7 +62,7 @@ def _word_before(text: str, end: int) -> str:
 def _is_compound(first: str, second: str) -> bool:
     if first.isupper() != second.isupper() or second.istitle() or len(first) == 1:
         return True
-    dictionary = english.dictionary()
+    dictionary = english_dictionary()
     if (first + second).lower() in dictionary:
         return False
     # In other languages two halves are seldom both English words, so there they are joined.
