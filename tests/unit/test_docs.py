@@ -1,12 +1,16 @@
 import re
+import shutil
 from urllib.parse import unquote
 
 import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.main import app
+from spellout.keeper.state import State
+from spellout.service.live_model import LiveModel
+from spellout.service.metrics import Metrics
 from tests.support import command_reference
-from tests.support.manual import PAGES, ROOT, prose
+from tests.support.manual import PAGES, ROOT, code_spans, prose, rows, section
 
 COMMANDS = {context.command_path: context.command for context in command_reference.contexts()}
 
@@ -100,3 +104,29 @@ def test_the_pages_that_the_source_names_exist():
     files += [path for folder in ("indexer", "benchmarks") for path in (ROOT / folder).rglob("*.py")]
     named = {name for path in files for name in re.findall(r"docs/[\w-]+\.md", path.read_text("utf-8"))}
     assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+@pytest.mark.parametrize("name", ["development.md", "how-it-works.md"])
+def test_the_source_that_the_pages_name_exists(name):
+    spans = code_spans(prose(ROOT / "docs" / name))
+    paths = [span for span in spans if re.fullmatch(r"\.?\w+/[\w./]*", span)]
+    homes = (ROOT, ROOT / "indexer/spellout")
+    assert paths and [path for path in paths if not any((home / path).exists() for home in homes)] == []
+
+
+def test_the_documented_metrics_and_alerts_are_the_real_ones(wiki_model, tmp_path):
+    folder = shutil.copytree(wiki_model, tmp_path / "model")
+    State("wiki", table_confirmed=1).save(folder)
+    exposed = Metrics(LiveModel(folder, True, target="wiki")).exposition().decode()
+    metrics = {name for name in re.findall(r"# TYPE (\w+)", exposed) if not name.endswith("_created")}
+    alerts = re.findall(r"alert: (\w+)", (ROOT / "deploy/alerts.yaml").read_text())
+    documented = {row[0].strip("`") for row in rows(section("operations.md", "Metrics and alerts"))}
+    assert documented == {*metrics, *alerts}
+
+
+def test_the_stored_formats_name_every_file_of_a_model_folder():
+    stored = ROOT / "tests/stored"
+    folders = [*stored.glob("*/model"), stored / "format-3/kept", stored / "format-3/answers"]
+    names = {re.sub(r"keeper-\w+", "keeper-*", path.name) for each in folders for path in each.glob("[!.]*")}
+    text = section("operations.md", "Stored formats")
+    assert "answers.json" in names and [name for name in names if name not in text] == []

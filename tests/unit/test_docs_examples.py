@@ -6,8 +6,10 @@ import re
 import shlex
 
 import pytest
+from typer.testing import CliRunner
 
 from spellout import Annotator
+from spellout.cli.main import app
 from spellout.evaluation.labelled import read_labels
 from spellout.evaluation.queries import read_queries
 from spellout.model.decisions import read_decisions
@@ -76,6 +78,16 @@ def test_command_lines_parse(page):
 
     lone_options = {words[0] for words in spans if words[0].startswith("--")}
     assert lone_options <= set().union(*map(options_of, COMMANDS.values()))
+
+
+@pytest.mark.parametrize("name", ["learning.md", "glossary.md", "how-it-works.md"])
+def test_opening_examples_that_need_no_engine_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SPELLOUT_MODEL", raising=False)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    results = [CliRunner().invoke(app, line) for line in command_lines(blocks(DOCS / name, "sh")[0])]
+    assert [result.output for result in results if result.exit_code] == []
+    assert "service pack" in results[1].stdout
 
 
 @pytest.mark.parametrize(
