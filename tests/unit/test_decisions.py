@@ -133,3 +133,11 @@ def test_a_file_linked_from_a_repository_stays_linked(tmp_path):
     record_decisions(tmp_path / "model", [Decision("SP", "service pack", "approved")])
     assert kept.read_text() == HEADER + "SP,service pack,approved,,,1\n"
     assert (tmp_path / "model" / "glossary.csv").is_symlink()
+
+
+def test_two_lines_on_one_meaning_lose_nothing_to_the_next_change(tmp_path):
+    lines = "SP,service pack,approved,Fixes,,\nSP,Service Pack,approved,,https://example.com,yes\n"
+    (tmp_path / "glossary.csv").write_text("acronym,meaning,state,description,url,always\n" + lines)
+    record_decisions(tmp_path, [Decision("ZB", "", "rejected")])
+    merged = Decision("SP", "service pack", "approved", "Fixes", "https://example.com", always=True)
+    assert read_decisions(tmp_path)[0] == merged

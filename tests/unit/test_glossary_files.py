@@ -180,3 +180,30 @@ def test_published_glossaries(name, at_least):
     assert len(decisions) >= at_least
     assert 0 < len(skipped) < 40
     assert all(decision.meaning and decision.acronym != "Abbreviation" for decision in decisions)
+
+
+@pytest.mark.parametrize("struck", ["~~sales plan~~", "<del>sales plan</del>"])
+def test_what_markdown_strikes_out_is_not_approved(read, struck):
+    table = f"Acronym | Meaning\n-|-\nSP | {struck} service pack\nP&amp;L | profit, and loss\n"
+    assert read("a.md", table) == (CLEAN, [])
+
+
+def test_a_row_that_a_workbook_strikes_out_is_not_approved(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("acronym", "meaning"), ("SP", "sales plan"), *PAIRS.items()]:
+        book.active.append(row)
+    for cell in book.active[2]:
+        cell.font = openpyxl.styles.Font(strike=True)
+    book.save(tmp_path / "a.xlsx")
+    assert read_glossary(tmp_path / "a.xlsx", pytest.fail) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("a.md", "Acronym | Meaning\n-|-\nBO | back office<br>Branch Office\n"),
+        ("a.html", "<table><tr><td>BO<td><p>back office<p>Branch Office</table>"),
+    ],
+)
+def test_each_line_of_a_cell_may_be_a_meaning(read, name, table):
+    assert [decision.meaning for decision in read(name, table)[0]] == ["back office", "Branch Office"]

@@ -198,3 +198,16 @@ def test_an_oversized_cell_is_refused_with_its_line(tmp_path, monkeypatch, rows_
 def test_the_fence_around_a_pasted_table_is_no_document(tmp_path):
     (tmp_path / "rows.csv").write_text("```csv\nid,body\n1,Install the SP.\n```\n")
     assert body(tmp_path / "rows.csv") == "Install the SP."
+
+
+@pytest.mark.parametrize("named", ["a.mbox", "."])
+def test_a_faulty_message_costs_a_mailbox_no_other(tmp_path, named):
+    messages = [b"Subject: 1\n\nOne", b"Subject: \xd6\n\n", b"Subject: 3\n\n\xd6", b"Subject: 4\n\nFour"]
+    (tmp_path / "a.mbox").write_bytes(b"".join(b"From \n%s\n\n" % message for message in messages))
+    faults = []
+    documents = read_documents([tmp_path / named], on_unreadable=faults.append)
+    assert [(each.id[-2:], each.fields["body"]) for each in documents] == [("#1", "One"), ("#2", "Four")]
+    [fault] = map(str, faults)
+    assert "a.mbox, message 2: the subject" in fault and "Messages left out: 2 of 4." in fault
+    with pytest.raises(InputError, match="message 2"):
+        list(read_documents([tmp_path / named]))

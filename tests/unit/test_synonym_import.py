@@ -35,3 +35,9 @@ def test_a_line_that_is_no_rule_is_reported(read):
 
 def test_a_table_with_a_header_is_still_a_table(read):
     assert read("acronym,meaning,note\nSP,service pack,for servers\n") == {("SP", "service pack", "approved")}
+
+
+@pytest.mark.parametrize("name", ["a.syn", "a.synonyms", "a.solr"])
+def test_an_ending_that_says_synonyms_is_believed(tmp_path, name):
+    (tmp_path / name).write_text("GL, GitLab Inc.\n")
+    assert [each.meaning for each in read_glossary(tmp_path / name, pytest.fail)] == ["GitLab Inc."]

@@ -13,6 +13,7 @@ from typing import Any
 import orjson
 
 from spellout.corpus.formats import FORMATS, PAGE_FORMATS, UNREAD_FORMATS, file_rows, printable, stream_rows
+from spellout.corpus.mail import MailboxError
 from spellout.corpus.opening import Row, cannot_open, format_of, opened
 from spellout.corpus.source import Source, document_from_source
 from spellout.corpus.tables import listing
@@ -40,7 +41,7 @@ def read_documents(
     """The text fields of each document. Holds one row, or one file of a format that is read whole.
 
     A fault in a file raises InputError. If the file was met inside a folder and `on_unreadable` is given,
-    that gets the error instead, and reading goes on with the next file.
+    that gets the error instead, and reading goes on with the next file. So it does for a mailbox's messages.
     """
     sources = read_sources(paths, fields, on_unreadable=on_unreadable)
     return (document_from_source(id, source, fields, section_field, thread_field) for id, source in sources)
@@ -91,16 +92,16 @@ def _sources(
 
     watch = _UnreadText(fields).watch
     for path in dict.fromkeys(paths):
-        if _is_pipe(path):
-            yield from watch(_pipe_sources(path, fields), _name(path))
-        elif path.is_dir():
-            for file in _files_in(path, report):
-                try:
-                    yield from watch(_file_sources(file, fields), str(file))
-                except InputError as error:
-                    report(error)
-        else:
-            yield from watch(_file_sources(path, fields), str(path))
+        is_folder = not _is_pipe(path) and path.is_dir()
+        for file in _files_in(path, report) if is_folder else [path]:
+            try:
+                yield from watch(
+                    (_pipe_sources if _is_pipe(file) else _file_sources)(file, fields), _name(file)
+                )
+            except InputError as error:
+                if not (is_folder or isinstance(error, MailboxError)):
+                    raise
+                report(error)
 
 
 def _files_in(folder: Path, report: OnUnreadable) -> Iterator[Path]:
@@ -182,7 +183,7 @@ def _content(row: dict[str, Any]) -> dict[str, Any]:
     return written.inner("_source") if isinstance(row.get("_source"), dict) else written.without("_id")
 
 
-def _own_id(row: dict[str, Any], name: str, place: int | str) -> str | None:
+def _own_id(row: dict[str, Any], name: str, place: str) -> str | None:
     id = row.get("_id", row.get("id"))
     if id is None or isinstance(id, str):
         return id
@@ -191,7 +192,6 @@ def _own_id(row: dict[str, Any], name: str, place: int | str) -> str | None:
     # Past this size a float has lost digits, and two ids could become one.
     if isinstance(id, float) and abs(id) < 2**53:
         return str(int(id) if id.is_integer() else id)
-    place = f"line {place}" if isinstance(place, int) else place
     raise InputError(f"{name}, {place}: the id is not a string or a whole number; write it as a string.")
 
 

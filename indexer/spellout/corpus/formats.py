@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import IO
 
 from spellout.corpus.json_rows import first_line, json_file, json_lines_file, json_rows, starts_json
-from spellout.corpus.mail import eml_row, mbox_rows
+from spellout.corpus.mail import mbox_rows, message_row
 from spellout.corpus.office import docx_text, pdf_text, workbook_sheets
-from spellout.corpus.opening import Row, decode, format_of, read_text, read_whole
+from spellout.corpus.opening import Row, decode, format_of, read_whole
 from spellout.corpus.tables import NoHeaderError, Table, csv_table, find_table, listing
 from spellout.errors import InputError
 from spellout.text.readable.html import page_text
@@ -41,11 +41,11 @@ def file_rows(stream: IO[bytes], path: Path, fields: Sequence[str]) -> Iterator[
         case ".mbox":
             return mbox_rows(stream, name)
         case ".eml":
-            return iter([(1, eml_row(stream, name))])
+            return iter([("line 1", message_row(read_whole(stream, name), name))])
         case ending:
             title, body = _title_and_body(stream, name, ending)
             stem = printable(path.name)[: path.name.lower().rindex(ending) - len(path.name)]
-            return iter([(1, {"title": title or stem, "body": body})])
+            return iter([("line 1", {"title": title or stem, "body": body})])
 
 
 def stream_rows(stream: IO[bytes], name: str) -> Iterator[Row]:
@@ -54,7 +54,7 @@ def stream_rows(stream: IO[bytes], name: str) -> Iterator[Row]:
     if starts_json(head):
         yield from json_rows(head, stream, name)
     elif (body := decode(head + read_whole(stream, name), name)).strip():
-        yield 1, {"body": body}
+        yield "line 1", {"body": body}
 
 
 def printable(name: str) -> str:
@@ -66,7 +66,7 @@ def _title_and_body(stream: IO[bytes], name: str, ending: str) -> tuple[str, str
     if ending in (".docx", ".pdf"):
         return (docx_text if ending == ".docx" else pdf_text)(stream, name)
     # One character for one, so offsets hold. Definitions on lines of their own need a line feed.
-    text = re.sub(r"\r(?!\n)", "\n", read_text(stream, name))
+    text = re.sub(r"\r(?!\n)", "\n", decode(read_whole(stream, name), name))
     if ending in (".html", ".htm"):
         return page_text(text)
     return "" if ending == ".txt" else _markdown_title(text), text
@@ -130,4 +130,7 @@ class _Columns:
                     "name the column, or put quotes around a cell that holds the separator."
                 )
             # An empty cell is left out, since an engine refuses "" as a date or a number.
-            yield line, {column: cell for column, cell in zip(header, cells, strict=False) if column and cell}
+            yield (
+                f"line {line}",
+                {column: cell for column, cell in zip(header, cells, strict=False) if column and cell},
+            )

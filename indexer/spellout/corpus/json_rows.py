@@ -31,7 +31,7 @@ def json_lines(stream: IO[bytes], name: str, head: bytes = b"") -> Iterator[Row]
         line = line.removeprefix(codecs.BOM_UTF8)
         if line and not line.isspace():
             text = decode(line, name, number).rstrip(_SPACE)
-            yield number, _as_object(_parse(text, name, number), text, f"{name}, line {number}")
+            yield f"line {number}", _as_object(_parse(text, name, number), text, f"{name}, line {number}")
 
 
 def json_lines_file(stream: IO[bytes], name: str) -> Iterator[Row]:

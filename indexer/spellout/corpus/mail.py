@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 
 import webencodings
 
-from spellout.corpus.opening import Row, decode, read_whole
+from spellout.corpus.opening import Row, decode
 from spellout.errors import InputError
 from spellout.text.readable.html import page_text
 
@@ -19,13 +19,20 @@ _SEPARATOR = re.compile(rb"From (?:\s*$|.{0,300}? \w{3} +\d\d? +\d\d?:\d\d)")
 _ENCODED_WORD = re.compile(r"(?<==\?)[^\s?*]+(?=[^\s?]*\?[BbQq]\?)")
 
 
-def eml_row(stream: IO[bytes], name: str) -> dict[str, Any]:
-    return _message_row(read_whole(stream, name), name)
+class MailboxError(InputError):
+    """Some messages of a mailbox cannot be read. Its owner can seldom mend them."""
 
 
 def mbox_rows(stream: IO[bytes], name: str) -> Iterator[Row]:
+    """A faulty message is left out, and named once all the others have been read."""
+    faults, number = [], 0
     for number, message in enumerate(_messages(stream), 1):
-        yield f"message {number}", _message_row(message, f"{name}, message {number}")
+        try:
+            yield f"message {number}", message_row(message, f"{name}, message {number}")
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise MailboxError(f"{faults[0]} Messages left out: {len(faults):,} of {number:,}.")
 
 
 def _messages(stream: IO[bytes]) -> Iterator[bytes]:
@@ -41,7 +48,7 @@ def _messages(stream: IO[bytes]) -> Iterator[bytes]:
         yield b"".join(lines)
 
 
-def _message_row(content: bytes, place: str) -> dict[str, Any]:
+def message_row(content: bytes, place: str) -> dict[str, Any]:
     content = content.removeprefix(b"\xef\xbb\xbf").lstrip()
     message = email.message_from_bytes(content, policy=email.policy.default)
     if not message.keys():

@@ -78,7 +78,7 @@ def workbook_sheets(stream: IO[bytes], name: str) -> list[tuple[str, list[Line]]
         ).worksheets:
             if sheet.sheet_state == "visible":
                 sheet.reset_dimensions()  # Some programs record too small a size.
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
+                rows = enumerate(sheet.iter_rows(), 1)
                 filled = [(line, list(map(_cell_text, cells))) for line, cells in rows if cells]
                 sheets.append((f"{name}, sheet {sheet.title!r}", filled))
         return sheets
@@ -177,7 +177,9 @@ def _pdf_page(page: Any) -> str:
     return "\n".join(rows.get("".join(line.split()), line) for line in text.split("\n"))
 
 
-def _cell_text(value: object) -> str:
+def _cell_text(cell: Any) -> str:
+    if (value := cell.value) is None or (cell.has_style and cell.font.strike):
+        return ""
     if isinstance(value, datetime.date):
         return value.isoformat()
     if isinstance(value, float) and value.is_integer():
@@ -185,4 +187,4 @@ def _cell_text(value: object) -> str:
     from openpyxl.utils.escape import unescape
 
     # Excel writes a carriage return as _x000D_.
-    return "" if value is None else well_formed(unescape(str(value)))
+    return well_formed(unescape(str(value)))

@@ -11,8 +11,8 @@ from spellout.errors import InputError
 
 MAX_WHOLE_FILE_BYTES = 256 * 2**20
 
-# A row of a file, after its place for messages: a line's number, or words such as "item 3".
-Row = tuple[int | str, dict[str, Any]]
+# A row of a file, after its place for messages: "line 3" or "item 3".
+Row = tuple[str, dict[str, Any]]
 
 
 def format_of(path: Path) -> str:
@@ -72,5 +72,6 @@ def decode(content: bytes, name: str, line: int = 1) -> str:
     return text
 
 
-def read_text(stream: IO[bytes], name: str) -> str:
-    return decode(read_whole(stream, name), name)
+def read_text(path: Path) -> str:
+    with opened(path) as stream:
+        return decode(read_whole(stream, str(path)), str(path))

@@ -66,7 +66,7 @@ def read_labels(path: Path, fields: Sequence[str] = DEFAULT_FIELDS) -> Labels:
     usual = "body" if "body" in fields else fields[-1]
     with opened(path) as stream:
         for line, row in json_lines(stream, str(path)):
-            place, id = f"{path}, line {line}", str(row.get("id", f"line {line}"))
+            place, id = f"{path}, {line}", str(row.get("id", line))
             if "cases" in row:
                 if not isinstance(row["cases"], list) or not all(isinstance(c, dict) for c in row["cases"]):
                     raise InputError(f'{place}: "cases" is not a list of objects; make it one.')

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spellout.corpus.json_rows import json_file, json_lines_file
-from spellout.corpus.opening import format_of, opened, read_text
+from spellout.corpus.json_rows import json_file
+from spellout.corpus.opening import format_of, read_text
 from spellout.engine.connection import Json
 from spellout.errors import InputError
 from spellout.glossary.solr import Rule, read_rules
@@ -17,8 +17,7 @@ from spellout.progress import Progress
 
 PLACEHOLDER = "{{query}}"
 # A typed query may begin with a bracket too, but not in these ways.
-_JSON_OBJECT = re.compile(r'\s*\{\s*"')
-_JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _EXAMPLE = '{"text": "reset MFA", "relevant": ["doc-7"]}'
 
 
@@ -32,18 +31,18 @@ class Query:
 
 def read_queries(path: Path) -> list[Query]:
     """One query a line, or JSON objects with `text` and `relevant`."""
-    with opened(path) as stream:
-        text = read_text(stream, str(path))
-    if (
-        format_of(path) in (".json", ".jsonl", ".ndjson")
-        or _JSON_OBJECT.match(text)
-        or _JSON_ARRAY.match(text)
+    text = read_text(path)
+    lines = [line for line in text.splitlines() if line.strip()]
+    if format_of(path) in (".json", ".jsonl", ".ndjson") or _JSON.match(text):
+        queries = [
+            _query(row, f"{path}, {at}") for at, row in json_file(io.BytesIO(text.encode()), str(path))
+        ]
+    elif format_of(path) in (".csv", ".tsv") and any(
+        lines and all(s in line for line in lines) for s in ",;\t"
     ):
-        read = json_file if text.lstrip().startswith("[") else json_lines_file
-        rows = read(io.BytesIO(text.encode()), str(path))
-        queries = [_query(row, f"{path}, {f'line {at}' if isinstance(at, int) else at}") for at, row in rows]
+        raise InputError(f"{path} has several columns; save only the queries as .txt, one on each line.")
     else:
-        queries = [Query(" ".join(line.split()), {}) for line in text.splitlines() if line.strip()]
+        queries = [Query(" ".join(line.split()), {}) for line in lines]
     if not queries:
         raise InputError(f"{path} has no queries; write one on each line.")
     return queries
@@ -66,21 +65,18 @@ def _query(row: Json, place: str) -> Query:
 def read_template(path: Path) -> Json:
     """A search request, or only its query, with {{query}} in one of its strings."""
     example = f'{{"match": {{"body": "{PLACEHOLDER}"}}}}'
-    with opened(path) as stream:
-        text = read_text(stream, str(path))
     try:
-        template = json.loads(text)
+        template = json.loads(read_text(path))
     except ValueError as error:
         raise InputError(f"{path} is not JSON ({error}); write it like {example}.") from None
     if not isinstance(template, dict) or filled(template, "") == template:
         raise InputError(f"{path} is no query with {PLACEHOLDER} in it; write it like {example}.")
-    return template if "query" in template else {"query": template}
+    return template if template.keys() & {"query", "retriever"} else {"query": template}
 
 
 def read_synonyms(path: Path, progress: Progress) -> list[Rule]:
-    with opened(path) as stream:
-        text = read_text(stream, str(path))
-    if not (rules := list(read_rules(text, str(path), lambda fault: progress.note(f"Skipped {fault}")))):
+    rules = list(read_rules(read_text(path), str(path), lambda fault: progress.note(f"Skipped {fault}")))
+    if not rules:
         raise InputError(f"{path} has no synonym rules; write one on each line, like `SP, service pack`.")
     return rules
 

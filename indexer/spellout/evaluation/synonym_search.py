@@ -97,7 +97,8 @@ def _graph(clause: Clause, other_words: str, terms: list[list[str]]) -> Json:
         return {"bool": {"must" if needs_all else "should": parts, "boost": float(boost or 1)}}
 
     tie_breaker = options.get("tie_breaker", int(options.get("type") == "most_fields"))
-    fields = [*map(in_field, [clause.field] if clause.field else options["fields"])]
+    named = clause.field or options["fields"]
+    fields = [*map(in_field, [named] if isinstance(named, str) else named)]
     return {"dis_max": {"queries": fields, "tie_breaker": tie_breaker, "boost": options.get("boost", 1)}}
 
 

@@ -15,6 +15,7 @@ from spellout.records import Source
 from spellout.text.spellings import meaning_key
 
 State = Literal["learned", "guessed", "public", "proposed", "approved", "rejected", "draft"]
+UNDECIDED_STATES = ("learned", "guessed", "public", "proposed")
 _CONTEXT_WORDS = 10
 
 

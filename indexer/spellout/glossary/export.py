@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spellout.glossary.entries import GlossaryEntry
+from spellout.glossary.entries import UNDECIDED_STATES, GlossaryEntry
 from spellout.model.decisions import Decision
 from spellout.model.decisions.file import FORMAT_1_COLUMNS
 from spellout.text.language import load_language
@@ -36,14 +36,10 @@ def with_decisions(entries: Iterable[Entry], decisions: Sequence[Decision]) -> l
     """Each decision exactly as recorded, among the undecided entries, so that an import restores them all."""
     rows = {(entry["acronym"], entry["meaning"].casefold(), ""): entry for entry in entries}
     blank = {"description": "", "url": "", "always": "", "section": "", "replaces": "", "format": 1}
-    exported = {key: row | blank for key, row in rows.items() if _is_undecided(row)}
+    exported = {key: row | blank for key, row in rows.items() if row["state"] in UNDECIDED_STATES}
     for decision in decisions:
         exported[decision.key] = rows.get(decision.key, {}) | decision.cells()
     return [exported[key] for key in sorted(exported)]
-
-
-def _is_undecided(entry: Entry) -> bool:
-    return entry["state"] in ("learned", "guessed", "public", "proposed")
 
 
 @dataclass(frozen=True, slots=True)

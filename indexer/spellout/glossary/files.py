@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from spellout.errors import InputError
+from spellout.glossary.entries import UNDECIDED_STATES
 from spellout.glossary.tables import OnSkipped, glossary_rows
 from spellout.model.decisions import Decision, State
 from spellout.model.decisions.file import FLAGS, FORMAT_SPELLINGS
@@ -21,8 +22,6 @@ STATES: dict[str, State] = {
     "rejected": "rejected",
     "excluded": "rejected",
 }
-# Our exports also list what the model believes. Importing one must not turn that into approvals.
-UNDECIDED_STATES = ("learned", "guessed", "public", "proposed")
 
 # A meaning with this many more words than its acronym has letters, and other initials, is a description.
 MAX_SPARE_WORDS = 4
@@ -44,6 +43,7 @@ def read_glossary(path: Path, on_skipped: OnSkipped) -> list[Decision]:
     undecided = 0
     for place, row in glossary_rows(path, on_skipped):
         state = row.get("state", "").strip().lower()
+        # Our exports also list what the model believes. Importing one must not turn that into approvals.
         if state in UNDECIDED_STATES:
             undecided += 1
             continue
@@ -127,7 +127,10 @@ def _alternatives(acronym: str, cell: str) -> list[str]:
         is_whole = all(part.count("(") == part.count(")") for part in parts)
         if len(parts) > 1 and is_whole and all(abbreviates(acronym, part) for part in parts):
             return parts
-    return [" ".join(cell.split())]
+    # The lines of a cell in Word or HTML arrive as one, and only the initials show where each ends.
+    whole = " ".join(cell.split())
+    lines = re.findall(" ".join(rf"{re.escape(letter)}\S*" for letter in acronym), whole, re.IGNORECASE)
+    return lines if len(acronym) > 1 and lines and " ".join(lines) == whole else [whole]
 
 
 def _without_remark(decision: Decision) -> Decision:

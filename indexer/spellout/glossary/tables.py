@@ -8,13 +8,14 @@ from typing import Any
 
 from spellout.corpus.json_rows import json_file
 from spellout.corpus.office import docx_text, workbook_sheets
-from spellout.corpus.opening import decode, format_of, opened, read_whole
+from spellout.corpus.opening import Row, decode, format_of, opened, read_whole
 from spellout.corpus.tables import Line, NoHeaderError, csv_lines, find_table, listing
 from spellout.errors import InputError
 from spellout.glossary import solr
 from spellout.model.decisions.file import unguarded
 from spellout.text.alignment import abbreviates
-from spellout.text.readable.html import page_text
+from spellout.text.readable import html, markdown
+from spellout.text.readable.edits import edited
 
 # Where a row stands, for messages, and its cells by column.
 GlossaryRow = tuple[str, dict[str, str]]
@@ -38,20 +39,20 @@ REMEDY = "name its columns acronym and meaning, or keep only those two"
 
 _HEADER_LINES = 5
 _MARKDOWN_RULE = re.compile(r"[ \t:|-]+")
-_MARKDOWN_LINK = re.compile(r"\[([^][]*)\]\([^()\s]*\)")
-_MARKDOWN_EMPHASIS = re.compile(r"(?<!\w)(\*{1,3}|_{1,3}|`)(?=\S)([^*_`]+)\1(?!\w)")
+_SYNONYM_FORMATS = (".syn", ".synonyms", ".solr")
 
 
 def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
     name = str(path)
     with opened(path) as stream:
         content = read_whole(stream, name)
-    match format_of(path):
+    ending = format_of(path)
+    if ending in _SYNONYM_FORMATS or (ending in (".txt", "") and _has_rules(decode(content, name))):
+        found = solr.entries(solr.read_rules(decode(content, name), name, on_skipped), name, on_skipped)
+        return [(f"{name}, line {at}", {"acronym": short, "meaning": long}) for at, short, long in found]
+    match ending:
         case ".json" | ".jsonl" | ".ndjson":
             return _json_rows(content, name, on_skipped)
-        case ".txt" | ".syn" | ".synonyms" | ".solr" | "" if _has_rules(text := decode(content, name)):
-            found = solr.entries(solr.read_rules(text, name, on_skipped), name, on_skipped)
-            return [(f"{name}, line {at}", {"acronym": short, "meaning": long}) for at, short, long in found]
         case ".csv" | ".tsv" | ".txt" | "":
             tables = [(name, list(csv_lines(io.BytesIO(content), name, _row_score)))]
         case ".xlsx":
@@ -59,7 +60,7 @@ def glossary_rows(path: Path, on_skipped: OnSkipped) -> list[GlossaryRow]:
         case ".md" | ".markdown":
             tables = _markdown_tables(decode(content, name), name)
         case ".html" | ".htm":
-            tables = _markdown_tables(page_text(decode(content, name))[1], f"{name} (as text)")
+            tables = _markdown_tables(html.page_text(decode(content, name))[1], f"{name} (as text)")
         case ".docx":
             tables = _markdown_tables(docx_text(io.BytesIO(content), name)[1], f"{name} (as text)")
         case _:
@@ -179,7 +180,10 @@ def _markdown_tables(text: str, name: str) -> list[tuple[str, list[Line]]]:
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         row = line.strip()
         if "|" in row and not _MARKDOWN_RULE.fullmatch(row):
-            cells = [_plain(cell) for cell in re.split(r"(?<!\\)\|", row.removeprefix("|").removesuffix("|"))]
+            cells = [
+                _plain(cell.strip())
+                for cell in re.split(r"(?<!\\)\|", row.removeprefix("|").removesuffix("|"))
+            ]
             # A blank line inside a table is common; what follows goes on with it if it has no header.
             if not tables or (after_blank and not _is_entry(cells[:2])):
                 tables.append([])
@@ -190,8 +194,9 @@ def _markdown_tables(text: str, name: str) -> list[tuple[str, list[Line]]]:
 
 
 def _plain(cell: str) -> str:
-    cell = _MARKDOWN_EMPHASIS.sub(r"\2", cell.strip().replace("\\|", "|").replace("<br>", " "))
-    return _MARKDOWN_LINK.sub(r"\1", cell)
+    for step in (html.tags, html.entities, markdown.links_and_emphasis):
+        cell, _ = edited(cell, step(cell))
+    return cell.replace("\\|", "|").replace("`", "").strip()
 
 
 def _json_rows(content: bytes, name: str, on_skipped: OnSkipped) -> list[GlossaryRow]:
@@ -200,7 +205,7 @@ def _json_rows(content: bytes, name: str, on_skipped: OnSkipped) -> list[Glossar
         items = list(_unwrapped(items[0][1]))
     rows, unknown = [], []
     for place, item in items:
-        place = f"{name}, line {place}" if isinstance(place, int) else f"{name}, {place}"
+        place = f"{name}, {place}"
         values = list(item.values())
         cells = {column: values[at] for column, at in _columns(list(item)).items()}
         if not cells:
@@ -218,7 +223,7 @@ def _json_rows(content: bytes, name: str, on_skipped: OnSkipped) -> list[Glossar
     return rows
 
 
-def _unwrapped(whole: dict[str, Any]) -> Iterator[tuple[int | str, dict[str, Any]]]:
+def _unwrapped(whole: dict[str, Any]) -> Iterator[Row]:
     """One object holds either a list of entries, or a meaning for each acronym."""
     lists = [value for value in whole.values() if isinstance(value, list) and value]
     if entries := [item for items in lists for item in items if isinstance(item, dict)]:
@@ -230,4 +235,4 @@ def _unwrapped(whole: dict[str, Any]) -> Iterator[tuple[int | str, dict[str, Any
                 {"acronym": key} | (value if isinstance(value, dict) else {"meaning": value}),
             )
     else:
-        yield 1, whole
+        yield "line 1", whole

@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
 from spellout.errors import InputError
 from spellout.evaluation.queries import Query, filled, read_queries, read_template
 from spellout.evaluation.search_comparison import ndcg
+from spellout.evaluation.synonym_search import SynonymSearch
+from spellout.glossary.solr import Rule
 
 
 def written(folder, text, name="queries"):
@@ -52,3 +56,26 @@ def test_ndcg_discounts_by_rank_and_weighs_by_grade():
     assert ndcg(["a", "b"], {"a": 2, "b": 1}) == 1 > ndcg(["b", "a"], {"a": 2, "b": 1})
     assert ndcg(["a", "a"], {"a": 1}) == 1
     assert ndcg(["a"], {}) is None
+
+
+def test_one_judged_query_may_be_spread_over_lines(tmp_path):
+    file = written(tmp_path, '{\n "text": "SP",\n "relevant": ["a"]\n}\n', "queries.json")
+    assert read_queries(file) == [Query("SP", {"a": 1})]
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.csv", ","), ("a.csv", ";"), ("a.tsv", "\t")])
+def test_a_table_of_several_columns_is_not_taken_for_queries(tmp_path, name, separator):
+    with pytest.raises(InputError, match="several columns"):
+        read_queries(written(tmp_path, f"query{separator}count\nreset MFA{separator}12\n", name))
+    assert len(read_queries(written(tmp_path, f"reset MFA\nP{separator} L\n", name))) == 2
+
+
+def test_a_template_may_be_a_request_with_a_retriever(tmp_path):
+    request = {"retriever": {"standard": {"query": {"match": {"body": "{{query}}"}}}}}
+    assert read_template(written(tmp_path, json.dumps(request))) == request
+
+
+def test_synonyms_apply_to_one_field_that_is_not_in_a_list():
+    search = SynonymSearch([Rule(1, ["SP"], ["SP", "service pack"])])
+    one, listed = ({"multi_match": {"query": "new SP", "fields": fields}} for fields in ("body", ["body"]))
+    assert search.applied(one) == search.applied(listed) != listed

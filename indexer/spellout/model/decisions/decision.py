@@ -58,6 +58,11 @@ class Decision:
         section = f" (in {self.section})" if self.section else ""
         return f"{self.acronym}: {self.meaning or 'every meaning'}{section}"
 
+    def with_notes_of(self, other: "Decision") -> "Decision":
+        """Where it has none of its own."""
+        notes = ("description", "url", "replaces")
+        return dataclasses.replace(self, **{n: getattr(self, n) or getattr(other, n) for n in notes})
+
     def cells(self) -> dict[str, object]:
         return dataclasses.asdict(self) | {"always": "yes" if self.always else "", "format": self.format}
 

@@ -29,12 +29,7 @@ def recorded(decisions: Sequence[Decision], new: Iterable[Decision]) -> list[Dec
     for decision in new:
         lower = merged.get((decision.acronym.lower(), *decision.key[1:]), decision)
         earlier = merged.pop(lower.key if decision.acronym in lower.forms else decision.key, decision)
-        merged[decision.key] = replace(
-            decision,
-            description=decision.description or earlier.description,
-            url=decision.url or earlier.url,
-            replaces=decision.replaces or earlier.replaces,
-        )
+        merged[decision.key] = decision.with_notes_of(earlier)
     always = {decision.scope: decision.key for decision in new if decision.always}
     return [
         decision if always.get(decision.scope, key) == key else replace(decision, always=False)

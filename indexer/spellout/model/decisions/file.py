@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import IO, cast
@@ -31,7 +32,7 @@ def read_decisions(model_folder: Path) -> list[Decision]:
     always: dict[tuple[str, str], Decision] = {}
     with opened(path) as stream:
         for line, decision in _decisions_in(stream, str(path)):
-            if found.setdefault(decision.key, decision).state != decision.state:
+            if (first := found.get(decision.key, decision)).state != decision.state:
                 raise InputError(
                     f"{path}, line {line}: an earlier line gives this meaning of {decision.acronym} "
                     "another state; remove one of the two."
@@ -41,6 +42,10 @@ def read_decisions(model_folder: Path) -> list[Decision]:
                     f"{path}, line {line}: an earlier line says that {decision.acronym} always means "
                     "something else; empty the always cell of one of the two."
                 )
+            # A merge of two copies may leave two lines on one meaning.
+            found[decision.key] = replace(
+                first.with_notes_of(decision), always=first.always or decision.always
+            )
     return list(found.values())
 
 
@@ -91,21 +96,11 @@ def _decisions_in(stream: IO[bytes], name: str) -> Iterator[tuple[int, Decision]
                 f"{name}, line {line}: {listing(stray)} is in none of the columns {', '.join(COLUMNS)}; "
                 "move it into the description, and put quotes around a cell that holds a comma."
             )
-        description, url, always, section, replaces = (
-            row.get(column, "") for column in ("description", "url", "always", "section", "replaces")
-        )
+        always = row.get("always", "")
         if (flag := FLAGS.get(always.strip().lower())) is None:
             raise InputError(f"{name}, line {line}: always is {always!r}; write yes, or leave it empty.")
-        decision = Decision(
-            row["acronym"],
-            row["meaning"],
-            cast(State, row["state"]),
-            description,
-            url,
-            flag,
-            section,
-            replaces,
-        ).tidied()
+        texts = {column: row[column] for column in (row.keys() & COLUMNS) - {"state", "always", "format"}}
+        decision = Decision(**texts, state=cast(State, row["state"]), always=flag).tidied()
         if fault := decision.fault():
             raise InputError(f"{name}, line {line}: {fault}; mend or remove that line.")
         yield line, decision
