@@ -1,5 +1,6 @@
 """Names for array types, and the few array idioms that several stages share."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,6 +64,14 @@ def ranges(starts: Ints, limits: Ints) -> Ints:
     """The numbers of each range, end to end."""
     lengths = limits - starts
     return np.asarray(np.arange(lengths.sum()) + (limits - lengths.cumsum()).repeat(lengths))
+
+
+def interval(right: int, total: int) -> tuple[float, float]:
+    """Where the true share lies, 19 times in 20 (Wilson). With no trials, anywhere from 0 to 1."""
+    z = 1.96
+    middle = (right + z**2 / 2) / (total + z**2)
+    half = z * math.sqrt(right * (total - right) / max(total, 1) + z**2 / 4) / (total + z**2)
+    return max(0, middle - half), min(1, middle + half)
 
 
 def cells(matrix: Any, rows: Ints, columns: Ints) -> Floats:

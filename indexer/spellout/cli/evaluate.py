@@ -148,14 +148,13 @@ def _compare_searches(
     fields: str | None,
     as_json: bool,
 ) -> None:
-    from spellout.evaluation import search_summary
+    from spellout.evaluation import search_comparison
     from spellout.evaluation.queries import read_queries, read_synonyms, read_template
-    from spellout.evaluation.search_comparison import compare_searches
 
     asked, request = read_queries(queries), read_template(template) if template else None
     progress = ConsoleProgress()
     rules = read_synonyms(synonyms, progress) if synonyms else None
-    comparisons = compare_searches(
+    comparisons = search_comparison.compare_searches(
         options.engine_for(url),
         index,
         asked,
@@ -165,6 +164,6 @@ def _compare_searches(
         progress=progress,
     )
     if as_json:
-        print(json.dumps(search_summary.as_json(comparisons)))
+        print(json.dumps(search_comparison.as_json(comparisons)))
     else:
-        print("\n".join(map(harmless, search_summary.as_lines(comparisons))))
+        print("\n".join(map(harmless, search_comparison.as_lines(comparisons))))

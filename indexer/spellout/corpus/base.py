@@ -1,13 +1,12 @@
 """What learning asks of a corpus, and how any corpus can answer by reading its documents."""
 
+from abc import ABC, abstractmethod
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
 
-from spellout.corpus.files import read_documents
-from spellout.errors import InputError
+from spellout.corpus.files import OnUnreadable, read_documents
 from spellout.progress import Progress
 from spellout.records import DEFAULT_FIELDS, MAX_FIELD_CHARACTERS, VALUE_SEPARATOR, Document
 from spellout.text.hashed_words import PhraseTable
@@ -40,22 +39,30 @@ class ContextRequest:
     without_ids: tuple[str, ...]
 
 
-class Corpus(Protocol):
-    @property
-    def counts_by_reading(self) -> bool:
-        """Whether `count` covers just the documents of `scan`."""
+class Corpus(ABC):
+    """Only `scan` has to be written. An engine can do better on the rest."""
 
-    def size(self) -> int | None:
-        """The number of documents, where it is known without reading them."""
+    # Whether `count` covers just the documents of `scan`.
+    counts_by_reading = True
 
+    @abstractmethod
     def scan(self) -> Iterator[Document]:
         """The documents, or an even sample of them where they are too many. Holds little in memory."""
 
+    def size(self) -> int | None:
+        """The number of documents, where it is known without reading them."""
+        return None
+
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
         """One for each pair. An engine counts in all its documents, and may ignore case and word endings."""
+        return count_in(self.scan(), pairs, progress)
 
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
-        """For each request, telling words (perhaps stemmed) and how many sampled documents hold each."""
+        """For each request, words that go with it (perhaps stemmed) and how many sampled documents hold each.
+
+        Only an engine gives any. Without, contexts come from the sample and around rare definitions.
+        """
+        return [{} for _ in requests]
 
 
 def whole_text(document: Document) -> str:
@@ -64,16 +71,12 @@ def whole_text(document: Document) -> str:
 
 
 @dataclass(frozen=True)
-class FileCorpus:
+class FileCorpus(Corpus):
     paths: Sequence[Path]
     fields: Sequence[str] = DEFAULT_FIELDS
-    on_unreadable: Callable[[InputError], None] | None = None
+    on_unreadable: OnUnreadable | None = None
     section_field: str | None = None
     thread_field: str | None = None
-    counts_by_reading = True
-
-    def size(self) -> None:
-        return None
 
     def scan(self) -> Iterator[Document]:
         return read_documents(
@@ -85,10 +88,6 @@ class FileCorpus:
         on_disk = [path for path in self.paths if path.is_file() or path.is_dir()]
         documents = read_documents(on_disk, self.fields, on_unreadable=self.on_unreadable) if on_disk else ()
         return count_in(documents, pairs, progress)
-
-    def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
-        """None: from files, contexts come from the sample and the text around rare definitions."""
-        return [{} for _ in requests]
 
 
 def count_in(documents: Iterable[Document], pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:

@@ -10,7 +10,7 @@ from elasticsearch.dsl import A, Q, Search
 from elasticsearch.dsl.aggs import Agg
 from elasticsearch.dsl.query import Bool, MatchPhrase, Query
 
-from spellout.corpus.base import ContextRequest, Pair, PairCount, count_in
+from spellout.corpus.base import ContextRequest, Corpus, Pair, PairCount
 from spellout.corpus.source import document_from_source
 from spellout.engine.connection import Engine, Json, path
 from spellout.engine.errors import AccessError, RequestError
@@ -28,20 +28,20 @@ SAMPLE_SEED = 1
 BUCKETS_PER_REQUEST = 500
 CONTEXT_DOCUMENTS_PER_SHARD = 50
 CONTEXT_TERMS = 40
-# The documents whose text fields were indexed with our meanings.
+# The documents whose text fields spellout 0.2 indexed with our meanings.
 EXPANDED = {"term": {"spellout.implied": "~expanded"}}
 
 # A document is counted if it holds some phrase of every group.
 PhraseGroups = tuple[tuple[str, ...], ...]
 
 
-class IndexCorpus:
+class IndexCorpus(Corpus):
     """The documents of an index, alias, pattern or data stream that match `query`.
 
     Where that is several indices, a document's id is "index/id". Past `scan_limit` documents, `scan`
     gives an even sample, the same each time.
 
-    An index's terms are only a likeness of its text: analysers fold case, and `setup --expand` adds our
+    An index's terms are only a likeness of its text: analysers fold case, and spellout 0.2 could add its
     own answers. So it is read like files wherever that covers it, or its terms would mislead.
     """
 
@@ -108,7 +108,7 @@ class IndexCorpus:
 
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
         if self.counts_by_reading:
-            return count_in(self.scan(), pairs, progress)
+            return super().count(pairs, progress)
         questions = [_questions(pair) for pair in pairs]
         distinct = list(dict.fromkeys(chain.from_iterable(questions)))
         starts = range(0, len(distinct), BUCKETS_PER_REQUEST)
@@ -121,7 +121,7 @@ class IndexCorpus:
 
     def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
         if self.counts_by_reading:
-            return [{} for _ in requests]
+            return super().context_terms(requests, progress)
         return list(
             progress.track(overlapped(self._context, requests), "Finding context terms", len(requests))
         )

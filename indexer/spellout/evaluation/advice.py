@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from spellout.evaluation.cases import interval
+from spellout.arrays import interval
 from spellout.inference.pipeline import DEFAULT_MIN_CONFIDENCE
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
@@ -12,20 +12,6 @@ WANTED_PRECISION = 0.9
 RULE = (
     f"The rule: take the lowest threshold, from {DEFAULT_MIN_CONFIDENCE:g} up, at which the whole 95% "
     f"interval of precision is {WANTED_PRECISION:.0%} or more."
-)
-
-_HELD_OUT_BLIND_SPOTS = (
-    "Every case is an acronym that an author defined. Readers mostly meet others, such as HTTP and your "
-    "own that nobody defines, so coverage in use may be higher or lower.",
-    "No case is a word in capitals or a code, so wrong meanings given to those are not counted.",
-    "The labels come from spellout's own reading of definitions, and a right answer in other words counts "
-    "as wrong.",
-)
-_LABELLED_BLIND_SPOTS = ("The figures hold only as far as your cases are a fair sample of all mentions.",)
-_BLIND_SPOTS = (
-    "Cases of one acronym rise and fall together, so the intervals are somewhat too narrow.",
-    "It does not see glossary decisions in a model folder, later documents, or whether search improves: "
-    "for that, run `spellout evaluate --index NAME --queries FILE`.",
 )
 
 
@@ -52,7 +38,7 @@ class Threshold:
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return interval(self.right, self.answered) if self.answered else (0, 1)
+        return interval(self.right, self.answered)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +78,6 @@ def recommend(thresholds: Sequence[Threshold]) -> Recommendation:
         f"Do not switch it on yet: precision stays below {WANTED_PRECISION:.0%} even {_at(best)}, "
         "so review the glossary and evaluate again with --glossary.",
     )
-
-
-def blind_spots(is_held_out: bool) -> list[str]:
-    """What the estimate cannot see."""
-    return [*(_HELD_OUT_BLIND_SPOTS if is_held_out else _LABELLED_BLIND_SPOTS), *_BLIND_SPOTS]
 
 
 def _at(threshold: Threshold) -> str:

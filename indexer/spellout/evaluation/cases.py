@@ -6,8 +6,6 @@ from itertools import chain, groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from scipy.stats import binomtest
-
 from spellout.inference.annotator import annotations
 from spellout.inference.pipeline import Pipeline
 from spellout.progress import SILENT, Progress
@@ -86,12 +84,6 @@ class Bin(NamedTuple):
     confidence: float
     answered: int
     right: int
-
-
-def interval(right: int, total: int) -> tuple[float, float]:
-    """Where the true share lies, 19 times in 20 (Wilson). `total` must not be 0."""
-    low, high = binomtest(right, total).proportion_ci(method="wilson")
-    return float(low), float(high)
 
 
 def is_right(case: Case, guess: Guess) -> bool:

@@ -24,21 +24,17 @@ MAX_CASES_PER_PROBE = 10
 MIN_CASES = 10
 
 
-class HeldOut:
+class HeldOut(Corpus):
     """A corpus without `share` of the documents that define an acronym. Scanning it fills `probes`.
 
     A hash of the text chooses them, so the order of the scan does not matter and copies stay together.
     """
 
     def __init__(self, corpus: Corpus, share: float = DEFAULT_SHARE) -> None:
-        self._corpus, self._share = corpus, share
+        self._corpus, self._share, self.counts_by_reading = corpus, share, corpus.counts_by_reading
         self._withheld = 0
         self._asked: list[tuple[Document, list[str]]] = []
         self.probes: list[Probe] = []
-
-    @property
-    def counts_by_reading(self) -> bool:
-        return self._corpus.counts_by_reading
 
     def size(self) -> int | None:
         size = self._corpus.size()

@@ -27,16 +27,12 @@ class Labels:
     pointers: dict[str, list[Placed]] = field(default_factory=lambda: defaultdict(list))
 
 
-class Labelled:
+class Labelled(Corpus):
     """A corpus, unchanged. Scanning it completes `probes` with the documents that labels point into."""
 
     def __init__(self, corpus: Corpus, labels: Labels) -> None:
-        self._corpus, self._labels = corpus, labels
+        self._corpus, self._labels, self.counts_by_reading = corpus, labels, corpus.counts_by_reading
         self.probes = list(labels.probes)
-
-    @property
-    def counts_by_reading(self) -> bool:
-        return self._corpus.counts_by_reading
 
     def size(self) -> int | None:
         return self._corpus.size()

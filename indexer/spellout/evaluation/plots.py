@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 
-from spellout.arrays import Floats
-from spellout.evaluation.cases import Bin, interval
+from spellout.arrays import Floats, interval
+from spellout.evaluation.cases import Bin
 from spellout.evaluation.results import SPELLOUT, Results
 
 INK, FAINT, LINE, ACCENT, RIVAL = "#1b2321", "#5d6966", "#e4e3db", "#0d7568", "#c2711d"

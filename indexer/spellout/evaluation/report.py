@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from spellout.arrays import interval
 from spellout.atomic import replacing
 from spellout.errors import InputError
 from spellout.evaluation.advice import RULE
-from spellout.evaluation.cases import interval
 from spellout.evaluation.results import METHODS, SPELLOUT, Results, rate
 from spellout.extras import install_command
 

@@ -4,11 +4,25 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 from spellout.arrays import Floats
-from spellout.evaluation.advice import RULE, Recommendation, Threshold, blind_spots, recommend
+from spellout.evaluation.advice import RULE, Recommendation, Threshold, recommend
 from spellout.evaluation.cases import Bin, Cutoff, Scores
 
 FORMAT = 1
 SPELLOUT = "spellout"
+
+_HELD_OUT_BLIND_SPOTS = (
+    "Every case is an acronym that an author defined. Readers mostly meet others, such as HTTP and your "
+    "own that nobody defines, so coverage in use may be higher or lower.",
+    "No case is a word in capitals or a code, so wrong meanings given to those are not counted.",
+    "The labels come from spellout's own reading of definitions, and a right answer in other words counts "
+    "as wrong.",
+)
+_LABELLED_BLIND_SPOTS = ("The figures hold only as far as your cases are a fair sample of all mentions.",)
+_BLIND_SPOTS = (
+    "Cases of one acronym rise and fall together, so the intervals are somewhat too narrow.",
+    "It does not see glossary decisions in a model folder, later documents, or whether search improves: "
+    "for that, run `spellout evaluate --index NAME --queries FILE`.",
+)
 
 
 class Method(NamedTuple):
@@ -84,7 +98,7 @@ class Results:
 
     @property
     def blind_spots(self) -> list[str]:
-        return blind_spots(self.is_held_out)
+        return [*(_HELD_OUT_BLIND_SPOTS if self.is_held_out else _LABELLED_BLIND_SPOTS), *_BLIND_SPOTS]
 
 
 def rate(value: float | None) -> str:

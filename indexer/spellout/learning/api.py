@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import get_args
 
-from spellout.corpus.base import ContextRequest, Corpus, FileCorpus, Pair, PairCount, count_in
+from spellout.corpus.base import Corpus, FileCorpus, Pair, PairCount, count_in
 from spellout.errors import InputError
 from spellout.glossary.files import read_glossary
 from spellout.learning import learn as learning
@@ -74,24 +74,17 @@ def _corpus(
 
 
 @dataclass(frozen=True)
-class _GivenCorpus:
+class _GivenCorpus(Corpus):
     """An iterator has nothing left to count `again`, so its counts are those of the sample, like a pipe's."""
 
     items: Iterable[object]
     again: Iterable[object]
-    counts_by_reading = True
-
-    def size(self) -> None:
-        return None
 
     def scan(self) -> Iterator[Document]:
         return map(_document, self.items)
 
     def count(self, pairs: Sequence[Pair], progress: Progress) -> list[PairCount]:
         return count_in(map(_document, self.again), pairs, progress)
-
-    def context_terms(self, requests: Sequence[ContextRequest], progress: Progress) -> list[dict[str, int]]:
-        return [{} for _ in requests]
 
 
 def _path(item: object) -> Path:

@@ -98,7 +98,7 @@ def save(
         finally:
             shutil.rmtree(draft, ignore_errors=True)
         if evidence:
-            _write_evidence(evidence, versions / id / _EVIDENCE)
+            write_closed(versions / id / _EVIDENCE, evidence.to_bytes())
         previous = before and (before.previous if before.current == id else before.current)
         _write_pointer(folder, _Pointer(FORMAT, id, previous or None, readable or read_readable(folder)))
         for version in versions.iterdir():
@@ -192,11 +192,11 @@ def _require_opens(draft: Path) -> None:
         ) from error
 
 
-def _write_evidence(evidence: Evidence, path: Path) -> None:
-    """Closed to other users even in a folder that is open, since annotators do without it."""
+def write_closed(path: Path, content: bytes) -> None:
+    """For what annotators do without: closed to other users, even in a folder that is open."""
     with replacing(path) as draft:
         draft.touch(stat.S_IRUSR | stat.S_IWUSR | stat.S_IRGRP)
-        draft.write_bytes(evidence.to_bytes())
+        draft.write_bytes(content)
 
 
 @contextmanager
@@ -207,6 +207,16 @@ def _naming(folder: Path) -> Iterator[None]:
     except OSError as error:
         error.filename = error.filename or str(folder.absolute())
         raise
+
+
+def read_stored(path: Path, newest: int) -> Any:
+    """A JSON file that names its format. A damaged one raises ValueError, TypeError or KeyError."""
+    stored = orjson.loads(path.read_bytes())
+    if stored["format"] > newest:
+        raise ModelError(
+            f"{path} has format {stored['format']}, and this release reads up to {newest}; upgrade spellout."
+        )
+    return stored
 
 
 def locked(folder: Path) -> AbstractContextManager[object]:
@@ -251,12 +261,7 @@ def _read_pointer(folder: Path) -> _Pointer:
         command = f"spellout learn DOCS --model {shlex.quote(str(folder))}"
         raise ModelError(f"There is no model in {folder}; make one with `{command}`.")
     try:
-        stored = orjson.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ModelError(
-                f"The model in {folder} has format {stored['format']}, "
-                f"and this release reads up to {FORMAT}; upgrade spellout."
-            )
+        stored = read_stored(path, FORMAT)
         readable = stored.pop("readable", None)
         pointer = _Pointer(**stored, readable=readable and Readable(**readable))
         if _ID.fullmatch(pointer.current) and _ID.fullmatch(pointer.previous or pointer.current):

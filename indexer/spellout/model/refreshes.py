@@ -99,12 +99,8 @@ def promote(
 
 def read_refreshes(folder: Path) -> list[Refresh]:
     """The newest first. Damaged ones count as none, or they would stand in the way of the next model."""
-    path = folder / _FILE
     try:
-        stored = orjson.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ModelError(f"{path} is from a newer release; upgrade spellout.")
-        return [Refresh(**each) for each in stored["refreshes"]]
+        return [Refresh(**each) for each in model_folder.read_stored(folder / _FILE, FORMAT)["refreshes"]]
     except (FileNotFoundError, ValueError, TypeError, KeyError):
         return []
 

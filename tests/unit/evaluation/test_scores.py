@@ -1,5 +1,6 @@
 import pytest
 
+from spellout.arrays import interval
 from spellout.evaluation.cases import (
     Bin,
     Case,
@@ -7,7 +8,6 @@ from spellout.evaluation.cases import (
     Scores,
     calibration,
     cutoffs,
-    interval,
     is_right,
     score,
 )

@@ -1,22 +1,19 @@
 """answers.json in the model folder: what each language model has said, so that it is asked only once."""
 
-import math
-import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from spellout.atomic import replacing
+from spellout.arrays import interval
 from spellout.errors import ModelError
-from spellout.model.folder import create_closed
+from spellout.model.folder import create_closed, read_stored, write_closed
 
 FILE = "answers.json"
 FORMAT = 1
 # A model passes when its precision is at least this, with 95% confidence.
 PASS_MARK = 0.7
-_Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -51,11 +48,8 @@ class Transcript:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's, for its precision."""
-        right, count = self.score
-        middle = (right + _Z**2 / 2) / (count + _Z**2)
-        half = _Z * math.sqrt(right * (count - right) / max(count, 1) + _Z**2 / 4) / (count + _Z**2)
-        return max(0, middle - half), min(1, middle + half)
+        """For its precision."""
+        return interval(*self.score)
 
     @property
     def precision(self) -> float:
@@ -76,15 +70,9 @@ def read_transcripts(folder: Path) -> dict[str, Transcript]:
         return Answer([Proposal(**each) for each in proposals], is_no_acronym)
 
     try:
-        stored = orjson.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise ModelError(
-                f"{path} has format {stored['format']}, and this release reads up to {FORMAT}; "
-                "upgrade spellout."
-            )
         return {
             name: Transcript(dict(own["marks"]), {a: answer(**each) for a, each in own["answers"].items()})
-            for name, own in stored["models"].items()
+            for name, own in read_stored(path, FORMAT)["models"].items()
         }
     except (ValueError, TypeError, KeyError, AttributeError):
         raise ModelError(f"{path} is damaged; restore it, or remove it and learn with --ask again.") from None
@@ -92,6 +80,5 @@ def read_transcripts(folder: Path) -> dict[str, Transcript]:
 
 def write_transcripts(folder: Path, transcripts: dict[str, Transcript]) -> None:
     create_closed(folder)
-    with replacing(folder / FILE) as draft:
-        draft.touch(stat.S_IRUSR | stat.S_IWUSR | stat.S_IRGRP)
-        draft.write_bytes(orjson.dumps({"format": FORMAT, "models": transcripts}, option=orjson.OPT_INDENT_2))
+    stored = {"format": FORMAT, "models": transcripts}
+    write_closed(folder / FILE, orjson.dumps(stored, option=orjson.OPT_INDENT_2))

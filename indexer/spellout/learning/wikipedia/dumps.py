@@ -52,14 +52,12 @@ def read_batches(paths: Sequence[Path], threads: int) -> Iterator[Batch]:
     with ThreadPoolExecutor(threads) as pool:
         while waiting:
             readers = [waiting.popleft() for _ in range(min(threads, len(waiting)))]
-            for reader, batch in zip(readers, pool.map(_next_batch, readers), strict=True):
+            for reader, batch in zip(
+                readers, pool.map(lambda reader: next(reader, None), readers), strict=True
+            ):
                 if batch is not None:
                     waiting.appendleft(reader)
                     yield batch
-
-
-def _next_batch(reader: Iterator[Batch]) -> Batch | None:
-    return next(reader, None)
 
 
 def _batches(path: Path) -> Iterator[Batch]:
