@@ -6,7 +6,7 @@ from itertools import compress
 from pathlib import Path
 
 from spellout.corpus.base import Corpus
-from spellout.errors import InputError
+from spellout.errors import InputError, ModelError
 from spellout.learning.asking.answers import read_transcripts
 from spellout.learning.asking.interview import Ask, Interview, with_proposals
 from spellout.learning.context_choice import ContextChoice
@@ -81,13 +81,20 @@ def learn(
     """
     model_folder.check_writable(folder)
     read_transcripts(folder)  # A damaged file is refused before the long read.
+    readable_at_start = model_folder.read_readable(folder)
     fitted = fit(corpus, settings or Settings(), progress)
     documents, model = fitted.documents, fitted.model
     evidence = gather_evidence(fitted.mined, model, progress)
     if ask:
         Interview(ask, folder, model.lexicon, evidence, progress).hold()
     model = with_proposals(model, evidence, read_transcripts(folder))
-    with progress.step("Saving"):
+    model_folder.create_closed(folder)
+    with progress.step("Saving"), model_folder.locked(folder):
+        if readable and model_folder.read_readable(folder) not in (readable_at_start, readable):
+            raise ModelError(
+                f"Another `learn` has changed who may read what in {folder}, so this model "
+                "was not saved; learn again, without --query or --all-readable."
+            )
         model_id = promote(model, folder, evidence, readable, force=force)
     lexicon = model.lexicon
     attested = compress(lexicon.senses, lexicon.facts.is_attested)

@@ -220,9 +220,10 @@ def read_stored(path: Path, newest: int) -> Any:
 
 
 def locked(folder: Path) -> AbstractContextManager[object]:
+    """A thread that holds it may take it again."""
     from filelock import FileLock  # Slow to import, and most commands only read.
 
-    return FileLock(folder / _LOCK)
+    return FileLock(folder / _LOCK, is_singleton=True)
 
 
 def _is_only_a_glossary(folder: Path) -> bool:

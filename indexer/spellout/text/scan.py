@@ -50,7 +50,7 @@ class Scans:
         """For each span, the number of its text, and its start and end in that text as it was given."""
         owner = self.texts.owners(start)
         start, end = start - self.texts.starts[owner], end - self.texts.starts[owner]
-        is_edited = np.array([bool(seen.offsets) for seen in self.readables], np.bool_)
+        is_edited = np.array([not seen.is_original for seen in self.readables], np.bool_)
         if len(rows := rows_where(is_edited[owner])):
             spans = zip(owner[rows].tolist(), start[rows].tolist(), end[rows].tolist(), strict=True)
             start[rows], end[rows] = np.transpose([self.readables[n].original(s, e) for n, s, e in spans])

@@ -9,7 +9,10 @@ import pytest
 from typer.testing import CliRunner
 
 from spellout.cli.main import app
-from spellout.model.folder import Readable, load, save
+from spellout.corpus.base import FileCorpus
+from spellout.errors import ModelError
+from spellout.learning import learn as learning
+from spellout.model.folder import Readable, load, read_readable, save
 from spellout.model.refreshes import Refresh, RefusedError, promote, read_refreshes, record
 from tests.support.wiki import WIKI, write_rows
 
@@ -104,3 +107,18 @@ def test_only_the_latest_accounts_are_kept(folder):
     for time in range(40):
         record(folder, Refresh("failed", time=2e9 + time))
     assert [each.time - 2e9 for each in read_refreshes(folder)] == list(range(39, 9, -1))
+
+
+def test_a_slow_learn_does_not_undo_a_query_that_was_narrowed_meanwhile(folder, tmp_path):
+    everything, (served, model) = Readable("wiki", None), load(folder)
+    save(model, folder, readable=everything)
+
+    class Slow(FileCorpus):
+        def scan(self):
+            save(model, folder, readable=PUBLIC)
+            return super().scan()
+
+    corpus = Slow([write_rows(tmp_path / "rows.jsonl", WIKI[1:])])
+    with pytest.raises(ModelError, match="who may read"):
+        learning.learn(corpus, folder, readable=everything)
+    assert (read_readable(folder), load(folder)[0]) == (PUBLIC, served)

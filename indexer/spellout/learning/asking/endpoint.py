@@ -71,7 +71,7 @@ class Endpoint:
                 response = self._client.post(self._url, json=request)
             except httpx.HTTPError as error:
                 if is_last or isinstance(error, httpx.ConnectError):
-                    raise EndpointError(f"{self.place} does not answer ({error})") from error
+                    raise EndpointError(f"{self.place} does not answer ({error}); check --ask") from error
                 continue
             if is_last or response.status_code not in _PASSING:
                 break
