@@ -29,11 +29,11 @@ MAX_LETTERS = 8
 _TOKEN = re.compile(
     rb"""(?: (?<=\b[a0])() | (?<=\b[a0]{2})() | \b ) A               # iSCSI, 2FA
          (?: a?(?:\.A\b){1,7} (?:\.(?:a\b)?)?                        # U.S., Ph.D.
-           | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                         # I/O, A/OPC, but not TCP/IP
+           | (?:/A{1,6}a?\b) (?:/Aa?\b){0,2}                         # I/O, A/UX, but not TCP/IP
            | (?: a{0,2}+ (?:[A0]++a{0,2}+)*+ | Aa{3} | a{3,4}A{3,5}a? ) \b   # SLAs, B2B, IPsec, WebDAV
              (?:&A{1,3}a?\b){0,2}                                    # R&D
              (?:-[A0]++a?\b){0,12}+                                  # TF-IDF, IL-2
-             (?:(?<=AA)\(A[A&]{0,4}\))?                              # DASN(P)
+             (?:(?<=AA)\(A[A&]{0,4}\))?                              # BA(H)
          )""",
     re.VERBOSE,
 )

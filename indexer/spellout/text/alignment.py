@@ -17,7 +17,7 @@ SMALL_WORDS = cues.words("small")
 CLAUSE_WORDS = cues.words("clause")
 _ELIDED = cues.words("elided")
 _NEVER_FIRST = CLAUSE_WORDS - {"you", "your", "we"} | {"a", "an", "the", "and", "or", "of", "s"}
-# These stand in brackets and cells beside anything at all: "Toolbox Design (TBD)". Only initials count.
+# These stand in brackets and cells beside anything at all: "Tube Diameter (TBD)". Only initials count.
 _PLACEHOLDERS = frozenset(["TBA", "TBC", "TBD", "N/A"])
 _GREEK = "αβγδεζηθικλμνξπρστυφχψω"
 _SPOKEN = {

@@ -42,7 +42,7 @@ _INSIDE = (
 )
 # One pattern for each bracket, since a pattern that starts with a literal is searched much faster.
 _BRACKETS = {opener: re.compile(re.escape(opener) + _INSIDE) for opener in "(["}
-# Examples, as in "in different environments (IDEs, Web)", and labels, as in "(DRI: Sam)".
+# Examples, as in "on various machines (VMs, Macs)", and labels, as in "(PM: Sam)".
 _LIST_GOES_ON = re.compile(r", (?:[A-Z][A-Za-z]|etc)|: [^\d]| or | and ")
 _NO_SHORT_FORM = re.compile(r"[ivx]{1,4}|e\.g\.|i\.e\.|.*(?:_|\w\w\.[a-z]{2}).*")  # list marks, file names
 _VOWEL = re.compile("[aeiouy]")
@@ -62,7 +62,7 @@ def find_brackets(text: str) -> Iterator[Bracket]:
             before = text[max(0, start - 2) : start]
             is_attached = before[-1:].isascii() and before[-1:].isalnum()
             if is_attached and (opener == "[" or acronym[1:].islower() or re.fullmatch("[A-Z]{2}", before)):
-                continue  # an index, a call, or part of an acronym such as DASN(P)
+                continue  # an index, a call, or part of an acronym such as BA(H)
             first = acronym.partition(" ")[0]
             if is_look_alike(text, short_start, short_start + len(first), first):
                 continue

@@ -29,7 +29,7 @@ from spellout.text.texts import AcronymSpan, Spans, Texts
 class DefinitionSpan(NamedTuple):
     """`acronym` is in dictionary form; `start` and `end` cover the whole construct, brackets included.
 
-    A compound such as "AD DS" or "SSL/TLS" is one definition. Where its long form divides as it does,
+    A compound such as "PCI DSS" or "SSL/TLS" is one definition. Where its long form divides as it does,
     `parts` has a definition for each of its acronyms. One is not sound if the letters could match by chance.
     """
 

@@ -1,4 +1,4 @@
-"""Definitions that only learning reads, above all those whose letters do not match: "Spiegelgruppe (DAG)".
+"""Definitions that only learning reads, above all those whose letters do not match: "Arbeitsspeicher (RAM)".
 
 One document cannot show where such a phrase starts, or that it is one. Several that agree can.
 """

@@ -89,7 +89,7 @@ def _is_numeral(before: str, acronym: str, after: str) -> bool:
 
 
 def _is_region(before: str, acronym: str, after: str) -> bool:
-    """A town stands before it, or what places have after it. "Root CA" and "Event ID 10016" are no towns."""
+    """A town stands before it, or what places have after it. "Root CA" and "Order ID 48210" are no towns."""
     if _OF_A_PLACE.match(after):
         return True
     may_be_town = before.endswith(", ") or before[:-1].rpartition(" ")[2].istitle()

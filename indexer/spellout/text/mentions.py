@@ -96,7 +96,7 @@ def settle_tokens(
 def _whole_or_pieces(text: str, span: AcronymSpan, defined: set[str], known: Known) -> list[AcronymSpan]:
     """PCI-X is not PCI, and QA-17 is a ticket.
 
-    A piece of an unknown token counts if it is the company's own (EIP-1559), or if all are known (JSON-RPC).
+    A piece of an unknown token counts if it is the company's own (ECO-214), or if all are known (JSON-RPC).
     """
     start, end, acronym = span
     if acronym in defined or acronym in known.acronyms:

@@ -96,7 +96,7 @@ def _opens_cell(text: str, start: int) -> bool:
 
 
 def _is_term(pair: Pair) -> bool:
-    """Words like "is" and punctuation follow any capitals: "TIP: To improve", "CN=Connections"."""
+    """Words like "is" and punctuation follow any capitals: "TIP: To improve", "OS=Osprey"."""
     words = pair.words
     if len(words) == 1:
         is_setting = pair.text[pair.long.start - 2 : pair.long.start] == f"{pair.acronym[-1]}="
@@ -143,14 +143,14 @@ def _is_quoted_or_hinted(pair: Pair) -> bool:
 
 
 def _is_other_name(pair: Pair) -> bool:
-    """Unlike "severity S1 or S2", and "the release post manager or the PM"."""
+    """Unlike "table T1 or T2", and "the plant manager or the PM"."""
     is_rival = len(pair.acronym) == 2 and not pair.text.endswith(("or ", *MARKUP), 0, pair.start)
     return _initials(pair) and pair.acronym.isalpha() and not is_rival
 
 
 def _fills_brackets(pair: Pair) -> bool:
     is_whole = _BRACKET_START.search(pair.text, max(0, pair.long.start - 8), pair.long.start)
-    # A list of names, as in "(Microsoft Office, MFC)", matches loosely all the time.
+    # A list of names, as in "(Copper Fittings, CPT)", matches loosely all the time.
     is_one_name = _near_initials(pair) or (
         len(pair.words) == 1 and len(pair.words[0]) > 4 * len(pair.acronym)
     )
