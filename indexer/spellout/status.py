@@ -4,12 +4,14 @@ import shlex
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from spellout.engine import scan
 from spellout.engine.connection import Engine, Json
+from spellout.engine.errors import AccessError, NotFoundError
 from spellout.engine.field_kinds import describe_fields
 from spellout.indexed.bookkeeping import STATUS_OK, STATUS_PENDING, STATUS_TRUNCATED, marked, unmarked
 from spellout.inference.annotator import Annotator
@@ -22,7 +24,7 @@ from spellout.setup.covering import setup_problems, target_names
 from spellout.setup.nodes import Nodes, ServedModel, listed, served_model, survey_nodes
 from spellout.setup.record import Record
 from spellout.setup.table_copy import TableCopy, copy_left_behind, table_copy
-from spellout.setup.targets import COPY_MARK, Index, find_if_there, find_indices, recorded_fields
+from spellout.setup.targets import COPY_MARK, Index, find_indices, recorded_fields
 
 MODELS_LISTED = 5
 # A keeper writes its state several times a minute, but may wait out two minutes of 429s.
@@ -107,7 +109,12 @@ def read_status(
 
 def _set_up_targets(engine: Engine) -> dict[str, list[Index]]:
     """Each target as `setup` was given it, and then any index that is set up and behind none of them."""
-    targets = {name: found for name in target_names(engine) if (found := find_if_there(engine, name))}
+    targets = {}
+    for name in target_names(engine):
+        # One of its indices may have been deleted, or belong to somebody else.
+        with suppress(NotFoundError, AccessError):
+            if found := find_indices(engine, name):
+                targets[name] = found
     behind = {index.name for indices in targets.values() for index in indices}
     for index in find_indices(engine, "*"):
         if (index.record or index.own_pipeline) and index.name not in behind:

@@ -1,5 +1,6 @@
 """When the keeper learns, and what it keeps in the model folder. No engine is asked."""
 
+import errno
 import shutil
 import time
 from dataclasses import replace
@@ -10,9 +11,10 @@ import orjson
 import pytest
 from typer.testing import CliRunner
 
+from spellout.cli.learn import learn_again
 from spellout.cli.main import app
 from spellout.cli.serve import _readable
-from spellout.errors import EngineError
+from spellout.errors import EngineError, ModelError
 from spellout.keeper import processes, rounds
 from spellout.keeper.rounds import Keeper, Orders
 from spellout.keeper.state import State, read_state, state_path
@@ -117,6 +119,48 @@ def test_a_refresh_under_way_does_not_undo_a_later_query(folder, learners, clock
     learned(folder, NARROW)
     running.do_round()
     assert not learners[0].is_alive()
+
+
+@pytest.mark.parametrize("ordered", [ALL, OPEN], ids=["all", "another query"])
+def test_an_order_that_is_yet_to_be_followed_does_not_undo_a_later_query(folder, learners, clock, ordered):
+    orders = keeper(folder, learn_every=DAY, readable=ordered).orders
+    learned(folder, NARROW)
+    clock.ahead = DAY
+    Keeper(orders).do_round()
+    assert [each.readable for each in learners] == [None]
+
+
+def test_a_full_disk_does_not_end_the_keeper(tmp_path, learners, monkeypatch, caplog):
+    def save(state, folder):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(State, "save", save)
+    keeper(tmp_path, readable=ALL).do_round()
+    assert str(tmp_path) in caplog.text and "No space left" in caplog.text
+
+
+def test_until_the_first_model_a_meaning_can_be_approved(tmp_path, learners):
+    keeper(tmp_path, readable=ALL).do_round()
+    approved = CliRunner().invoke(app, ["glossary", "approve", "CEO", "--model", str(tmp_path)])
+    assert "chief executive officer" in approved.stdout
+
+
+def test_agents_follow_a_folder_that_awaits_its_first_model(tmp_path, learners, monkeypatch):
+    agents, followed = pytest.importorskip("spellout.service.agents"), []
+    server = SimpleNamespace(run=lambda: None)
+    monkeypatch.setattr(agents, "create_server", lambda live, *_: followed.append(live.folder) or server)
+    keeper(tmp_path, readable=ALL).do_round()
+    CliRunner().invoke(app, ["mcp", "--model", str(tmp_path)])
+    assert followed == [tmp_path]
+
+
+@pytest.mark.parametrize(
+    "stored", ["{", "[]", '{"format": 1}', '{"format": 2, "options": []}', '{"format": 1, "options": ["--x"]}']
+)
+def test_options_that_cannot_be_repeated_are_refused_by_their_files_name(folder, stored):
+    (folder / "learn-options.json").write_text(stored)
+    with pytest.raises(ModelError, match=r"learn-options\.json is damaged or from a newer release"):
+        learn_again("wiki", folder, "not a URL", ALL)
 
 
 def test_until_the_first_model_other_commands_use_the_starter_glossary(tmp_path, learners):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import threading
 
 import httpx
@@ -9,6 +10,8 @@ import jsonschema
 import pytest
 
 from spellout import Annotator, InputError, learn
+from spellout.model.decisions import Decision, record_decisions
+from spellout.model.refreshes import Refresh, record
 from spellout.service import annotating
 from spellout.service.access import Access
 from spellout.service.app import create_app
@@ -141,6 +144,22 @@ def test_the_read_token_only_reads(service):
     assert post(service, "/page/search", {"query": "SP"}).status_code == 200
     for path in ("/v1/annotate", "/page/decide", "/page/undo"):
         assert post(service, path, {}).status_code == 401
+
+
+def test_accounts_of_refreshes_show_readers_no_meaning_that_is_rejected_or_gone(wiki_model, tmp_path):
+    folder = shutil.copytree(wiki_model, tmp_path / "model")
+    new = [["KPI", "key performance indicator"], ["SLA", "service level agreement"]]
+    rows = {"new": new, "changed": [["SP", "secret plan", "SharePoint"]], "lost": [["PH", "Project Heron"]]}
+    record(folder, Refresh("applied", **rows))
+    record_decisions(folder, [Decision(*new[1], "rejected")])
+
+    def shown(token):
+        account = post(own, "/page/history", {}, token).json()["refreshes"][0]
+        return {kind: account[kind] for kind in rows}
+
+    with Service(folder, curator_token="curator", read_token="reader") as own:
+        assert shown("curator") == rows
+        assert shown("reader") == {"new": new[:1], "changed": [], "lost": []}
 
 
 def test_the_read_token_must_differ_from_the_others():

@@ -243,9 +243,8 @@ def _known(model: Path | None, acronym: str) -> "tuple[str, list[GlossaryEntry]]
     from spellout.inference.annotator import Annotator
     from spellout.text.acronyms import dictionary_form
 
-    folder = model or options.DEFAULT_MODEL
     acronym = dictionary_form(acronym.strip())
-    entries = glossary_entries(Annotator.load(folder if any(folder.glob("[!.]*")) else None), acronym)
+    entries = glossary_entries(Annotator.load(options.model_if_any(model)), acronym)
     forms = {entry.acronym for entry in entries}
     if acronym.islower() and len(forms) == 1:
         [acronym] = forms

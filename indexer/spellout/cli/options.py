@@ -67,6 +67,12 @@ def model_to_read(option: Path | None) -> Path | None:
     return None if folder and awaits_model(folder) else folder
 
 
+def model_if_any(option: Path | None) -> Path | None:
+    """For commands that may come before the first `learn`: the folder may be absent or empty."""
+    folder = model_to_read(option)
+    return folder if folder and any(folder.glob("[!.]*")) else None
+
+
 def field_names(option: str | None) -> tuple[str, ...] | None:
     if option is None:
         return None

@@ -164,7 +164,7 @@ def mcp(
         ConsoleProgress().note(
             "Note: only the starter glossary is known; give --model the full path of yours."
         )
-    live = LiveModel(folder or options.DEFAULT_MODEL, required=folder is not None)
+    live = LiveModel(model or options.DEFAULT_MODEL, required=folder is not None)
     create_server(live, index, lambda: options.engine_for(url)).run()
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,7 +11,6 @@ from spellout.cli.console import ConsoleProgress
 from spellout.cli.reindex import raise_if_failed
 
 if TYPE_CHECKING:
-    from spellout.inference.annotator import Annotator
     from spellout.setup.plan import Change
 
 app = typer.Typer()
@@ -53,10 +51,11 @@ def setup(
     It changes all or nothing. Your own pipelines keep running, and new indices of INDEX are covered too.
     Another run keeps the --fields and --expand of the last. `spellout run` annotates existing documents.
     """
+    from spellout.inference.annotator import Annotator
     from spellout.setup.commands import set_up
 
     names, progress = options.field_names(fields), ConsoleProgress()
-    learned = _learned(options.model_to_read(model))
+    learned = Annotator.load(folder) if (folder := options.model_if_any(model)) else None
     changes = set_up(
         options.engine_for(url),
         index,
@@ -130,15 +129,6 @@ def teardown(
             f"{'# Would take' if dry_run else 'Took'} the spellout object out of {tally.written:,} documents."
         )
     raise_if_failed(tally)
-
-
-def _learned(folder: Path | None) -> "Annotator | None":
-    """A folder that is yet to be learned says nothing."""
-    if not (folder and folder.is_dir() and any(folder.iterdir())):
-        return None
-    from spellout.inference.annotator import Annotator
-
-    return Annotator.load(folder)
 
 
 def _report(changes: Sequence["Change"], nothing_to_do: str, *, dry_run: bool = False) -> None:

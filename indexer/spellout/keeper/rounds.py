@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -35,9 +35,12 @@ SOON_SECONDS, PAUSE_PER_FAILURE = 30, 5
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Orders:
-    """`learn` learns from the target into the folder. It is told `readable` until the folder has that."""
+    """`learn` learns from the target into the folder.
+
+    It is told `readable` for as long as the folder has what was `found` there when the orders were given.
+    """
 
     target: str
     folder: Path
@@ -47,6 +50,10 @@ class Orders:
     min_confidence: float | None = None
     learn_every: float | None = None
     readable: model_folder.Readable | None = None
+    found: model_folder.Readable | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.found = model_folder.read_readable(self.folder)
 
 
 def keep(orders: Orders) -> NoReturn:
@@ -91,7 +98,10 @@ class Keeper:
         is_news, state.problem = has_read or problem != state.problem, problem
         if is_news or time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + SECONDS_BETWEEN_COUNTS
-            state.save(self.folder)
+            try:
+                state.save(self.folder)
+            except OSError as error:
+                log.warning("The keeper goes on, but cannot note its progress in %s: %s", self.folder, error)
         return has_read and self._watcher is not None and self._watcher.is_busy
 
     def _work(self) -> bool:
@@ -172,7 +182,7 @@ class Keeper:
         """An order is followed once. Left in a unit file, it must not undo a later `learn --query`."""
         if not (ordered := self.orders.readable):
             return None
-        if ordered == present:
+        if present == ordered or present != self.orders.found:
             self.state.told = asdict(ordered)
         return None if present and self.state.told == asdict(ordered) else ordered
 

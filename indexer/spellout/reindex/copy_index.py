@@ -125,9 +125,9 @@ class CopyIndex:
         return mark
 
     def begin(self, mark: Mark) -> None:
-        """Takes the pipelines off, for filling."""
-        self._put_as_owner("_settings", _WHILE_FILLING)
+        """Takes the pipelines off, once the mark tells other commands to leave the copy alone."""
         self.follow_mapping(mark)
+        self._put_as_owner("_settings", _WHILE_FILLING)
 
     def follow_mapping(self, mark: Mark) -> None:
         """Fields that the source has gained must get the same types, not guessed ones."""

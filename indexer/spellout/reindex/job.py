@@ -89,13 +89,15 @@ class Job:
             page_size=size,
         )
         for batch in in_batches(fetch(self.engine, chain.from_iterable(pages), skip), size):
-            if to_write and time.monotonic() - checked > SECONDS_BETWEEN_CHECKS:
-                require_same_setup(self.engine, source.index)
-                self.check_model([source])
-                checked = time.monotonic()
             if self.rate:
                 due = max(due + len(batch) / self.rate, time.monotonic())
                 time.sleep(max(0, due - time.monotonic()))
+            # Before every batch: an object written after `teardown` has cleaned up would stay for ever.
+            if to_write:
+                require_same_setup(self.engine, source.index)
+            if to_write and time.monotonic() - checked > SECONDS_BETWEEN_CHECKS:
+                self.check_model([source])
+                checked = time.monotonic()
             yield batch
 
     def _refuse_to_forget(self, sources: Sequence[Source]) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -14,10 +14,12 @@ from spellout.inference.annotator import Annotator
 from spellout.model.decisions import Decision
 from spellout.model.evidence import Evidence, Phrase, Sentence, Usage
 from spellout.model.folder import read_evidence
+from spellout.model.refreshes import Refresh
 from spellout.text.spellings import meaning_key
 
 # A shorter sentence, such as a heading or a table's cell, says little about its acronym.
 MIN_SENTENCE_CHARACTERS = 40
+REFRESHES_SHOWN = 5
 
 
 @dataclass(slots=True)
@@ -105,6 +107,17 @@ class Articles:
                     listed.add(key)
                     article.phrases.append(phrase)
         return article
+
+    def accounts(self, refreshes: Iterable[Refresh]) -> list[Refresh]:
+        """Readers get none that came to nothing, and no meaning that has since been rejected or lost."""
+
+        def shown(rows: list[list[str]]) -> list[list[str]]:
+            return [row for row in rows if {e.meaning for e in self.article(row[0]).meanings} >= {*row[1:]}]
+
+        if self.for_curator:
+            return [each for each in refreshes if each.outcome != "unchanged"][:REFRESHES_SHOWN]
+        applied = [each for each in refreshes if each.outcome == "applied"][:REFRESHES_SHOWN]
+        return [replace(r, new=shown(r.new), changed=shown(r.changed), lost=shown(r.lost)) for r in applied]
 
 
 def revision(decisions: Iterable[Decision]) -> str:

@@ -20,7 +20,6 @@ from spellout.text.acronyms import dictionary_form
 
 CHANGES_SHOWN = 10
 SENTENCES_PER_CHANGE = 6
-REFRESHES_SHOWN = 5
 MAX_NAME_CHARACTERS = 80
 
 
@@ -92,9 +91,7 @@ class Curating:
         return {"change": change and _described(change)}
 
     def history(self, articles: Articles, message: Message) -> Message:
-        """Readers get no changes, which name curators and drafts, and no refresh that came to nothing."""
-        shown = ("applied", "refused", "failed") if articles.for_curator else ("applied",)
-        refreshes = [each for each in read_refreshes(self._folder) if each.outcome in shown]
+        """Readers get no changes, which name curators and drafts."""
         changes = read_history(self._folder) if articles.for_curator else []
         before = field(message, "before", int, None)
         gone = undone(changes)
@@ -102,7 +99,7 @@ class Curating:
         return {
             "changes": [_described(c) | {"is_undone": c.number in gone} for c in earlier[:CHANGES_SHOWN]],
             "has_older": len(earlier) > CHANGES_SHOWN,
-            "refreshes": refreshes[:REFRESHES_SHOWN],
+            "refreshes": articles.accounts(read_refreshes(self._folder)),
         }
 
     def _curator(self, message: Message) -> Curator:

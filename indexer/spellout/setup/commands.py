@@ -75,7 +75,7 @@ def set_up(
         if found is None:
             planner.create(_expected(engine, target, required=plugin))
         for index in found or ():
-            if not (index.name in skipped or index.why_not_writable or index.is_unfinished_copy):
+            if not (index.name in skipped or index.why_not_writable):
                 refusals.require_supported(index)
                 planner.attach(index)
         left = left_by_earlier_release(engine, target, found or ())

@@ -108,7 +108,7 @@ def _uncovered(
             record and not record.plugin
         )
         target = next((each for each in targets if each.reaches(index)), None)
-        if target and not (is_covered or index.why_not_writable or index.is_unfinished_copy):
+        if target and not (is_covered or index.why_not_writable):
             yield index, target
 
 

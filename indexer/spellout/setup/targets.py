@@ -12,7 +12,7 @@ from spellout.setup.plan import Change
 from spellout.setup.record import Record, is_ours
 
 TARGET_FORMAT = 1
-# In the _meta of an index that `reindex --to` is filling.
+# In the _meta of an index that `reindex --to` has made, until the aliases move to it.
 COPY_MARK = "spellout_copy"
 _MAPPINGS = (
     "_meta",
@@ -59,10 +59,6 @@ class Index:
         return self.setting("verified_before_close") == "true"
 
     @property
-    def is_unfinished_copy(self) -> bool:
-        return COPY_MARK in self.mappings.get("_meta", {})
-
-    @property
     def names(self) -> list[str]:
         return [self.name, *self.aliases, *filter(None, [self.data_stream])]
 
@@ -76,6 +72,8 @@ class Index:
             return "closed"
         if self.setting("xpack.ccr.following_index") == "true" or self.setting(_LEADER):
             return "read-only (it follows another cluster)"
+        if (mark := self.mappings.get("_meta", {}).get(COPY_MARK)) and mark.get("sealed_at") is None:
+            return "a copy that `spellout reindex --to` has yet to fill"
         if self.disk_is_full:
             return "read-only, because the engine's disk is full (index.blocks.read_only_allow_delete)"
         return f"read-only (index.blocks.{min(self.blocks)})" if self.blocks else None

@@ -201,6 +201,7 @@ def test_a_decision_for_a_section_that_does_not_exist_is_no_progress(page, servi
 
 def test_each_new_model_leaves_an_account_and_only_curators_see_why_one_failed(page, service):
     changed = [["SP", "service pack", "<b>SharePoint</b>"]]
+    record_decisions(service.model, [Decision("SP", "<b>SharePoint</b>", "approved")])
     record(service.model, Refresh("applied", counts={"changed": 1}, changed=changed, documents=1200))
     record(service.model, Refresh("failed", reason="The disk is full."))
     visit(page, "review")

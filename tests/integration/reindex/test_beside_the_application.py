@@ -8,11 +8,22 @@ import pytest
 
 from spellout import overlap
 from spellout.engine.connection import connect
+from spellout.errors import EngineError
 from spellout.reindex.in_place import reindex
 from spellout.reindex.indexing import index_documents
 from tests.support.cluster import retouched
 from tests.support.documents import create, load, stored
-from tests.support.reindexing import GOALS, PAGES, PAIRS, Notes, pairs, unannotated_index, versions
+from tests.support.moving import fail
+from tests.support.reindexing import (
+    GOALS,
+    PAGES,
+    PAIRS,
+    Notes,
+    before_writing,
+    pairs,
+    unannotated_index,
+    versions,
+)
 from tests.support.wiki import write_rows
 
 THEIRS = {"theirs": GOALS | {"spellout": {"status": "draft"}}}
@@ -48,6 +59,31 @@ def test_a_new_index_leaves_the_copies_and_their_mapping_behind(node, copied, cl
     cluster.run("setup", copied)
     cluster.run("reindex", copied, "--model", model)
     assert pairs(node, copied) == PAIRS
+
+
+def test_a_copy_that_no_alias_has_moved_to_can_be_set_up(node, copied, cluster):
+    node.call("DELETE", f"/{copied}/_doc/theirs")
+    cluster.run("reindex", copied, "--to", new := f"{copied}-new")
+    cluster.run("setup", new)
+    assert cluster.pairs(new) == ["SP: service pack"]
+
+
+def test_a_copy_that_is_being_filled_is_left_to_its_run(node, wiki, job):
+    wiki.make()
+    with pytest.raises(EngineError, match="went dead"):
+        wiki.move(before_writing(connect(node.url), fail))
+    load(node, wiki.new, {"goals": GOALS})
+    reindex(job(progress=(progress := Notes())), f"{wiki.alias}-*")
+    assert (pairs(node, wiki.old), pairs(node, wiki.new)) == (PAIRS, {"goals": None})
+    assert "has yet to fill" in progress.notes[0]
+
+
+def test_status_goes_on_when_one_of_a_targets_indices_is_deleted(node, index_name, cluster):
+    for name in (kept := f"{index_name}-a", gone := f"{index_name}-b"):
+        create(node, name)
+    cluster.run("setup", f"{kept},{gone}")
+    node.call("DELETE", f"/{gone}")
+    assert f"{kept}: title, body" in cluster.run("status").stdout
 
 
 def test_reindex_waits_for_a_delete_by_query(node, index_name, cluster, job):

@@ -244,8 +244,7 @@ def test_a_field_of_the_users_named_spellout_is_never_overwritten(node, index_na
     assert pairs(node, index_name)["goals"] == KPI
 
 
-def test_a_run_stops_when_the_index_is_torn_down(node, index_name, job, monkeypatch):
-    monkeypatch.setattr(jobs, "SECONDS_BETWEEN_CHECKS", -1)
+def test_a_run_stops_when_the_index_is_torn_down(node, index_name, job):
     unannotated_index(node, index_name)
     engine = interrupted(node, "scroll=", lambda: Cluster(node).run("teardown", index_name))
 
