@@ -154,9 +154,7 @@ def test_agents_follow_a_folder_that_awaits_its_first_model(tmp_path, learners, 
     assert followed == [tmp_path]
 
 
-@pytest.mark.parametrize(
-    "stored", ["{", "[]", '{"format": 1}', '{"format": 2, "options": []}', '{"format": 1, "options": ["--x"]}']
-)
+@pytest.mark.parametrize("stored", ["{", "[]", '{"format": 1}', '{"format": 2, "options": []}'])
 def test_options_that_cannot_be_repeated_are_refused_by_their_files_name(folder, stored):
     (folder / "learn-options.json").write_text(stored)
     with pytest.raises(ModelError, match=r"learn-options\.json is damaged or from a newer release"):

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,68 +16,63 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Chart acronym usage in Kibana or OpenSearch Dashboards.", no_args_is_help=True)
 
-SPLITS_FROM_MODEL = 3
-LOCAL_GLOSSARY = "http://127.0.0.1:8750"
+SPLITS = 3
 
-Index = Annotated[
-    str,
-    typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream.", show_default="all"),
-]
-TimeField = Annotated[
-    str | None,
-    typer.Option(metavar="FIELD", help="A date field. Adds use over time, and what is new or rising."),
-]
-By = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="FIELD",
-        help="A keyword field to chart use by. May be repeated. Default: the model's section field.",
-    ),
-]
-Split = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="ACRONYM",
-        help=f"Chart its meanings. May be repeated. Default: the model's {SPLITS_FROM_MODEL} most ambiguous.",
-    ),
-]
-GlossaryUrl = Annotated[
-    str, typer.Option(metavar="URL", help="Where readers of the dashboard reach the glossary page.")
-]
-CheckingUrl = Annotated[
-    str | None,
-    typer.Option(
-        "--url",
-        envvar="SPELLOUT_URL",
-        metavar="URL",
-        help="An engine on which to check --time-field and --by.",
-    ),
-]
+
+@dataclass(frozen=True)
+class Panels:
+    index: Annotated[
+        str,
+        typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream.", show_default="all"),
+    ] = "*"
+    time_field: Annotated[
+        str | None,
+        typer.Option(metavar="FIELD", help="A date field. Adds use over time, and what is new or rising."),
+    ] = None
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD",
+            help="A keyword field to chart use by. May be repeated. Default: the model's section field.",
+        ),
+    ] = None
+    split: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ACRONYM",
+            help=f"Chart its meanings. May be repeated. Default: the model's {SPLITS} most ambiguous.",
+        ),
+    ] = None
+    glossary_url: Annotated[
+        str, typer.Option(metavar="URL", help="Where readers of the dashboard reach the glossary page.")
+    ] = "http://127.0.0.1:8750"
+    model: options.Model = None
+    url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="SPELLOUT_URL", metavar="URL", help="An engine on which to check --time-field and --by."
+        ),
+    ] = None
 
 
 @app.command()
+@options.grouped
 def export(
-    index: Index = "*",
-    time_field: TimeField = None,
-    by: By = None,
-    split: Split = None,
-    glossary_url: GlossaryUrl = LOCAL_GLOSSARY,
+    panels: Panels,
     program: Annotated[
         Literal["kibana", "opensearch"], typer.Option("--for", help="The program that will import the file.")
     ] = "kibana",
-    model: options.Model = None,
-    url: CheckingUrl = None,
 ) -> None:
     """Write the dashboard and its data view to standard output, as saved objects (.ndjson)."""
     from spellout.dashboards.install import export
 
-    dashboard = _dashboard(index, time_field, by or [], split or [], glossary_url, model, url)
-    sys.stdout.write(export(dashboard, program))
+    sys.stdout.write(export(_dashboard(panels), program))
 
 
 @app.command()
+@options.grouped
 def install(
-    index: Index = "*",
+    panels: Panels,
     dashboards_url: Annotated[
         str,
         typer.Option(
@@ -86,35 +81,20 @@ def install(
             help="Kibana or OpenSearch Dashboards. For a Kibana space, end it in /s/SPACE.",
         ),
     ] = "http://127.0.0.1:5601",
-    time_field: TimeField = None,
-    by: By = None,
-    split: Split = None,
-    glossary_url: GlossaryUrl = LOCAL_GLOSSARY,
     program: Annotated[
         Literal["kibana", "opensearch"] | None, typer.Option("--for", help="Which it is. Default: ask it.")
     ] = None,
     tenant: Annotated[
         str | None, typer.Option(metavar="NAME", help="An OpenSearch Dashboards tenant.")
     ] = None,
-    model: options.Model = None,
-    url: CheckingUrl = None,
 ) -> None:
     """Import the dashboard, replacing an earlier one for the same index, and print its address."""
     from spellout.dashboards.install import install
 
-    dashboard = _dashboard(index, time_field, by or [], split or [], glossary_url, model, url)
-    print(install(dashboard, dashboards_url, program=program, tenant=tenant))
+    print(install(_dashboard(panels), dashboards_url, program=program, tenant=tenant))
 
 
-def _dashboard(
-    index: str,
-    time_field: str | None,
-    by: list[str],
-    split: list[str],
-    glossary_url: str,
-    model: Path | None,
-    url: str | None,
-) -> "Dashboard":
+def _dashboard(panels: Panels) -> "Dashboard":
     from spellout.dashboards.choices import chartable_field, identifiers, most_ambiguous
     from spellout.dashboards.description import Dashboard
     from spellout.engine.connection import connect
@@ -122,15 +102,15 @@ def _dashboard(
     from spellout.inference.annotator import Annotator
     from spellout.model.folder import read_evidence
 
-    folder = options.model_to_read(model)
+    index, time_field, by, split = panels.index, panels.time_field, panels.by or [], panels.split or []
     title, section, ignored = DEFAULT_FIELDS[0], None, []
-    if folder:
+    if folder := options.model_to_read(panels.model):
         annotator = Annotator.load(folder)
-        split = split or most_ambiguous(glossary_entries(annotator), SPLITS_FROM_MODEL)
+        split = split or most_ambiguous(glossary_entries(annotator), SPLITS)
         title, section = (annotator.fields or DEFAULT_FIELDS)[0], None if by else annotator.section_field
         ignored = identifiers(Glossary(annotator), read_evidence(folder))
-    if url and (time_field or by or section):
-        engine = connect(url)
+    if panels.url and (time_field or by or section):
+        engine = connect(panels.url)
         time_field = time_field and chartable_field(engine, index, time_field, dates=True)
         by = [chartable_field(engine, index, field) for field in by]
         # Nobody asked for this panel, so an index that cannot show it goes without.
@@ -141,4 +121,4 @@ def _dashboard(
             f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.",
             file=sys.stderr,
         )
-    return Dashboard(index, glossary_url, title, time_field, by, split, ignored)
+    return Dashboard(index, panels.glossary_url, title, time_field, by, split, ignored)

@@ -1,18 +1,16 @@
 """`evaluate`."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from spellout.cli import learning, options
+from spellout.cli import options
 from spellout.cli.console import ConsoleProgress, Unreadable
+from spellout.cli.learning import Learning
 from spellout.cli.search import harmless
 from spellout.errors import InputError
-from spellout.learning.context_choice import ContextChoice
-from spellout.records import DEFAULT_FIELDS
 
 app = typer.Typer()
 
@@ -20,9 +18,9 @@ DEFAULT_REPORT = Path("spellout-evaluation.html")
 
 
 @app.command()
+@options.grouped
 def evaluate(
-    docs: learning.Docs = None,
-    index: learning.Index = None,
+    how: Learning,
     labelled: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Ask these cases (JSON Lines), and hold nothing out.")
     ] = None,
@@ -53,20 +51,6 @@ def evaluate(
         float | None,
         typer.Option(metavar="P", help="Report at this threshold. Default: the recommended one."),
     ] = None,
-    url: options.Url = None,
-    fields: options.Fields = None,
-    query: learning.Query = None,
-    section_field: learning.SectionField = None,
-    thread_field: learning.ThreadField = None,
-    glossary: learning.Glossary = None,
-    public: learning.Public = None,
-    no_public: learning.NoPublic = False,
-    context: learning.Context = ContextChoice.kind,
-    variant: learning.Variant = ContextChoice.variant,
-    encoder: learning.Encoder = ContextChoice.encoder,
-    language: learning.Language = None,
-    sample_mb: learning.SampleMb = learning.DEFAULT_SAMPLE_MB,
-    scan_limit: learning.ScanLimit = learning.DEFAULT_SCAN_LIMIT,
 ) -> None:
     """Measure accuracy on your own documents, beside published methods and simple baselines.
 
@@ -78,11 +62,11 @@ def evaluate(
     spellout, with it, and with a synonym file. Nothing is written to the cluster.
     """
     if queries or template or synonyms:
-        if not (queries and index) or docs or labelled or hold_out or query:
+        if not (queries and how.index) or how.docs or labelled or hold_out or how.query:
             raise InputError(
                 "To compare searches, give --index NAME and --queries FILE, and no other source."
             )
-        _compare_searches(index, queries, template, synonyms, url=url, fields=fields, as_json=as_json)
+        _compare_searches(how, how.index, queries, template, synonyms, as_json)
         return
     if labelled and hold_out is not None:
         raise InputError("With --labelled nothing is held out; leave out --hold-out or --labelled.")
@@ -98,33 +82,13 @@ def evaluate(
 
     progress, unreadable = ConsoleProgress(), Unreadable()
     reporting.check_writable(report)
-    labels = read_labels(labelled, options.field_names(fields) or DEFAULT_FIELDS) if labelled else None
-    corpus = learning.corpus_for(
-        docs=docs,
-        index=index,
-        url=url,
-        fields=fields,
-        query=query,
-        section_field=section_field,
-        thread_field=thread_field,
-        scan_limit=scan_limit,
-        unreadable=unreadable,
-        progress=progress,
-    )
-    settings = learning.settings_for(
-        glossary=glossary,
-        public=public,
-        no_public=no_public,
-        language=language,
-        sample_mb=sample_mb,
-        context=ContextChoice(context, variant, encoder),
-        progress=progress,
-    )
+    labels = read_labels(labelled, how.field_names) if labelled else None
+    corpus, settings = how.corpus(unreadable, progress), how.settings(progress)
     if not reporting.can_plot():
         progress.note(f"Note: {reporting.NO_PLOTS}")
     results = evaluate(
         Labelled(corpus, labels) if labels else HeldOut(corpus, hold_out or DEFAULT_SHARE),
-        replace(settings, section_field=section_field, thread_field=thread_field),
+        settings,
         min_confidence=min_confidence,
         acronym=acronym,
         progress=progress,
@@ -133,20 +97,14 @@ def evaluate(
         progress.note(f"Note: {note}")
     print(json.dumps(output.as_json(results)) if as_json else output.as_text(results))
     # Only last names, since a report gets passed around.
-    reporting.write_report(results, index or ", ".join(path.resolve().name for path in docs or ()), report)
+    source = how.index or ", ".join(path.resolve().name for path in how.docs or ())
+    reporting.write_report(results, source, report)
     progress.note(f"The report is in {report}.")
     unreadable.exit_if_any()
 
 
 def _compare_searches(
-    index: str,
-    queries: Path,
-    template: Path | None,
-    synonyms: Path | None,
-    *,
-    url: str | None,
-    fields: str | None,
-    as_json: bool,
+    how: Learning, index: str, queries: Path, template: Path | None, synonyms: Path | None, as_json: bool
 ) -> None:
     from spellout.evaluation import search_comparison
     from spellout.evaluation.queries import read_queries, read_synonyms, read_template
@@ -155,10 +113,10 @@ def _compare_searches(
     progress = ConsoleProgress()
     rules = read_synonyms(synonyms, progress) if synonyms else None
     comparisons = search_comparison.compare_searches(
-        options.engine_for(url),
+        options.engine_for(how.url),
         index,
         asked,
-        fields=options.field_names(fields),
+        fields=options.field_names(how.fields),
         template=request,
         rules=rules,
         progress=progress,

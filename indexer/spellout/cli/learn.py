@@ -11,12 +11,11 @@ from typing import TYPE_CHECKING, Annotated, cast
 import typer
 
 from spellout.atomic import replacing
-from spellout.cli import learning, options
+from spellout.cli import options
 from spellout.cli.console import ConsoleProgress, Unreadable
-from spellout.errors import InputError, SpelloutError
-from spellout.learning.context_choice import ContextChoice
+from spellout.cli.learning import Learning, parsed_query
+from spellout.errors import InputError, ModelError, SpelloutError
 from spellout.progress import Progress
-from spellout.records import DEFAULT_FIELDS
 
 if TYPE_CHECKING:
     from spellout.corpus.index_corpus import IndexCorpus
@@ -27,30 +26,18 @@ app = typer.Typer()
 # The options that a refresh repeats, apart from those that the model itself remembers.
 _REPEATED = ("no_public", "language", "context", "variant", "encoder", "sample_mb", "scan_limit")
 _REPEATED_FILES = ("glossary", "public")
-_OPTIONS_FILE = "learn-options.json"
+_OPTIONS_FILE, _OPTIONS_FORMAT = "learn-options.json", 1
 
 
 @app.command()
+@options.grouped
 def learn(
     command: typer.Context,
-    docs: learning.Docs = None,
-    index: learning.Index = None,
+    how: Learning,
     model: options.Model = None,
-    url: options.Url = None,
-    fields: options.Fields = None,
-    query: learning.Query = None,
-    all_readable: learning.AllReadable = False,
-    section_field: learning.SectionField = None,
-    thread_field: learning.ThreadField = None,
-    glossary: learning.Glossary = None,
-    public: learning.Public = None,
-    no_public: learning.NoPublic = False,
-    language: learning.Language = None,
-    context: learning.Context = ContextChoice.kind,
-    variant: learning.Variant = ContextChoice.variant,
-    encoder: learning.Encoder = ContextChoice.encoder,
-    sample_mb: learning.SampleMb = learning.DEFAULT_SAMPLE_MB,
-    scan_limit: learning.ScanLimit = learning.DEFAULT_SCAN_LIMIT,
+    all_readable: Annotated[
+        bool, typer.Option("--all-readable", help="With --index: everyone may read every document.")
+    ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Use the new model even if it lacks much of the present one.")
     ] = False,
@@ -92,41 +79,12 @@ def learn(
         raise InputError("Asking a language model takes two options; give --ask URL and --ask-model NAME.")
     progress, unreadable = ConsoleProgress(), Unreadable()
     folder = model or options.DEFAULT_MODEL
-    readable = readable_for(folder, index, query, all_readable, progress) if index else None
-    fields, section_field, thread_field = _fields(folder, fields, section_field, thread_field)
-    if index and fields is None:
-        from spellout.setup import installed_fields
-
-        fields = ",".join(installed_fields(options.engine_for(url), index) or DEFAULT_FIELDS)
-    corpus = learning.corpus_for(
-        docs=docs,
-        index=index,
-        url=url,
-        fields=fields,
-        query=json.dumps(readable.query) if readable and readable.query else query,
-        section_field=section_field,
-        thread_field=thread_field,
-        scan_limit=scan_limit,
-        unreadable=unreadable,
-        progress=progress,
-    )
+    readable = readable_for(folder, how.index, how.query, all_readable, progress) if how.index else None
+    how = _completed(how, folder, readable)
+    corpus = how.corpus(unreadable, progress)
     if readable and readable.query:
         cast("IndexCorpus", corpus).require_no_hidden_field()
-    settings = learning.settings_for(
-        glossary=glossary,
-        public=public,
-        no_public=no_public,
-        language=language,
-        sample_mb=sample_mb,
-        context=ContextChoice(context, variant, encoder),
-        progress=progress,
-    )
-    settings = replace(
-        settings,
-        fields=options.field_names(fields) or DEFAULT_FIELDS,
-        section_field=section_field,
-        thread_field=thread_field,
-    )
+    settings = how.settings(progress)
     if asking and dry_run:
         interview = plan_interview(corpus, folder, settings, asking, progress)
         for question in (*interview.test, *interview.questions):
@@ -144,12 +102,22 @@ def learn(
 
 def learn_again(index: str, folder: Path, url: str | None, readable: "Readable | None") -> None:
     """`learn --index` with the options of the last `learn`, for `run`."""
-    stored = folder / _OPTIONS_FILE
-    arguments = json.loads(stored.read_bytes())["options"] if stored.exists() else []
+    arguments = _remembered_options(folder / _OPTIONS_FILE)
     arguments += [f"--index={index}", f"--model={folder}", *([f"--url={url}"] if url else [])]
     if readable:
         arguments.append(f"--query={json.dumps(readable.query)}" if readable.query else "--all-readable")
     typer.main.get_group(app).main(["learn", *arguments], standalone_mode=False)
+
+
+def _remembered_options(file: Path) -> list[str]:
+    if not file.exists():
+        return []
+    with suppress(ValueError, TypeError, KeyError):
+        if (stored := json.loads(file.read_bytes()))["format"] == _OPTIONS_FORMAT:
+            return list(stored["options"])
+    raise ModelError(
+        f"{file} is damaged or from a newer release; upgrade spellout, or run `spellout learn` once yourself."
+    )
 
 
 def _remember_options(command: typer.Context, folder: Path) -> None:
@@ -161,7 +129,7 @@ def _remember_options(command: typer.Context, folder: Path) -> None:
         elif option.name in _REPEATED_FILES and value:
             given += (f"{flag}={Path(each).absolute()}" for each in (value if option.multiple else [value]))
     with replacing(folder / _OPTIONS_FILE) as draft:
-        draft.write_text(json.dumps({"format": 1, "options": given}))
+        draft.write_text(json.dumps({"format": _OPTIONS_FORMAT, "options": given}))
 
 
 def readable_for(
@@ -173,7 +141,7 @@ def readable_for(
     if all_readable and query is not None:
         raise InputError("--all-readable takes every document and --query only some; give one of the two.")
     if all_readable or query is not None:
-        return Readable(index, learning.parsed_query(query))
+        return Readable(index, parsed_query(query))
     if (earlier := read_readable(folder)) and earlier.index == index:
         choice = f"--query {shlex.quote(json.dumps(earlier.query))}" if earlier.query else "--all-readable"
         progress.note(f"Note: keeping {choice}, as last time.")
@@ -189,19 +157,22 @@ def readable_for(
     )
 
 
-def _fields(
-    folder: Path, text: str | None, section: str | None, thread: str | None
-) -> tuple[str | None, str | None, str | None]:
-    """Those given, or else the current model's. An empty section or thread field means none."""
+def _completed(how: Learning, folder: Path, readable: "Readable | None") -> Learning:
+    """Fields that are not given are the current model's. An empty section or thread field means none."""
     from spellout.model.folder import has_model, load
+    from spellout.setup import installed_fields
 
+    text, section, thread = how.fields, how.section_field, how.thread_field
     if has_model(folder) and None in (text, section, thread):
         with suppress(SpelloutError):  # Learning again is the remedy for a damaged model.
             _, earlier = load(folder)
             text = ",".join(earlier.fields) if text is None and earlier.fields else text
             section = earlier.section_field if section is None else section
             thread = earlier.thread_field if thread is None else thread
-    return text, section or None, thread or None
+    if how.index and text is None:
+        text = ",".join(installed_fields(options.engine_for(how.url), how.index) or ()) or None
+    query = json.dumps(readable.query) if readable and readable.query else how.query
+    return replace(how, fields=text, section_field=section or None, thread_field=thread or None, query=query)
 
 
 @app.command()

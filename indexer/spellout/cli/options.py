@@ -1,8 +1,12 @@
 """Options that several commands share."""
 
+import inspect
 import os
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -46,6 +50,23 @@ MinConfidence = Annotated[
 ]
 Index = Annotated[str, typer.Argument(metavar="INDEX", help="An index, alias, pattern or data stream.")]
 Docs = Annotated[list[Path], typer.Argument(metavar="DOCS", help="Files or folders; - is standard input.")]
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a dataclass of options as one parameter. Typer sees the fields in its place."""
+    own = inspect.signature(command).parameters
+    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def flat(**given: Any) -> None:
+        made = {name: group(*map(given.pop, members[name])) for name, group in groups.items()}
+        command(**given, **made)
+
+    parameters = [each for name in own for each in members.get(name, {name: own[name]}).values()]
+    signature = inspect.Signature([each.replace(kind=each.KEYWORD_ONLY) for each in parameters])
+    flat.__signature__, flat.__annotations__ = signature, {}  # type: ignore[attr-defined]
+    return flat
 
 
 def engine_for(url: str | None) -> "Engine":

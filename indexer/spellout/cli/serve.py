@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict, dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,44 +19,39 @@ from spellout.extras import install_command
 if TYPE_CHECKING:
     from spellout.keeper.rounds import Orders
     from spellout.model.folder import Readable
-    from spellout.service.server import Tls
 
 app = typer.Typer()
 
-DEFAULT_PORT, DEFAULT_HOST = 8750, "127.0.0.1"
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
-Port = Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")]
-Host = Annotated[
-    str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token and TLS.")
-]
-Workers = Annotated[int, typer.Option(min=1, metavar="N", help="Processes; each can use one core.")]
-OpenReading = Annotated[
-    bool, typer.Option("--open-reading", help="Let anyone who reaches the page read the glossary.")
-]
-TlsCert = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate chain.")
-]
-TlsKey = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="The certificate's PEM key, without a passphrase.")
-]
-AllowHttp = Annotated[
-    bool, typer.Option("--allow-http", help="Serve beyond loopback without TLS, on a network you trust.")
-]
+
+@dataclass(frozen=True)
+class Serving:
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")
+    ] = 8750
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token and TLS.")
+    ] = "127.0.0.1"
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Processes; each can use one core.")] = 1
+    min_confidence: options.MinConfidence = None
+    open_reading: Annotated[
+        bool, typer.Option("--open-reading", help="Let anyone who reaches the page read the glossary.")
+    ] = False
+    tls_cert: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Serve HTTPS with this PEM certificate chain.")
+    ] = None
+    tls_key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The certificate's PEM key, without a passphrase.")
+    ] = None
+    allow_http: Annotated[
+        bool, typer.Option("--allow-http", help="Serve beyond loopback without TLS, on a network you trust.")
+    ] = False
 
 
 @app.command()
-def serve(
-    port: Port = DEFAULT_PORT,
-    host: Host = DEFAULT_HOST,
-    model: options.Model = None,
-    workers: Workers = 1,
-    min_confidence: options.MinConfidence = None,
-    open_reading: OpenReading = False,
-    tls_cert: TlsCert = None,
-    tls_key: TlsKey = None,
-    allow_http: AllowHttp = False,
-) -> None:
+@options.grouped
+def serve(serving: Serving, model: options.Model = None) -> None:
     """Run the annotator that the ingest pipeline calls, and the glossary page.
 
     It follows the model folder: a new model, a rollback or a glossary edit takes effect without a restart.
@@ -64,20 +60,12 @@ def serve(
     """
     from spellout.service import server
 
-    server.serve(
-        model or options.DEFAULT_MODEL,
-        model_required=options.model_to_read(model) is not None,
-        host=host,
-        port=port,
-        workers=workers,
-        min_confidence=min_confidence,
-        open_reading=open_reading,
-        allow_http=allow_http,
-        tls=_tls(tls_cert, tls_key),
-    )
+    is_required = options.model_to_read(model) is not None
+    server.serve(model or options.DEFAULT_MODEL, model_required=is_required, **asdict(serving))
 
 
 @app.command()
+@options.grouped
 def run(
     index: options.Index,
     learn_every: Annotated[
@@ -87,21 +75,15 @@ def run(
         str | None, typer.Option(metavar="JSON", help="Learn from these documents, which everyone may read.")
     ] = None,
     all_readable: Annotated[
-        bool, typer.Option("--all-readable", help="Learn from all documents: everyone may read them.")
+        bool, typer.Option("--all-readable", help="Everyone may read every document. Never widens a --query.")
     ] = False,
     rate: Annotated[
         int, typer.Option(metavar="N", min=1, help="Check at most N stored documents a second.")
     ] = 1000,
     url: options.Url = None,
-    port: Port = DEFAULT_PORT,
-    host: Host = DEFAULT_HOST,
     model: options.Model = None,
-    workers: Workers = 1,
-    min_confidence: options.MinConfidence = None,
-    open_reading: OpenReading = False,
-    tls_cert: TlsCert = None,
-    tls_key: TlsKey = None,
-    allow_http: AllowHttp = False,
+    *,
+    serving: Serving,
 ) -> None:
     """Serve, and keep an index's documents and the model current.
 
@@ -125,21 +107,10 @@ def run(
         learn_every=every,
         readable=_readable(folder, index, query, all_readable) if learns else None,
         rate=rate,
-        min_confidence=min_confidence,
+        min_confidence=serving.min_confidence,
     )
-    server.serve(
-        folder,
-        model_required=False,
-        host=host,
-        port=port,
-        workers=workers,
-        min_confidence=min_confidence,
-        open_reading=open_reading,
-        allow_http=allow_http,
-        tls=_tls(tls_cert, tls_key),
-        target=index,
-        beside=kept_running(partial(_keep, orders)),
-    )
+    keeper = kept_running(partial(_keep, orders))
+    server.serve(folder, model_required=False, target=index, beside=keeper, **asdict(serving))
 
 
 @app.command()
@@ -193,11 +164,3 @@ def _seconds(text: str) -> float:
     if not (match := re.fullmatch(r"([1-9][0-9]{0,8})([smhd])", text)):
         raise InputError(f"--learn-every cannot be {text!r}; write it like 30m, 24h or 7d.")
     return int(match[1]) * _SECONDS[match[2]]
-
-
-def _tls(certificate: Path | None, key: Path | None) -> "Tls | None":
-    from spellout.service.server import Tls
-
-    if (certificate is None) != (key is None):
-        raise InputError("--tls-cert and --tls-key go together; give both or neither.")
-    return Tls(certificate, key) if certificate and key else None

@@ -9,7 +9,6 @@ import socket
 import ssl
 import sys
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,12 +44,6 @@ LOGGING = {
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Tls:
-    certificate: Path
-    key: Path
-
-
 def serve(
     folder: Path,
     *,
@@ -60,7 +53,8 @@ def serve(
     workers: int,
     min_confidence: float | None,
     open_reading: bool,
-    tls: Tls | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
     allow_http: bool,
     target: str | None = None,
     beside: AbstractContextManager[object] | None = None,
@@ -74,8 +68,8 @@ def serve(
     family, address = _resolve(host)
     is_loopback = ipaddress.ip_address(address).is_loopback
     access = Access.from_environment(loopback=is_loopback, open_reading=open_reading)
-    if tls:
-        _check_tls(tls)
+    if tls_cert or tls_key:
+        _check_tls(tls_cert, tls_key)
     elif not (access.loopback or allow_http):
         raise InputError(
             "Beyond this machine, documents and tokens would travel unencrypted; add --tls-cert and "
@@ -96,10 +90,10 @@ def serve(
             server_header=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
-            ssl_certfile=tls.certificate if tls else None,
-            ssl_keyfile=tls.key if tls else None,
+            ssl_certfile=tls_cert,
+            ssl_keyfile=tls_key,
         )
-        _announce(listener, live, tls)
+        _announce(listener, live, "https" if tls_cert else "http")
         with beside or nullcontext():
             if workers == 1:
                 uvicorn.Server(config).run([listener])
@@ -151,25 +145,25 @@ def _listen(family: socket.AddressFamily, address: str, port: int) -> socket.soc
         ) from None
 
 
-def _check_tls(tls: Tls) -> None:
-    for path in (tls.certificate, tls.key):
+def _check_tls(certificate: Path | None, key: Path | None) -> None:
+    if not (certificate and key):
+        raise InputError("--tls-cert and --tls-key go together; give both or neither.")
+    for path in (certificate, key):
         if not path.is_file():
             raise InputError(f"{path} is not a file; check --tls-cert and --tls-key.")
     try:
         # The empty passphrase keeps OpenSSL from waiting at a prompt.
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.certificate, tls.key, password="")
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
     except ssl.SSLError:
         raise InputError(
-            f"{tls.certificate} and {tls.key} are not a certificate and its key; "
+            f"{certificate} and {key} are not a certificate and its key; "
             "give a matching PEM pair whose key has no passphrase."
         ) from None
 
 
-def _announce(listener: socket.socket, live: LiveModel, tls: Tls | None) -> None:
+def _announce(listener: socket.socket, live: LiveModel, scheme: str) -> None:
     address, port = listener.getsockname()[:2]
     shown = f"[{address}]" if listener.family == socket.AF_INET6 else address
-    log.info(
-        "Serving model %s at %s://%s:%d", live.annotator.model_id, "https" if tls else "http", shown, port
-    )
+    log.info("Serving model %s at %s://%s:%d", live.annotator.model_id, scheme, shown, port)
     if live.annotator.model_id.startswith(STARTER_ID):
         log.info("There is no model in %s yet, so only the starter glossary is in use.", live.folder)
