@@ -103,9 +103,10 @@ def test_names_parameters_and_bulk_lines_arrive_as_given(serve, greeting):
     server = serve(greeting)
     lines = [b'{"index":{}}', '{"n":1.10,"s":"é"}'.encode()]
     params = {"timeout": "1m", "refresh": True, "routing": None}
-    connect(f"http://{server.place}").bulk(lines, path=path("a/b?c", "_bulk"), params=params)
+    (engine := connect(f"http://{server.place}")).request("POST", path("a/b?c", "_refresh"))
+    engine.bulk(lines, params=params)
     seen, headers, body = server.seen[-1]
-    assert seen == "/a%2Fb%3Fc/_bulk?timeout=1m&refresh=true"
+    assert (server.seen[-2][0], seen) == ("/a%2Fb%3Fc/_refresh", "/_bulk?timeout=1m&refresh=true")
     assert "ndjson" in headers["Content-Type"]
     assert body == b"\n".join(lines) + b"\n"
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spellout.cli.search import harmless
+from spellout.cli.console import ConsoleProgress, harmless
 from spellout.errors import InputError
 from spellout.search.hits import read_hit
 from spellout.search.matches import Match
@@ -110,3 +110,8 @@ def test_printed_text_keeps_its_length_and_loses_its_controls(text):
     shown = harmless(text)
     assert len(shown) == len(text)
     assert all(byte >= 0x20 and byte != 0x7F for byte in shown.encode())
+
+
+def test_a_note_that_quotes_a_document_cannot_steer_the_terminal(capsys):
+    ConsoleProgress().note("Failed: \x1b[2J")
+    assert capsys.readouterr().err == "Failed: \ufffd[2J\n"

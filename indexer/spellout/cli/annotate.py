@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress, Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable, note
 from spellout.progress import SILENT
 from spellout.records import DEFAULT_FIELDS, Explanation
 
@@ -70,7 +70,7 @@ def explain(
     if json:
         print(orjson.dumps(explanations).decode())
     elif not explanations:
-        print("The text has no acronyms.", file=sys.stderr)
+        note("The text has no acronyms.")
     else:
         print("\n\n".join("\n".join(_described(explanation)) for explanation in explanations))
 

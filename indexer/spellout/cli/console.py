@@ -2,6 +2,7 @@
 
 import sys
 import time
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,23 @@ from spellout.errors import InputError
 from spellout.progress import Advance, Progress
 
 SECONDS_BETWEEN_LOG_LINES = 10
+_DIRECTION_OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def note(message: str) -> None:
+    """It may quote a document or the engine."""
+    print(*map(harmless, message.split("\n")), sep="\n", file=sys.stderr)
+
+
+def harmless(text: str) -> str:
+    """The same length, without the characters that would steer a terminal."""
+    return "".join(
+        "\N{REPLACEMENT CHARACTER}"
+        if unicodedata.category(character) in ("Cc", "Cs")
+        or unicodedata.bidirectional(character) in _DIRECTION_OVERRIDES
+        else character
+        for character in text
+    )
 
 
 class ConsoleProgress(Progress):
@@ -18,7 +36,7 @@ class ConsoleProgress(Progress):
             yield advance
 
     def note(self, message: str) -> None:
-        print(message, file=sys.stderr)
+        note(message)
 
 
 @contextmanager
@@ -69,7 +87,7 @@ class Unreadable:
     def __call__(self, error: InputError) -> None:
         if str(error) not in self._reported:
             self._reported.add(str(error))
-            print(f"Warning: {error}", file=sys.stderr)
+            note(f"Warning: {error}")
 
     def exit_if_any(self) -> None:
         if count := len(self._reported):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from spellout.cli import options
+from spellout.cli.console import note
 from spellout.errors import InputError
 from spellout.records import DEFAULT_FIELDS
 
@@ -117,8 +118,5 @@ def _dashboard(panels: Panels) -> "Dashboard":
         with suppress(InputError):
             by += [chartable_field(engine, index, section)] if section else []
     elif by := by or ([section] if section else []):
-        print(
-            f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.",
-            file=sys.stderr,
-        )
+        note(f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.")
     return Dashboard(index, panels.glossary_url, title, time_field, by, split, ignored)

@@ -3,7 +3,6 @@
 import dataclasses
 import getpass
 import json
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from spellout.cli import options
+from spellout.cli.console import note
 from spellout.errors import InputError
 
 if TYPE_CHECKING:
@@ -185,7 +185,7 @@ def history(
     if acronym:
         changes = [c for c in changes if dictionary_form(acronym).casefold() in map(str.casefold, c.acronyms)]
     if not changes:
-        print(f"No change{f' to {acronym}' if acronym else ''} is on record.", file=sys.stderr)
+        note(f"No change{f' to {acronym}' if acronym else ''} is on record.")
     for change in reversed(changes):
         if as_json:
             print(
@@ -227,14 +227,14 @@ def note_next_steps(editor: "Curator", change: "Change | None") -> None:
     scans = scan_each(terms, "see {} here".format)
     unseen = [term for term, seen in scans if [span.acronym for span in seen.acronyms] != [term]]
     if unseen:
-        _note(
+        note(
             f"Note: text is never annotated for terms that do not look like one acronym ({listing(unseen)}); "
             "they work in searches, and can be looked up."
         )
     if editor.dry_run:
-        _note("This was a dry run, so nothing was changed.")
+        note("This was a dry run, so nothing was changed.")
     elif len(terms) > len(unseen) or any(decision.state != "draft" for decision in change.before):
-        _note("Searches and new documents follow at once; `spellout run` updates the stored documents.")
+        note("Searches and new documents follow at once; `spellout run` updates the stored documents.")
 
 
 def _known(model: Path | None, acronym: str) -> "tuple[str, list[GlossaryEntry]]":
@@ -262,14 +262,10 @@ def _decide(editor: "Curator", decision: "Decision", known: "list[GlossaryEntry]
     _report(editor, editor.change(lambda decisions: recorded(decisions, [decision])))
     spellings = {meaning_key(form) for entry in known or () for form in (entry.meaning, *entry.variants)}
     if known is not None and decision.meaning and meaning_key(decision.meaning) not in spellings:
-        _note(f"Note: that is a new meaning of {decision.acronym}; `spellout glossary undo` takes it back.")
+        note(f"Note: that is a new meaning of {decision.acronym}; `spellout glossary undo` takes it back.")
 
 
 def _report(editor: "Curator", change: "Change | None") -> None:
     for line in lines_of(change) if change else ["The glossary says that already"]:
         print(f"{line}.")
     note_next_steps(editor, change)
-
-
-def _note(sentence: str) -> None:
-    print(sentence, file=sys.stderr)

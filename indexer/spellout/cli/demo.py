@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress, Unreadable
-from spellout.cli.search import harmless
+from spellout.cli.console import ConsoleProgress, Unreadable, harmless
+from spellout.cli.search import styled_snippet
 from spellout.errors import EngineError
 
 if TYPE_CHECKING:
@@ -81,9 +81,7 @@ def _print_gain(hit: "Hit") -> None:
     title = typer.style(harmless(hit.title or hit.id), bold=True)
     pairs = "; ".join(f"{match.acronym} = {match.meaning}" for match in hit.matches if match.meaning)
     typer.echo(f"    + {title}  {typer.style(harmless(f'[{pairs}]'), fg='cyan') if pairs else ''}".rstrip())
-    text = harmless(hit.snippet)
-    start, end = hit.highlight or (0, 0)
-    typer.echo(f"        {text[:start]}{typer.style(text[start:end], fg='yellow', bold=True)}{text[end:]}")
+    typer.echo(f"        {styled_snippet(hit)}")
 
 
 def _print_next_steps(stage: "Stage", comparisons: list["Comparison"]) -> None:
@@ -94,9 +92,9 @@ def _print_next_steps(stage: "Stage", comparisons: list["Comparison"]) -> None:
         query, text = comparisons[0].query, comparisons[0].gained.best[0].snippet.strip("…")
     typer.secho("\nWhat to try next", bold=True, underline=True)
     print("The search node is still running.")
-    for suggestion in suggest(stage, harmless(query), harmless(text)):
-        print(f"\n{suggestion.purpose}:")
-        typer.secho(f"    {suggestion.command}", fg="cyan")
+    for purpose, command in suggest(stage, harmless(query), harmless(text)).items():
+        print(f"\n{purpose}:")
+        typer.secho(f"    {command}", fg="cyan")
 
 
 def _documents(count: int) -> str:

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress, Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable, harmless
 from spellout.cli.learning import Learning
-from spellout.cli.search import harmless
 from spellout.errors import InputError
 
 app = typer.Typer()

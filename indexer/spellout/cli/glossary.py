@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from spellout.cli import deciding, options
-from spellout.cli.console import ConsoleProgress
-from spellout.cli.search import harmless
+from spellout.cli.console import note
 from spellout.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,10 +34,7 @@ def list_entries(
     """List meanings, each with its state, its share of the acronym's uses, and the acronym's documents."""
     entries = _entries(options.model_to_read(model), acronym, everything)
     if not entries:
-        print(
-            f"No meaning of {acronym or 'any acronym'} is known; see `spellout glossary add`.",
-            file=sys.stderr,
-        )
+        note(f"No meaning of {acronym or 'any acronym'} is known; see `spellout glossary add`.")
     elif as_json:
         for entry in entries:
             print(json.dumps(dataclasses.asdict(entry), ensure_ascii=False))
@@ -77,7 +73,7 @@ def import_file(
     from spellout.model.decisions.edits import recorded
 
     def skipped(sentence: str) -> None:
-        print(f"Skipped {sentence}", file=sys.stderr)
+        note(f"Skipped {sentence}")
 
     folder = model or options.DEFAULT_MODEL
     decisions = read_glossary(file, skipped)
@@ -91,10 +87,9 @@ def import_file(
     counts = ", ".join(f"{count:,} {state}" for state, count in sorted(states.items())) or "nothing"
     print(f"{'Would import' if dry_run else 'Imported'} into {folder / DECISIONS_FILE}: {counts}.")
     if drafts := dict.fromkeys(decision.acronym for decision in decisions if decision.state == "draft"):
-        print(
+        note(
             f"Note: the drafts for {listing(drafts)} have no effect until you approve them. A row is a "
-            "draft if it says so, or if it describes its acronym without spelling it out.",
-            file=sys.stderr,
+            "draft if it says so, or if it describes its acronym without spelling it out."
         )
     deciding.note_next_steps(editor, change)
 
@@ -134,12 +129,11 @@ def export(
 def _print_synonyms(entries: "list[GlossaryEntry]", decisions: "list[Decision]", min_share: float) -> None:
     from spellout.glossary.export import synonyms
 
-    note = ConsoleProgress().note
     found = synonyms(entries, decisions, min_share)
     for rule in found.rules:
         print(rule)
     for each in found.left_out:
-        note(harmless(f"Left out {each.acronym} (documents: {each.documents:,}): {each.reason}."))
+        note(f"Left out {each.acronym} (documents: {each.documents:,}): {each.reason}.")
     note(f"Rules: {len(found.rules):,}. Left out: {len(found.left_out):,}, with --min-share {min_share:g}.")
 
 

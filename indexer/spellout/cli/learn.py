@@ -12,10 +12,9 @@ import typer
 
 from spellout.atomic import replacing
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress, Unreadable
+from spellout.cli.console import ConsoleProgress, Unreadable, note
 from spellout.cli.learning import Learning, parsed_query
 from spellout.errors import InputError, ModelError, SpelloutError
-from spellout.progress import Progress
 
 if TYPE_CHECKING:
     from spellout.corpus.index_corpus import IndexCorpus
@@ -79,7 +78,7 @@ def learn(
         raise InputError("Asking a language model takes two options; give --ask URL and --ask-model NAME.")
     progress, unreadable = ConsoleProgress(), Unreadable()
     folder = model or options.DEFAULT_MODEL
-    readable = readable_for(folder, how.index, how.query, all_readable, progress) if how.index else None
+    readable = readable_for(folder, how.index, how.query, all_readable) if how.index else None
     how = _completed(how, folder, readable)
     corpus = how.corpus(unreadable, progress)
     if readable and readable.query:
@@ -132,9 +131,7 @@ def _remember_options(command: typer.Context, folder: Path) -> None:
         draft.write_text(json.dumps({"format": _OPTIONS_FORMAT, "options": given}))
 
 
-def readable_for(
-    folder: Path, index: str, query: str | None, all_readable: bool, progress: Progress
-) -> "Readable":
+def readable_for(folder: Path, index: str, query: str | None, all_readable: bool) -> "Readable":
     """What everyone may read, as the user says now or said before. Nothing else can tell."""
     from spellout.model.folder import Readable, read_readable
 
@@ -144,7 +141,7 @@ def readable_for(
         return Readable(index, parsed_query(query))
     if (earlier := read_readable(folder)) and earlier.index == index:
         choice = f"--query {shlex.quote(json.dumps(earlier.query))}" if earlier.query else "--all-readable"
-        progress.note(f"Note: keeping {choice}, as last time.")
+        note(f"Note: keeping {choice}, as last time.")
         return earlier
     risk = f"A meaning learned from one document of {index} is shown to the readers of all the others"
     if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty():

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import ConsoleProgress, note
 
 app = typer.Typer(help="Run OpenSearch with the plugin on this machine.", no_args_is_help=True)
 plugin_app = typer.Typer(
@@ -39,7 +39,7 @@ def stop() -> None:
     """Stop the local node. Its data stays."""
     from spellout.local import node
 
-    ConsoleProgress().note("The local node has stopped." if node.stop() else "The local node is not running.")
+    note("The local node has stopped." if node.stop() else "The local node is not running.")
 
 
 @plugin_app.command()

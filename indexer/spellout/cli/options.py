@@ -55,7 +55,7 @@ Docs = Annotated[list[Path], typer.Argument(metavar="DOCS", help="Files or folde
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Lets a command take a dataclass of options as one parameter. Typer sees the fields in its place."""
     own = inspect.signature(command).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {n: each.annotation for n, each in own.items() if is_dataclass(each.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     @wraps(command)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress, Unreadable
-from spellout.cli.search import harmless
+from spellout.cli.console import ConsoleProgress, Unreadable, harmless
 from spellout.errors import EngineError, InputError
 
 if TYPE_CHECKING:
@@ -142,7 +141,7 @@ def _print_tally(tally: "Tally") -> None:
 
 def _print_preview(tally: "Tally") -> None:
     for (acronym, old, new), documents in sorted(tally.changes.items(), key=lambda item: (-item[1], item[0])):
-        print(f"{documents:>9,}  {acronym}: {old} -> {new}")
+        print(harmless(f"{documents:>9,}  {acronym}: {old} -> {new}"))
     print(f"Read {tally.read:,} documents, would write {tally.written:,}.")
 
 

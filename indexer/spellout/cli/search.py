@@ -1,7 +1,6 @@
 """`search`."""
 
 import json
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
@@ -9,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import harmless, note
+from spellout.records import DEFAULT_FIELDS
 
 if TYPE_CHECKING:
     from spellout.search.hits import Hit
     from spellout.search.matches import Match
 
 app = typer.Typer()
-
-_DIRECTION_OVERRIDES = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
 @app.command()
@@ -36,7 +34,6 @@ def search(
     url: options.Url = None,
 ) -> None:
     """Search by words and by meanings: "service pack" finds SP, and "KPI" finds its long form."""
-    from spellout.records import DEFAULT_FIELDS
     from spellout.search.searching import search
     from spellout.setup import installed_fields
 
@@ -49,7 +46,7 @@ def search(
     elif hits:
         print_hits(hits)
     else:
-        ConsoleProgress().note("No document matches.")
+        note("No document matches.")
 
 
 def print_hits(hits: Sequence["Hit"]) -> None:
@@ -60,24 +57,12 @@ def print_hits(hits: Sequence["Hit"]) -> None:
         typer.echo(f"{rank:>2}. {name}  {typer.style(f'({details}score {hit.score:.2f})', dim=True)}")
         if hit.matches:
             typer.secho(f"    {harmless('; '.join(map(_describe, hit.matches)))}", fg="cyan")
-        snippet = harmless(hit.snippet)
-        if hit.highlight:
-            start, end = hit.highlight
-            snippet = (
-                snippet[:start] + typer.style(snippet[start:end], fg="yellow", bold=True) + snippet[end:]
-            )
-        typer.echo(f"    {snippet}")
+        typer.echo(f"    {styled_snippet(hit)}")
 
 
-def harmless(text: str) -> str:
-    """The same length, without the characters that would steer a terminal."""
-    return "".join(
-        "\N{REPLACEMENT CHARACTER}"
-        if unicodedata.category(character) in ("Cc", "Cs")
-        or unicodedata.bidirectional(character) in _DIRECTION_OVERRIDES
-        else character
-        for character in text
-    )
+def styled_snippet(hit: "Hit") -> str:
+    text, (start, end) = harmless(hit.snippet), hit.highlight or (0, 0)
+    return text[:start] + typer.style(text[start:end], fg="yellow", bold=True) + text[end:]
 
 
 def _describe(match: "Match") -> str:

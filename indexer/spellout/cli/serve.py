@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import note
 from spellout.cli.learn import learn_again, readable_for
 from spellout.errors import InputError, InstallError
 from spellout.extras import install_command
@@ -132,9 +132,7 @@ def mcp(
 
     folder = options.model_to_read(model)
     if folder is None:
-        ConsoleProgress().note(
-            "Note: only the starter glossary is known; give --model the full path of yours."
-        )
+        note("Note: only the starter glossary is known; give --model the full path of yours.")
     live = LiveModel(model or options.DEFAULT_MODEL, required=folder is not None)
     create_server(live, index, lambda: options.engine_for(url)).run()
 
@@ -153,11 +151,11 @@ def _readable(folder: Path, index: str, query: str | None, all_readable: bool) -
     """A flag that was left in a unit file must not undo a `learn --query` that closed a leak."""
     from spellout.model.folder import read_readable
 
-    earlier, progress = read_readable(folder), ConsoleProgress()
+    earlier = read_readable(folder)
     if all_readable and query is None and earlier and earlier.query:
         query, all_readable = json.dumps(earlier.query), False
-        progress.note(f"Note: keeping --query '{query}'; only `spellout learn --all-readable` widens that.")
-    return readable_for(folder, index, query, all_readable, progress)
+        note(f"Note: keeping --query '{query}'; only `spellout learn --all-readable` widens that.")
+    return readable_for(folder, index, query, all_readable)
 
 
 def _seconds(text: str) -> float:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from spellout.cli import options
-from spellout.cli.console import ConsoleProgress
+from spellout.cli.console import ConsoleProgress, note
 from spellout.cli.reindex import raise_if_failed
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def resume(index: options.Index, url: options.Url = None) -> None:
     changes = commands.resume(options.engine_for(url), index)
     _report(changes, f"{index} is not paused.")
     if changes:
-        ConsoleProgress().note("`spellout run` annotates what was written during the pause.")
+        note("`spellout run` annotates what was written during the pause.")
 
 
 @app.command()

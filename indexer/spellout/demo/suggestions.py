@@ -5,7 +5,6 @@ import os
 import shlex
 import shutil
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 
 from spellout.demo.ports import HOST, free_port
@@ -13,14 +12,8 @@ from spellout.demo.searches import with_spellout
 from spellout.demo.stage import INDEX, Stage
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    purpose: str
-    command: str
-
-
-def suggest(stage: Stage, query: str, text: str) -> list[Suggestion]:
-    """`query` is one to search for, and `text` one with an acronym to explain. The last stops the node."""
+def suggest(stage: Stage, query: str, text: str) -> dict[str, str]:
+    """By purpose. `query` is one to search for, and `text` one with an acronym to explain."""
     model = ("--model", str(stage.model))
     # These variables would send a command to the user's real cluster.
     elsewhere = os.environ.get("SPELLOUT_URL") or os.environ.get("SPELLOUT_CLOUD_ID")
@@ -30,20 +23,15 @@ def suggest(stage: Stage, query: str, text: str) -> list[Suggestion]:
     address = f"{stage.engine.url}/{INDEX}/_search?pretty&filter_path=hits.hits._id"
     request = json.dumps({"query": with_spellout(stage, query)}, ensure_ascii=False)
     curl = ["curl", address, "-H", "Content-Type: application/json", "-d", request]
-    return [
-        Suggestion("Ask the engine yourself, as an application does", shlex.join(curl)),
-        Suggestion(
-            "Search with spellout's own query; --exact takes the author's words alone",
-            _command("search", INDEX, query, *url),
-        ),
-        Suggestion("See why an acronym gets its meaning", _command("explain", text.lstrip("- "), *model)),
-        Suggestion(
-            f"Browse the glossary at http://{HOST}:{port}{also}",
-            _command("serve", "--port", str(port), *model),
-        ),
-        Suggestion("Run the demo on files of your own, in place of these", _command("demo", "FOLDER")),
-        Suggestion("Stop the node", _command("local", "stop")),
-    ]
+    search, serve = _command("search", INDEX, query, *url), _command("serve", "--port", str(port), *model)
+    return {
+        "Ask the engine yourself, as an application does": shlex.join(curl),
+        "Search with spellout's own query; --exact takes the author's words alone": search,
+        "See why an acronym gets its meaning": _command("explain", text.lstrip("- "), *model),
+        f"Browse the glossary at http://{HOST}:{port}{also}": serve,
+        "Run the demo on files of your own, in place of these": _command("demo", "FOLDER"),
+        "Stop the node": _command("local", "stop"),
+    }
 
 
 def _command(*arguments: str) -> str:

@@ -76,11 +76,9 @@ class Engine:
                 "check the cluster's health and run the command again."
             )
 
-    def bulk(
-        self, lines: Sequence[bytes], *, path: str = "/_bulk", params: Mapping[str, object] | None = None
-    ) -> Json:
+    def bulk(self, lines: Sequence[bytes], *, params: Mapping[str, object] | None = None) -> Json:
         """POST lines of JSON, given without their final newline. Items may fail in a successful answer."""
-        return self._exchange("POST", path, params, b"\n".join([*lines, b""]), "application/x-ndjson")
+        return self._exchange("POST", "/_bulk", params, b"\n".join([*lines, b""]), "application/x-ndjson")
 
     def _exchange(
         self, method: str, path: str, params: Mapping[str, object] | None, body: bytes | None, media: str

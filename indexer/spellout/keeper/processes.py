@@ -42,13 +42,19 @@ def kept_running(work: Callable[[], None]) -> Iterator[None]:
         running[0].join()
 
 
-def _run(work: Callable[[], None]) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+def end_with_parent(by: signal.Signals) -> None:
+    """Has this process sent that signal once the one that spawned it is gone, if one did."""
+    if parent := multiprocessing.parent_process():
 
+        def wait() -> None:
+            parent.join()
+            os.kill(os.getpid(), by)
+
+        threading.Thread(target=wait, daemon=True).start()
+
+
+def _run(work: Callable[[], None]) -> None:
     # Ctrl-C reaches every process, and is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent(signal.SIGKILL)
     work()

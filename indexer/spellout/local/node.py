@@ -147,16 +147,13 @@ def _node_folder(progress: Progress) -> Path:
 
 
 def _check_port(port: int) -> None:
-    with socket.socket() as trial:
-        # As the engine does, so that the last run's closed connections do not count.
-        trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            trial.bind(("127.0.0.1", port))
-        except OSError as error:
-            raise InstallError(
-                f"Port {port} cannot be used ({error.strerror}); "
-                "stop what listens there, or choose another with --port."
-            ) from error
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise InstallError(
+            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}); "
+            "stop what listens there, or choose another with --port."
+        ) from error
 
 
 def _checked_url(url: str) -> str:

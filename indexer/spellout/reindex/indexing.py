@@ -11,7 +11,7 @@ from spellout.engine import scan
 from spellout.engine.bulk import Action, stream_bulk
 from spellout.engine.connection import Engine, Json
 from spellout.engine.errors import AccessError, DiskFullError
-from spellout.errors import InputError
+from spellout.errors import EngineError, InputError
 from spellout.inference.annotator import Annotator
 from spellout.progress import SILENT, Progress
 from spellout.reindex import backlog, freshness
@@ -113,8 +113,9 @@ def _annotated(hits: Iterable[Json], record: Record, annotator: Annotator) -> It
 
 
 def _count_pending(engine: Engine, index: str) -> int:
-    refresh(engine, index)
-    # A key that may only write has done its job without this.
+    # The documents are written, whatever a key that may only write or a failing shard makes of this.
+    with suppress(EngineError):
+        refresh(engine, index)
     with suppress(AccessError):
         return scan.count(engine, index, backlog.PENDING)
     return 0

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from spellout.engine.bulk import Action
-from spellout.engine.connection import Json, path
+from spellout.engine.connection import Json
 from spellout.engine.scan import WHOLE, count, scan, up_to_date
 from spellout.errors import EngineError
 from spellout.indexed.bookkeeping import is_own_object
@@ -18,7 +18,7 @@ from spellout.reindex.claim import Claim
 from spellout.reindex.job import Job
 from spellout.reindex.ledger import Changes, Ledger, find_changes, pieces
 from spellout.reindex.reading import IDS_ONLY, Key, fetch
-from spellout.reindex.sources import Source
+from spellout.reindex.sources import Source, require_refresh
 from spellout.reindex.tally import Tally
 
 SEQ_NOS_PER_REQUEST = 10_000
@@ -38,7 +38,7 @@ class Mirror:
 
     def fill(self) -> None:
         """Reads the whole source. Of what an earlier run copied, only what differs is written again."""
-        self._refresh(self.source.name, self.copy)
+        require_refresh(self.job.engine, self.source.name, self.copy)
         resumed = self._count(self.copy) > 0
         total = -(-self._count(self.source.name) // self.job.part.count)
         with self.job.progress.step(f"Copying to {self.copy}", total) as advance:
@@ -49,7 +49,7 @@ class Mirror:
                 self._copy(shard, None, resumed, advance)
         if resumed:
             # A document just written with another routing must not be seen, and deleted, under its old one.
-            self._refresh(self.copy)
+            require_refresh(self.job.engine, self.copy)
             held = scan(self.job.engine, self.copy, options=IDS_ONLY, preference=up_to_date(self.job.engine))
             keys = map(Key.of, self.job.progress.track(held, "Looking for deletions"))
             self.tally.deleted += self._delete(key for key in keys if key not in self.ledger)
@@ -70,7 +70,7 @@ class Mirror:
                 for seq_nos in pieces(shard.appeared, SEQ_NOS_PER_REQUEST):
                     self._copy(shard.shard, {"terms": {"_seq_no": seq_nos}}, False, advance)
         self.tally.deleted += sum(key not in self.ledger for key in gone)
-        self._refresh(self.copy)
+        require_refresh(self.job.engine, self.copy)
         return sum(map(len, changes))
 
     def verify(self) -> None:
@@ -84,7 +84,7 @@ class Mirror:
             )
 
     def _changes(self) -> list[Changes]:
-        self._refresh(self.source.name)
+        require_refresh(self.job.engine, self.source.name)
         engine, name = self.job.engine, self.source.name
         return [find_changes(engine, name, shard, self.ledger) for shard in range(self.source.shards)]
 
@@ -135,11 +135,6 @@ class Mirror:
 
     def _count(self, index: str) -> int:
         return count(self.job.engine, index, preference=up_to_date(self.job.engine))
-
-    def _refresh(self, *indices: str) -> None:
-        for index in indices:
-            if self.job.engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]:
-                raise EngineError(f"A shard of {index} could not be refreshed; run the command again.")
 
 
 def _without_object(hit: Json) -> Json:

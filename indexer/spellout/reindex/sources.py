@@ -1,18 +1,17 @@
 """The indices behind a name that reindexing can safely read and write."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from spellout.engine.connection import Engine, Json, path
-from spellout.engine.errors import CANNOT_LOOK, AccessError, DiskFullError, NotFoundError
+from spellout.engine.errors import CANNOT_LOOK, AccessError, DiskFullError
 from spellout.errors import EngineError
 from spellout.progress import Progress
 from spellout.reindex.tally import Tally
 from spellout.setup import pipelines
 from spellout.setup.record import Record
 from spellout.setup.refusals import require_supported
-from spellout.setup.targets import Index, covers, find_indices
+from spellout.setup.targets import Index, covers, find_if_there, find_indices
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,17 +88,27 @@ def each_index(
 
 def require_same_setup(engine: Engine, index: Index) -> None:
     """A long run must not go on after `teardown`, or with the fields of an earlier setup."""
-    if not (now := _as_it_is_now(engine, index)) or _setup(now) != _setup(index):
+    now = _as_it_is_now(engine, index)
+    if not now or (now.record, now.final_pipeline) != (index.record, index.final_pipeline):
         raise EngineError(
             f"The setup of {index.name} has changed since this run began; run the command again."
         )
 
 
+def require_refresh(engine: Engine, *indices: str) -> None:
+    """Makes all earlier writes searchable."""
+    for index in indices:
+        if engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]:
+            raise EngineError(f"A shard of {index} could not be refreshed; run the command again.")
+
+
 def refresh(engine: Engine, index: str) -> bool:
-    """Whether all earlier writes can now be searched. That takes a privilege which may be lacking."""
-    with suppress(AccessError):
-        return not engine.request("POST", path(index, "_refresh"))["_shards"]["failed"]
-    return False
+    """False if the privilege for that is lacking."""
+    try:
+        require_refresh(engine, index)
+    except AccessError:
+        return False
+    return True
 
 
 def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None:
@@ -116,18 +125,8 @@ def read_seq_nos(engine: Engine, index: str, kind: str) -> dict[int, int] | None
 
 
 def _as_it_is_now(engine: Engine, index: Index) -> Index | None:
-    with suppress(NotFoundError):
-        same = (now for now in find_indices(engine, index.name) if _identity(now) == _identity(index))
-        return next(same, None)
-    return None
-
-
-def _identity(index: Index) -> tuple[str, str | None]:
-    return index.name, index.settings.get("uuid")
-
-
-def _setup(index: Index) -> tuple[object, ...]:
-    return _identity(index), index.record, index.final_pipeline
+    found = find_if_there(engine, index.name) or ()
+    return next((now for now in found if now.identity == index.identity), None)
 
 
 def _alias_filters(target: str, index: Index) -> tuple[Json, ...]:

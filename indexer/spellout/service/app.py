@@ -1,7 +1,6 @@
 """The service's routes."""
 
 import asyncio
-import multiprocessing
 import signal
 import sys
 from collections.abc import AsyncIterator
@@ -15,6 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from spellout.keeper.processes import end_with_parent
 from spellout.service.access import Access
 from spellout.service.annotating import PROTOCOL, Annotating
 from spellout.service.live_model import LiveModel
@@ -51,7 +51,8 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        _stop_with_supervisor()
+        # Workers that outlived a killed supervisor would hold the port against its restart.
+        end_with_parent(signal.SIGTERM)
         sys.setswitchinterval(SWITCH_SECONDS)
         following = [asyncio.create_task(each.follow()) for each in (live, questions)]
         yield
@@ -70,18 +71,6 @@ def create_app(live: LiveModel, access: Access) -> Starlette:
         exception_handlers={HTTPException: _explain, ClientDisconnect: _explain, Exception: _explain},
         lifespan=lifespan,
     )
-
-
-def _stop_with_supervisor() -> None:
-    """Workers that outlived a killed supervisor would hold the port against its restart."""
-    if supervisor := multiprocessing.parent_process():
-        loop = asyncio.get_running_loop()
-
-        def stop() -> None:
-            loop.remove_reader(supervisor.sentinel)
-            signal.raise_signal(signal.SIGTERM)
-
-        loop.add_reader(supervisor.sentinel, stop)
 
 
 async def _explain(request: Request, error: Exception) -> Response:

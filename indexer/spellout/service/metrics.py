@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, generate_latest
@@ -31,8 +30,7 @@ CALLER_LEFT = 499
 class Metrics:
     def __init__(self, live: LiveModel) -> None:
         self._registry = CollectorRegistry()
-        self._registry.register(_FolderState(live.folder, live.target))
-        self._registry.register(_ModelState(live))
+        self._registry.register(_State(live))
         own: CollectorRegistry | None = self._registry
         if SHARED_FOLDER_VARIABLE in os.environ:
             MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
@@ -80,27 +78,31 @@ class Metrics:
 
 
 @dataclass(eq=False)
-class _FolderState(Collector):
-    """From the model folder, so that every worker and replica tells the same."""
+class _State(Collector):
+    """But for the model in use, it comes from the folder, so every worker and replica tells the same."""
 
-    folder: Path
-    target: str | None
+    live: LiveModel
 
     def collect(self) -> Iterator[Metric]:
         def gauge(name: str, help: str, value: float) -> Metric:
             return GaugeMetricFamily(f"spellout_{name}", help, value)
 
-        now = time.time()
+        live, now = self.live, time.time()
+        yield InfoMetricFamily("spellout_model", "The model in use.", {"model": live.annotator.model_id})
+        failed = int(live.problem is not None)
+        yield gauge(
+            "reload_failed", "1 while the model folder cannot be loaded, and an earlier model serves.", failed
+        )
         with suppress(SpelloutError, OSError):
-            if learned := learned_at(self.folder):
+            if learned := learned_at(live.folder):
                 yield gauge("model_age_seconds", "Since the model was last learned.", now - learned)
-            if refreshes := read_refreshes(self.folder):
+            if refreshes := read_refreshes(live.folder):
                 last = GaugeMetricFamily("spellout_last_refresh", "1 for its outcome.", labels=["outcome"])
                 for outcome in get_args(Outcome):
                     last.add_metric([outcome], int(outcome == refreshes[0].outcome))
                 yield last
-        if self.target:
-            state = read_state(self.folder, self.target) or State(self.target)
+        if live.target:
+            state = read_state(live.folder, live.target) or State(live.target)
             yield gauge("keeper_age_seconds", "Since the keeper's last good round.", now - state.checked)
             yield gauge("pending_documents", "Documents that have no annotation yet.", state.pending)
             yield gauge("stale_documents", "Documents yet to be checked against the model.", state.stale)
@@ -108,18 +110,3 @@ class _FolderState(Collector):
                 yield gauge(
                     "search_table_age_seconds", "Since a node last checked its table.", now - confirmed
                 )
-
-
-class _ModelState(Collector):
-    def __init__(self, live: LiveModel) -> None:
-        self._live = live
-
-    def collect(self) -> Iterator[Metric]:
-        yield InfoMetricFamily(
-            "spellout_model", "The model in use.", {"model": self._live.annotator.model_id}
-        )
-        yield GaugeMetricFamily(
-            "spellout_reload_failed",
-            "1 while the model folder cannot be loaded and an earlier model serves.",
-            int(self._live.problem is not None),
-        )

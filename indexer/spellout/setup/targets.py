@@ -39,6 +39,10 @@ class Index:
     data_stream: str | None = None
 
     @property
+    def identity(self) -> tuple[str, str | None]:
+        return self.name, self.settings.get("uuid")
+
+    @property
     def record(self) -> Record | None:
         return Record.in_mappings(self.mappings)
 

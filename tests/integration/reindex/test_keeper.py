@@ -20,6 +20,7 @@ from spellout.reindex.job import Job
 from spellout.reindex.rewriting import Rewriter
 from spellout.setup import nodes
 from spellout.setup.commands import pause, resume
+from tests.support.cluster import retouched
 from tests.support.documents import load, stored, write
 from tests.support.moving import fail
 from tests.support.reindexing import (
@@ -179,6 +180,17 @@ def test_with_the_plugin_it_reads_only_what_the_plugin_missed(node, index_name, 
     resume(connect(node.url), index_name)
     settle(running)
     assert (pairs(node, index_name)["goals"], pairs(node, index_name)["new"]) == (SERVICE_PACK, KPI)
+
+
+def test_a_refresh_that_fails_on_a_shard_does_not_cost_a_pass(node, index_name, keeper, fetched):
+    unannotated_index(node, index_name, FILLER)
+    settle(keeper())
+    fetched.clear()
+    load(node, index_name, {"new": GOALS})
+
+    keeper(engine=retouched(node, "_refresh", lambda answer: answer["_shards"].update(failed=1))).do_round()
+    settle(keeper())
+    assert set(fetched) == {"new"} and pairs(node, index_name)["new"] == KPI
 
 
 def test_what_the_engine_refused_is_tried_again(node, index_name, keeper, monkeypatch):
