@@ -13,7 +13,7 @@ from typing import NoReturn
 from filelock import FileLock, Timeout
 
 from spellout.engine.connection import Engine
-from spellout.errors import SpelloutError
+from spellout.errors import EngineError, SpelloutError
 from spellout.keeper import processes
 from spellout.keeper.lease import Lease
 from spellout.keeper.state import State, read_state, state_path
@@ -96,13 +96,24 @@ class Keeper:
                 f"The keeper will try again: {problem}" if problem else "The keeper is working again."
             )
         is_news, state.problem = has_read or problem != state.problem, problem
-        if is_news or time.monotonic() >= self._save_due:
+        self._save(at_once=is_news)
+        return has_read and self._watcher is not None and self._watcher.is_busy
+
+    def _save(self, *, at_once: bool = False) -> None:
+        if at_once or time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + SECONDS_BETWEEN_COUNTS
             try:
-                state.save(self.folder)
+                self.state.save(self.folder)
             except OSError as error:
                 log.warning("The keeper goes on, but cannot note its progress in %s: %s", self.folder, error)
-        return has_read and self._watcher is not None and self._watcher.is_busy
+
+    def _show_life(self, lease: Lease) -> None:
+        """Within a round, which is a whole pass where the shards' checkpoints cannot be read."""
+        if lease.is_held and not lease.hold():
+            raise EngineError(f"Another keeper has taken {self.orders.target} over; this one waits its turn.")
+        if not self.state.problem:
+            self.state.checked = time.time()
+            self._save()
 
     def _work(self) -> bool:
         """Whether it has read any document."""
@@ -138,10 +149,11 @@ class Keeper:
 
     def _new_watcher(self, engine: Engine) -> watch.Watcher:
         orders = self.orders
-        job = Job(engine, self.folder, _Log(), rate=orders.rate, min_confidence=orders.min_confidence)
         self.state.ledger = ledger = watch.Ledger.from_json(self.state.ledger)
         # A copy of the folder has the same state, and must not pass for the same keeper.
         lease = Lease(engine, orders.target, f"{self.state.holder}-{self.folder.stat().st_ino}")
+        job = Job(engine, self.folder, _Log(), rate=orders.rate, min_confidence=orders.min_confidence)
+        job.before_batch = partial(self._show_life, lease)
         most = orders.rate * ROUND_SECONDS
         return watch.Watcher(job, orders.target, ledger, most=most, has_turn=lease.hold)
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +29,7 @@ class Job:
     """`model` is a folder, or None for the starter glossary. `rate` is in documents a second.
 
     With `verify` it annotates every document, also those that this model has annotated as they now are.
+    `before_batch` may stop it by raising.
     """
 
     engine: Engine
@@ -39,6 +40,7 @@ class Job:
     rate: float | None = None
     min_confidence: float | None = None
     verify: bool = False
+    before_batch: Callable[[], None] = lambda: None
 
     @cached_property
     def annotator(self) -> Annotator:
@@ -92,6 +94,7 @@ class Job:
             if self.rate:
                 due = max(due + len(batch) / self.rate, time.monotonic())
                 time.sleep(max(0, due - time.monotonic()))
+            self.before_batch()
             # Before every batch: an object written after `teardown` has cleaned up would stay for ever.
             if to_write:
                 require_same_setup(self.engine, source.index)

@@ -61,7 +61,7 @@ def move(job: Job, target: str, new: str, *, pause_writes: bool = False) -> Move
     if index.disk_is_full:
         raise DiskFullError(index.name)
     if holds_copies(index.mappings):
-        source = Source(index, Record(fields=(), plugin=False), ())
+        source = Source(index, Record(fields=(), plugin=False))
         job.progress.note(f"{new} will be a plain index, without the copies of spellout's object.")
     elif found := describe_sources(job.engine, index.name, [index]):
         job.prepare([source := found[index.name]])

@@ -16,11 +16,15 @@ from spellout.setup.targets import Index, covers, find_if_there, find_indices
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """One index. `filters` are those of the aliases by which it was named; any one admits a document."""
+    """One index. `filters` are those of the aliases by which it was named; any one admits a document.
+
+    `is_live`: the plugin annotates what is written to it.
+    """
 
     index: Index
     record: Record
-    filters: tuple[Json, ...]
+    filters: tuple[Json, ...] = ()
+    is_live: bool = False
 
     @property
     def name(self) -> str:
@@ -62,7 +66,8 @@ def describe_sources(engine: Engine, target: str, indices: list[Index]) -> dict[
     for index in indices:
         if (record := pipelines.effective_record(index, stored)) and not index.closed:
             require_supported(index)
-            sources[index.name] = Source(index, record, _alias_filters(target, index))
+            is_live = index.own_pipeline in stored and pipelines.needs_plugin(stored[index.own_pipeline])
+            sources[index.name] = Source(index, record, _alias_filters(target, index), is_live)
     return sources
 
 

@@ -25,7 +25,6 @@ from spellout.reindex.sources import Source, each_index, read_seq_nos, refresh, 
 from spellout.reindex.tally import Tally
 from spellout.setup.covering import Covering
 from spellout.setup.nodes import OtherModelError
-from spellout.setup.pipelines import is_paused, own_pipelines
 
 POLL_SECONDS = 2
 # The least pause between two looks at an index that the plugin annotates, as each look refreshes it. Also
@@ -141,7 +140,6 @@ class Watcher:
         self._most, self._has_turn = most, has_turn
         self._seen = self._folder_state()
         self._sources: dict[str, Source] = {}
-        self._live: set[str] = set()
         self._is_planned = False
         self._prepared: set[str] = set()
         self._due: dict[str, float] = {}
@@ -156,7 +154,7 @@ class Watcher:
     @property
     def expands(self) -> bool:
         """Whether the plugin widens the target's searches, and so keeps a search table."""
-        return any(source.record.expand for name, source in self._sources.items() if name in self._live)
+        return any(source.record.expand and source.is_live for source in self._sources.values())
 
     def poll(self, bar: Progress = SILENT) -> Tally:
         self._follow_folder()
@@ -166,12 +164,7 @@ class Watcher:
         self._sources = sources = {each.name: each for each in writable_sources(job.engine, self.target, bar)}
         indices = [source.index for source in sources.values()]
         self.ledger.positions = positions = {name: self._position(source) for name, source in sources.items()}
-        if any(index.own_pipeline for index in indices):
-            active = {name for name, stored in own_pipelines(job.engine).items() if not is_paused(stored)}
-            self._live = {index.name for index in indices if index.own_pipeline in active}
-        elif self._has_turn():
-            self._live = set()
-        else:
+        if not (any(index.own_pipeline for index in indices) or self._has_turn()):
             return Tally()
         if not self._is_planned:
             self._plan_for_model()
@@ -240,7 +233,7 @@ class Watcher:
         if source.name not in self._prepared:
             job.prepare([source])
             self._prepared.add(source.name)
-        position.was_live &= source.name in self._live
+        position.was_live &= source.is_live
         if time.monotonic() >= self._due.get(source.name, 0):
             if not self._plan_for_writes(source, position):
                 return self._whole_pass(source, position, bar)
@@ -285,7 +278,7 @@ class Watcher:
         # Always shard by shard, so that the slices of several watchers never change hands.
         for shard, last in moved.items():
             position.go_on(shard, last, query)
-        position.was_live = name in self._live
+        position.was_live = source.is_live
         self._due[name] = time.monotonic() + SECONDS_BETWEEN_PASSES * position.was_live
         self._in_passes.discard(name)
         return True

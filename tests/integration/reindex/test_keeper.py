@@ -257,6 +257,23 @@ def test_of_two_with_folders_of_their_own_one_works(node, index_name, model, kee
     assert pairs(node, index_name)["goals"] == []
 
 
+def test_in_a_whole_pass_it_shows_life_and_gives_way_to_another(node, index_name, model, keeper, monkeypatch):
+    def take_over():
+        checked.append(read_state(model, index_name))
+        node.call("PUT", f"/{lease.INDEX}/_doc/{index_name}", {"holder": "another"})
+
+    monkeypatch.setattr(lease, "RENEWAL_SECONDS", 0)
+    monkeypatch.setattr(watch, "read_seq_nos", lambda *_: None)
+    unannotated_index(node, index_name, FILLER)
+    checked, slow = [], keeper(engine=before_writing(connect(node.url), take_over))
+    slow.orders = replace(slow.orders, rate=5)
+
+    slow.do_round()
+
+    assert "Another keeper has taken" in str(slow.state.problem) and None in pairs(node, index_name).values()
+    assert checked[0].checked > 0
+
+
 def test_status_tells_programs_and_names_a_keeper_that_has_stopped(node, index_name, model, keeper, cluster):
     def check():
         result = CliRunner().invoke(

@@ -261,7 +261,8 @@ def test_requests_for_large_documents_are_bounded_by_bytes(node, index_name, job
 
     def send(method, target, body, content_type):
         status, answer = engine.send(method, target, body, content_type)
-        sizes.extend([len(body or b""), len(str(answer))])
+        if "_ingest" not in target:  # The list of pipelines grows with every test on this node.
+            sizes.extend([len(body or b""), len(str(answer))])
         return status, answer
 
     assert reindex(job(replace(engine, send=send)), index_name).written == 60
