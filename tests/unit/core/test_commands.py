@@ -134,7 +134,7 @@ def test_explain_shows_the_answer_its_rivals_and_the_evidence(run, wiki_model):
 
 def test_rollback_brings_back_the_earlier_answers(run, model):
     before = run("annotate", "new.jsonl", "--model", model).stdout
-    assert run("learn", "new.jsonl", "--no-public", "--model", model).status == 0
+    assert run("learn", "new.jsonl", "--no-public", "--force", "--model", model).status == 0
     assert run("annotate", "new.jsonl", "--model", model).meanings == [None, None]
     assert run("rollback", "--model", model).status == 0
     assert run("annotate", "new.jsonl", "--model", model).stdout == before
