@@ -56,11 +56,11 @@ def test_every_panel_counts_the_right_documents(node, index, program):
     assert {title: run(node, chart) for title, chart in charts(objects).items()} == {
         "Documents annotated": 5,
         "With every acronym resolved": 2,
-        "With one left unresolved": 2,
+        "With any left unresolved": 2,
         "Waiting for the annotator": 0,
         "Never annotated": 1,
         "Most written acronyms, with their meanings": {"SP: service pack": 2} | once,
-        "Who uses them, by team.keyword": {"ops": 2, "web": 1},
+        "Who uses them, by team": {"ops": 2, "web": 1},
         "Their documents": 4,
         "Their documents over the chosen period": {"2023": 1, "2024": 0, "2025": 2},
         "What SP means": {"SP: service pack": {"ops": 2}, "SP: SharePoint": {MISSING: 1}},
@@ -95,7 +95,7 @@ def test_the_models_section_field_gets_a_panel(node, index, tmp_path):
     ]
     assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     objects = parse(dashboards("export", index, "--model", tmp_path / "m", "--url", node.url).stdout)
-    assert run(node, charts(objects)["Who uses them, by team.keyword"]) == {"ops": 2, "web": 1}
+    assert run(node, charts(objects)["Who uses them, by team"]) == {"ops": 2, "web": 1}
 
 
 def test_a_field_on_which_a_panel_would_fail_is_refused(node, index):

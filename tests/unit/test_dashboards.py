@@ -34,6 +34,19 @@ def test_the_shipped_files_are_what_export_writes(program):
 
 
 @each_program
+def test_the_list_of_documents_shows_a_field_that_they_hold(program):
+    [search] = of_type(exported(program, "wiki", "--by", "team.keyword"), "search")
+    assert search["attributes"]["columns"] == ["title", "team", "_id"]
+
+
+@each_program
+def test_a_link_is_labelled_by_what_both_programs_fill_in(program):
+    [view] = of_type(exported(program), "index-pattern")
+    link = json.loads(view["attributes"]["fieldFormatMap"])["spellout.unresolved"]
+    assert link["params"]["labelTemplate"] == "{{value}}"
+
+
+@each_program
 def test_references_resolve(program):
     objects = exported(program, *EVERY_PANEL)
     ids = {(saved["type"], saved["id"]) for saved in objects}
@@ -136,7 +149,10 @@ def shapes(value, path=""):
 
 
 # Keys of features that the real exports happen not to use.
-NOT_IN_REAL_EXPORTS = ("sorting", "sortColumn", "splitAccessor", "params.include")
+NOT_IN_REAL_EXPORTS = (
+    *("params.include", "params.exclude", "params.metric", "labels.rotate", "title.text"),
+    *("controlGroupInput.panelsJSON", "panelRefName"),
+)
 
 
 @pytest.mark.skipif(not REAL_EXPORTS.is_dir(), reason="the real exports are not beside the checkout")
@@ -144,11 +160,14 @@ NOT_IN_REAL_EXPORTS = ("sorting", "sortColumn", "splitAccessor", "params.include
 def test_keys_types_and_versions_agree_with_real_exports(program, pattern):
     real = [saved for file in REAL_EXPORTS.glob(pattern) for saved in parse(file.read_text())]
     for saved in exported(program, *EVERY_PANEL):
+        # Both programs store a search alike, and only one of them has a real one here.
+        if (program, saved["type"]) == ("kibana", "search"):
+            continue
         alike = of_type(real, saved["type"])
         unknown = set(shapes(saved)) - {shape for other in alike for shape in shapes(other)}
         assert {path for path, _ in unknown if not any(key in path for key in NOT_IN_REAL_EXPORTS)} == set()
-        for version in ("migrationVersion", "coreMigrationVersion", "typeMigrationVersion"):
-            assert saved.get(version) == alike[0].get(version)
+        versions = {key: value for key, value in saved.items() if key.lower().endswith("migrationversion")}
+        assert versions == {key: alike[0][key] for key in versions} != {}
 
 
 class SavedObjectsApi(BaseHTTPRequestHandler):

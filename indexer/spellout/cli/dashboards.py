@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Chart acronym usage in Kibana or OpenSearch Dashboards.", no_args_is_help=True)
 
-SPLITS = 3
+SPLITS = 2
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,8 @@ def _dashboard(panels: Panels) -> "Dashboard":
     from spellout.inference.annotator import Annotator
     from spellout.model.folder import read_evidence
 
-    index, time_field, by, split = panels.index, panels.time_field, panels.by or [], panels.split or []
+    index, time_field, split = panels.index, panels.time_field, panels.split or []
+    by = {name.removesuffix(".keyword"): name for name in panels.by or []}
     title, section, ignored = DEFAULT_FIELDS[0], None, []
     if folder := options.model_to_read(panels.model):
         annotator = Annotator.load(folder)
@@ -113,10 +114,11 @@ def _dashboard(panels: Panels) -> "Dashboard":
     if panels.url and (time_field or by or section):
         engine = connect(panels.url)
         time_field = time_field and chartable_field(engine, index, time_field, dates=True)
-        by = [chartable_field(engine, index, field) for field in by]
+        by = {name: chartable_field(engine, index, field) for name, field in by.items()}
         # Nobody asked for this panel, so an index that cannot show it goes without.
         with suppress(InputError):
-            by += [chartable_field(engine, index, section)] if section else []
-    elif by := by or ([section] if section else []):
-        note(f"Note: {by[0]} must be a keyword field, such as team.keyword; add --url to have it checked.")
+            by |= {section: chartable_field(engine, index, section)} if section else {}
+    elif by := by or ({section: section} if section else {}):
+        first = next(iter(by.values()))
+        note(f"Note: {first} must be a keyword field, such as team.keyword; add --url to have it checked.")
     return Dashboard(index, panels.glossary_url, title, time_field, by, split, ignored)

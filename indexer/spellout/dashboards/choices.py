@@ -30,12 +30,12 @@ def chartable_field(engine: Engine, index: str, field: str, *, dates: bool = Fal
 
 
 def most_ambiguous(entries: Iterable[GlossaryEntry], count: int) -> list[str]:
-    """The acronyms that the most documents use in another than their usual meaning."""
+    """The acronyms whose other meanings have both many documents and a large share."""
     uses = defaultdict(list)
     for entry in entries:
         if entry.state in ("learned", "approved"):
             uses[entry.acronym].append(entry.share * entry.documents)
-    unusual = {acronym: sum(each) - max(each) for acronym, each in uses.items()}
+    unusual = {acronym: (sum(each) - max(each)) ** 2 / (sum(each) or 1) for acronym, each in uses.items()}
     return sorted(filter(unusual.get, unusual), key=lambda acronym: -unusual[acronym])[:count]
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
 from typing import Any, Literal
 from urllib.parse import quote
@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 GRID_WIDTH = 48
 PANELS_IN_A_ROW = 5
-TABLES_IN_A_ROW = 3
+TABLES_IN_A_ROW = 2
 COUNT_LABEL = "Documents"
 MISSING_LABEL = "(none)"
 # Short enough for "new or rising" to have the rest of the index to compare with.
@@ -72,13 +72,16 @@ class Panel:
 
 @dataclass(frozen=True, slots=True)
 class Dashboard:
-    """`identifiers` are left out of what to define next. `title_field` names a document in the list."""
+    """`identifiers` are left out of what to define next. `title_field` names a document in the list.
+
+    `by` maps a field of the documents to the one that groups them, such as team to team.keyword.
+    """
 
     index: str
     glossary_url: str
     title_field: str = "title"
     time_field: str | None = None
-    by: Sequence[str] = ()
+    by: Mapping[str, str] = field(default_factory=dict)
     acronyms: Sequence[str] = ()
     identifiers: Sequence[str] = ()
 
@@ -93,14 +96,15 @@ class Dashboard:
 
     @property
     def columns(self) -> list[str]:
-        return [self.title_field, *self.by[:1], "_id"]
+        return [self.title_field, *list(self.by)[:1], "_id"]
 
     def view_id(self, *, dated: bool = False) -> str:
         return f"{self.id}-{'dated' if dated else 'view'}"
 
     def views(self) -> dict[str, Json]:
         """A view with a time field hides old and undated documents, so only the panels about time use one."""
-        link = {"urlTemplate": f"{self._glossary}/#/acronym/{{{{value}}}}", "labelTemplate": "{{rawValue}}"}
+        # Only the address encodes `value`. OpenSearch Dashboards gives a label no `rawValue`.
+        link = {"urlTemplate": f"{self._glossary}/#/acronym/{{{{value}}}}", "labelTemplate": "{{value}}"}
         formats = json.dumps({"spellout.unresolved": {"id": "url", "params": link}})
         view = {"title": self.index, "fieldFormatMap": formats}
         dated = {self.view_id(dated=True): view | {"timeFieldName": self.time_field}}
@@ -142,7 +146,7 @@ class Dashboard:
         choices = {
             None: [""],
             "time_field": [self.time_field] if self.time_field else [],
-            "by": self.by,
+            "by": list(self.by),
             "acronym": self.acronyms,
             # Among all indices, most documents without our fields were never meant to have them.
             "named_index": [] if self.index == "*" else [self.index],
@@ -152,11 +156,12 @@ class Dashboard:
         shared = {
             "glossary_url": self._glossary,
             "identifiers": identifiers,
-            "first_by": "".join(self.by[:1]),
+            "first_by": next(iter(self.by.values()), ""),
         }
         name = entry.pop("for_each", None)
         for number, choice in enumerate(dict.fromkeys(choices[name]), 1):
             values = shared | {f"{name}": choice, f"{name}_pattern": _escaped(choice)}
+            values["by_field"] = self.by.get(choice, "")
             buckets = (Bucket(**_filled(bucket, values)) for bucket in entry.get("buckets", ()))
             parts = _filled(entry, values)
             parts["buckets"] = tuple(each for each in buckets if each.field)

@@ -43,10 +43,11 @@ def _saved(type: str, id: str, attributes: Json, references: list[Json]) -> Json
 
 def _fields(dashboard: Dashboard) -> list[Json]:
     """From 3.7 on, it no longer fetches the fields of a pattern that has none, and every panel fails."""
-    names = [*dashboard.columns, *dashboard.by, "spellout.pairs", "spellout.unresolved", "spellout.status"]
-    types = dict.fromkeys(names, "string") | ({dashboard.time_field: "date"} if dashboard.time_field else {})
+    grouped = [*dashboard.by.values(), "spellout.pairs", "spellout.unresolved", "spellout.status"]
+    types = dict.fromkeys([*dashboard.columns, *grouped], "string")
+    types |= {dashboard.time_field: "date"} if dashboard.time_field else {}
     return [
-        {"name": name, "type": type, "searchable": True, "aggregatable": name != dashboard.title_field}
+        {"name": name, "type": type, "searchable": True, "aggregatable": name in grouped or type == "date"}
         for name, type in types.items()
     ]
 
@@ -100,7 +101,9 @@ def _chart(panel: Panel) -> tuple[str, Json]:
     axis = {"show": True, "style": {}, "title": {"text": ""}}
     labels = {"show": True, "filter": is_upright, "truncate": 0, "rotate": 0}
     category = {"id": "category", "type": "category", "position": "bottom" if is_upright else "left"}
-    value = {"id": "value", "name": "value", "type": "value", "position": "left" if is_upright else "bottom"}
+    # Bars carry their own figures.
+    shown = {"show": is_upright, "position": "left" if is_upright else "bottom"}
+    value = {"id": "value", "name": "value", "type": "value"} | shown
     series = {"show": True, "type": "histogram", "mode": "stacked", "valueAxis": "value"}
     return "histogram" if is_upright else "horizontal_bar", {
         "type": "histogram",
