@@ -134,6 +134,14 @@ def test_any_other_query_stays_as_it_is(annotator, query):
     assert annotator.rewrite(query) == query
 
 
+@pytest.mark.parametrize(
+    ("typed", "swapped"), [("k8s-based", '"Kubernetes"based'), ('"k8s-based"', '"Kubernetes-based"')]
+)
+def test_a_hyphen_after_a_swapped_form_does_not_become_a_negation(annotator, typed, swapped):
+    _, alternative, _ = annotator.rewrite({"query_string": {"query": typed}})["dis_max"]["queries"]
+    assert f'"query": {json.dumps(swapped)}' in json.dumps(alternative)
+
+
 WORDS = ["KPI", "sp", "service pack", "soup", "R&D", "-", '"', "(", ")", "*", ":", "AND", "body:", "\0", "数"]
 
 

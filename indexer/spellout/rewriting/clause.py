@@ -145,7 +145,15 @@ def _spans(table: Table, clause: Clause) -> list[Span]:
     masked = _SYNTAX[kind].sub(lambda syntax: BARRIER * len(syntax[0]), masked)
     # A star that belongs to a masked operand leaves the last word whole.
     spans = table.find(masked, is_prefix=star > 0 and masked[star - 1] != BARRIER)
-    return [span._replace(end=star + 1) if span.end == star else span for span in spans]
+    return [
+        span._replace(end=star + 1 if span.end == star else _past_hyphens(text, span.end)) for span in spans
+    ]
+
+
+def _past_hyphens(text: str, place: int) -> int:
+    """After the quotation mark that ends a swapped form, a hyphen would exclude the word after it."""
+    is_in_quotes = text.count('"', 0, place) % 2
+    return place if is_in_quotes else len(text) - len(text[place:].lstrip("-"))
 
 
 def _choices(spans: Sequence[Span]) -> Iterator[_Choice]:
