@@ -7,8 +7,9 @@ from string import ascii_lowercase
 import pytest
 
 from tests.support.cluster import Cluster
-from tests.support.documents import NDJSON, create, load
+from tests.support.documents import NDJSON, counted, create, load
 from tests.support.expanding import OPTED_OUT, PAGES, Twins, ids, match, phrase, text
+from tests.support.service import wait_until
 
 MEANING = "service pack"
 SPELLED = {"patching", "patch-window", "rollback"}
@@ -86,6 +87,14 @@ def test_an_acronym_finds_its_meaning_and_part_of_a_meaning_finds_nothing_more(t
     assert twins.ids(match("body", "kpi")) == {"goals", "kpi", "scorecard"}
     for query in (match("body", "performance"), phrase("body", "key target")):
         assert twins.hits(query) == twins.hits(query, twins.plain)
+
+
+@pytest.mark.parametrize("kind", ["query_string", "simple_query_string"])
+def test_a_hyphen_after_an_acronym_does_not_become_a_negation(twins, kind):
+    def found(words):
+        return twins.ids({kind: {"query": words, "default_operator": "and", "fields": ["body"]}})
+
+    assert (found("KPI-revenue"), found("KPI-canteen")) == ({"scorecard"}, set())
 
 
 def test_a_name_stays_with_its_clause(twins):
@@ -176,6 +185,27 @@ def test_what_filters_or_rescores_afterwards_does_not_search_our_fields(twins):
         assert twins.hits({"match_all": {}}, **body) == twins.hits({"match_all": {}}, twins.plain, **body)
 
 
+def test_an_aggregations_filter_does_not_search_our_fields(twins):
+    everywhere = {"query_string": {"query": "pack"}}
+    aggs = {"all": {"global": {}, "aggs": {"some": {"filters": {"filters": {"packs": everywhere}}}}}}
+    ours, plain = (twins.search(QUERY, index, aggs=aggs) for index in (twins.expanded, twins.plain))
+    assert ours["aggregations"] == plain["aggregations"]
+    assert ids(ours) == FOUND
+
+
+def test_every_field_by_its_star_is_none_of_ours(twins):
+    for words in ("*:pack", r"\*:pack", "the -*:pack", '*:"service pack" AND *:*'):
+        query = {"query_string": {"query": words}}
+        assert twins.ids(query, **OPTED_OUT) == twins.ids(query, twins.plain), words
+
+
+def test_combined_fields_may_name_every_field_where_all_are_text(node, index_name):
+    if node.kind == "opensearch" and node.version < (3, 2):
+        pytest.skip("this release has no combined_fields")
+    twins, query = Twins(node, index_name).load(), {"combined_fields": {"query": "pack", "fields": ["*"]}}
+    assert twins.hits(query) == twins.hits(query, twins.plain)
+
+
 def test_an_index_that_is_searched_alongside_is_left_as_it_is(twins):
     both = f"{twins.expanded},{twins.plain}"
     for query in (
@@ -221,6 +251,16 @@ def test_a_search_that_a_shard_can_run_only_as_it_came_is_answered_so(twins, ind
     else:
         body = {"retriever": {"standard": {"query": query}}}
         assert ids(bare.node.call("POST", f"/{bare.expanded}/_search", body)) == {"goals", "kpi"}
+
+
+def test_a_scroll_that_is_tried_again_leaves_no_context_open(twins, index_name):
+    node = twins.node
+    bare = Twins(node, index_name, {"body": text(index_options="freqs")}, ["body"]).load()
+    whole = Twins(node, f"{index_name}-whole").load()
+    body = {"query": phrase("body", "KPI"), "size": 1}
+    answer = node.call("POST", f"/{bare.expanded},{whole.expanded}/_search", body, scroll="10m")
+    node.call("DELETE", "/_search/scroll", {"scroll_id": answer["_scroll_id"]})
+    wait_until(lambda: counted(node, whole.expanded, "search", "open_contexts") == 0, seconds=20)
 
 
 def test_nested_text_is_found_with_its_inner_hits(node, index_name):
@@ -271,6 +311,7 @@ def test_what_deletes_updates_or_copies_takes_only_what_a_plain_index_would(node
         (QUERY, len(SPELLED)),
         ({"bool": {"filter": everywhere}}, 2),
         (wrapped(everywhere), 2),
+        ({"query_string": {"query": "*:performance"}}, 2),
     ):
         assert taken(f"/{index_name}/_update_by_query", {"query": query}) == count
     copy = {"source": {"index": index_name, "query": QUERY}, "dest": {"index": f"{index_name}-copy"}}

@@ -13,7 +13,7 @@ ORDINARY = "performance key pack level agreement target site the server reboot q
 FORMS = (
     "SP|sp|SPs|KPI|kpi|KPIs|K.P.I.|KPI's|ＫＰＩ|SLA|sla|SharePoint|service pack|Service-Packs|sérvice pack|"
     "service pa|key performance indicator|key perf|service level agreements|IT|it|R&D|API|"
-    "中文KPI|SP_HOME|HTTPS"
+    "中文KPI|SP_HOME|HTTPS|KPI-based|SLA--SP"
 )
 OPERANDS = (
     "-{}",

@@ -151,7 +151,7 @@ final class AnnotatorClient {
     private Map<String, Object> parse(byte[] bytes) {
         try {
             return Format.JSON.read(bytes);
-        } catch (IOException | RuntimeException | StackOverflowError e) {
+        } catch (RuntimeException | StackOverflowError e) {
             return Map.of();
         }
     }

@@ -2,7 +2,6 @@ package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +49,7 @@ record Coverage(TextFields fields, boolean paused, Map<String, Object> record, S
         try {
             boolean isOurs = description != null && description.startsWith(DESCRIPTION);
             return isOurs ? Format.JSON.read(description.substring(DESCRIPTION.length()).getBytes(UTF_8)) : Map.of();
-        } catch (IOException | RuntimeException editedByHand) {
+        } catch (RuntimeException editedByHand) {
             return Map.of();
         }
     }

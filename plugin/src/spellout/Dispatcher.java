@@ -52,10 +52,6 @@ final class Dispatcher implements AutoCloseable {
         }
     }
 
-    void useToken(String token) {
-        client.useToken(token);
-    }
-
     AnnotatorClient client() {
         return client;
     }
@@ -71,8 +67,10 @@ final class Dispatcher implements AutoCloseable {
         for (Job job : jobs) {
             if (job.document.isEmpty() || paused && job.carried == null) {
                 job.finish(null);
-            } else if (paused || isCurrent(job)) {
-                job.finish(OwnObject.unaided(job.carried, job.document));
+            } else if (paused) {
+                job.finishUnaided(null);
+            } else if (isCurrent(job)) {
+                job.finish(job.carried);
             } else {
                 (job.characters > LONG_CHARACTERS ? longOnes : shortOnes).add(job);
             }
@@ -132,7 +130,7 @@ final class Dispatcher implements AutoCloseable {
         try {
             results = ask(queue, batch);
         } catch (IOException | RuntimeException failure) {
-            log.pending(failure);
+            log.pending(FaultLog.causeOf(failure));
             backOff(queue, batch, failure, started);
             return;
         }
@@ -183,7 +181,7 @@ final class Dispatcher implements AutoCloseable {
             client.annotate(PROBE, () -> {});
             return true;
         } catch (IOException | RuntimeException failure) {
-            log.pending(failure);
+            log.pending(FaultLog.causeOf(failure));
             return Breaker.isHarmless(failure, started);
         }
     }

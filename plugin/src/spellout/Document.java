@@ -35,25 +35,30 @@ record Document(Map<String, List<String>> fields, Map<String, Object> options) {
 
     /** The hash of spellout/indexed/digest.py. */
     String digest() {
-        StringBuilder seen = new StringBuilder();
+        MessageDigest hash = sha256();
         for (String name : fields.keySet().stream().sorted(BY_CODE_POINT).toList()) {
-            append(seen, name, cut(String.join(VALUE_SEPARATOR, fields.get(name)), MAX_CODE_POINTS));
+            List<String> values = fields.get(name);
+            add(hash, name, cut(values.size() == 1 ? values.get(0) : String.join(VALUE_SEPARATOR, values), MAX_CODE_POINTS));
         }
         for (String label : List.of(Protocol.SECTION, Protocol.THREAD)) {
             if (options.get(label) instanceof String text) {
-                append(seen, "\0" + label, text);
+                add(hash, "\0" + label, text);
             }
         }
+        return HexFormat.of().formatHex(hash.digest(), 0, DIGEST_BYTES);
+    }
+
+    static MessageDigest sha256() {
         try {
-            byte[] hash = MessageDigest.getInstance("SHA-256").digest(wellFormed(seen.toString()).getBytes(StandardCharsets.UTF_8));
-            return HexFormat.of().formatHex(hash, 0, DIGEST_BYTES);
+            return MessageDigest.getInstance("SHA-256");
         } catch (NoSuchAlgorithmException e) {
             throw new AssertionError("Every JVM has SHA-256.", e);
         }
     }
 
-    private static void append(StringBuilder seen, String name, String text) {
-        seen.append(name).append('\0').append(codePoints(text)).append('\0').append(text);
+    private static void add(MessageDigest hash, String name, String text) {
+        hash.update(wellFormed(name + '\0' + codePoints(text) + '\0').getBytes(StandardCharsets.UTF_8));
+        hash.update(wellFormed(text).getBytes(StandardCharsets.UTF_8));
     }
 
     static int codePoints(String text) {

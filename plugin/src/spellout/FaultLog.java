@@ -14,7 +14,7 @@ import org.apache.logging.log4j.Logger;
 
 /** Tells the operator why documents are pending or out of date, without a line for each write. */
 final class FaultLog {
-    private static final Logger LOGGER = LogManager.getLogger("spellout");
+    static final Logger LOGGER = LogManager.getLogger("spellout");
     private static final long REPEAT_NANOS = TimeUnit.MINUTES.toNanos(1);
     private static final int MAX_CAUSES_A_MINUTE = 20;
     private static final int MAX_FRAMES = 8;
@@ -28,12 +28,12 @@ final class FaultLog {
         this.endpoint = endpoint;
     }
 
-    void pending(Exception failure) {
+    /** Why a call to the annotator has failed. */
+    static String causeOf(Exception failure) {
         if (failure instanceof ConnectException) {
-            pending("no connection can be made");
-        } else {
-            pending(failure instanceof ProtocolException || failure instanceof HttpTimeoutException ? failure.getMessage() : failure.toString());
+            return "no connection can be made";
         }
+        return failure instanceof ProtocolException || failure instanceof HttpTimeoutException ? failure.getMessage() : failure.toString();
     }
 
     /** Why documents were last left pending. */

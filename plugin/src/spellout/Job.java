@@ -1,8 +1,8 @@
 package spellout;
 
-import java.io.IOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One document that is to get our object. */
 final class Job {
@@ -13,14 +13,10 @@ final class Job {
     final long arrived = System.nanoTime();
     final CompletableFuture<Void> done = new CompletableFuture<>();
 
-    private final Destination destination;
+    private final Consumer<Object> destination;
 
-    interface Destination {
-        /** @param object null if the document should have none */
-        void store(Object object) throws IOException;
-    }
-
-    Job(Document document, Object carried, Destination destination) {
+    /** @param destination stores the object, or none if it is given null */
+    Job(Document document, Object carried, Consumer<Object> destination) {
         this.document = document;
         this.carried = carried;
         this.destination = destination;
@@ -34,15 +30,15 @@ final class Job {
             pending.put(Protocol.FAULT, fault);
             finish(pending);
         } else {
-            finish(OwnObject.unaided(carried, document));
+            finish(document.isEmpty() ? null : OwnObject.describes(carried, document) ? carried : OwnObject.pending());
         }
     }
 
     /** The write goes on whatever happens here. */
     void finish(Object object) {
         try {
-            destination.store(object);
-        } catch (IOException | RuntimeException | Error failure) {
+            destination.accept(object);
+        } catch (RuntimeException | Error failure) {
             FaultLog.notStored(failure);
         } finally {
             done.complete(null);

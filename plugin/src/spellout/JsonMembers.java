@@ -2,7 +2,6 @@ package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,11 +26,11 @@ final class JsonMembers {
     }
 
     /** Null unless the bytes are an object in UTF-8 that has members. */
-    static List<Member> of(byte[] json) throws IOException {
+    static List<Member> of(byte[] json) {
         return new JsonMembers(json).members();
     }
 
-    private List<Member> members() throws IOException {
+    private List<Member> members() {
         List<Member> members = new ArrayList<>();
         for (char before = '{'; next() == before; before = ',') {
             at++;
@@ -52,7 +51,7 @@ final class JsonMembers {
         return next() == '}' && !members.isEmpty() ? members : null;
     }
 
-    private String name(int start, int end) throws IOException {
+    private String name(int start, int end) {
         String name = new String(json, start + 1, end - start - 2, UTF_8);
         return name.indexOf('\\') < 0 ? name : Format.JSON.read(("{\"" + name + "\":0}").getBytes(UTF_8)).keySet().iterator().next();
     }

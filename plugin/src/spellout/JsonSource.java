@@ -1,7 +1,6 @@
 package spellout;
 
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -24,7 +23,7 @@ final class JsonSource extends Source {
     }
 
     @Override
-    Map<String, Object> members(Predicate<String> isWanted) throws IOException {
+    Map<String, Object> members(Predicate<String> isWanted) {
         if (names.stream().allMatch(isWanted)) {
             return Format.JSON.read(bytes);
         }
@@ -43,7 +42,7 @@ final class JsonSource extends Source {
     }
 
     @Override
-    byte[] withOwn(Map<String, Object> own) throws IOException {
+    byte[] withOwn(Map<String, Object> own) {
         byte[] added = Format.JSON.write(own);
         ByteArrayOutputStream out = new ByteArrayOutputStream(bytes.length + added.length);
         int opening = members.get(0).start();

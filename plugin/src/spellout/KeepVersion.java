@@ -2,7 +2,6 @@ package spellout;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.elasticsearch.action.DocWriteResponse;
 import org.elasticsearch.action.index.IndexRequest;
-import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.index.VersionType;
 import org.elasticsearch.index.seqno.SequenceNumbers;
 import org.elasticsearch.ingest.IngestService;
@@ -78,7 +76,8 @@ final class KeepVersion {
 
     /** What is compared here is what gets replaced, since each write is conditional on that very revision. */
     CompletableFuture<Void> grant(StoredDocuments documents) {
-        if (claims.isEmpty() || !hasOurMapping(documents.metadata())) {
+        // By the mapping, since `teardown` detaches the pipeline before it rewrites.
+        if (claims.isEmpty() || !Mappings.of(documents.metadata()).has(StaleMeanings.SIGN)) {
             return completedFuture(null);
         }
         return documents.read(List.copyOf(claims.keySet()), List.of(), found -> {
@@ -101,13 +100,8 @@ final class KeepVersion {
             return !OwnObject.isForeign(before.carried())
                 && !OwnObject.isForeign(after.carried())
                 && before.hasSameContentAs(after);
-        } catch (IOException | RuntimeException malformed) {
+        } catch (RuntimeException malformed) {
             return false;
         }
-    }
-
-    /** It stays after `teardown` has detached the pipeline, and goes on to rewrite. */
-    private static boolean hasOurMapping(IndexMetadata index) {
-        return Target.at(Target.mappingsOf(index), "properties", Protocol.FIELD, "properties").containsKey("digest");
     }
 }

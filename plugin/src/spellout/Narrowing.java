@@ -21,16 +21,16 @@ import spellout.SearchedIndices.Searched;
  * @param applies to which of the indices
  * @param otherFields those that the request itself defines
  */
-record Narrowing(SearchedIndices indices, Predicate<Searched> applies, Set<String> otherFields, Queries queries) {
+record Narrowing(SearchedIndices indices, Predicate<Searched> applies, Set<String> otherFields, Services services) {
     /** These match every document, but only while the clause names no field. */
     private static final Set<String> EVERYTHING = Set.of("*", "*:*");
 
     /** The same object, if no clause needs it. */
     QueryBuilder of(QueryBuilder query) {
-        if (!TextClause.hasDefaultFields(query.getName())) {
-            return queries.withChildren(query, this::of, this::of);
+        if (!TextClause.takesManyFields(query.getName())) {
+            return new Queries(services, this::of, this::of).changeIn(query);
         }
-        TextClause clause = TextClause.of(query.getName(), Queries.json(query));
+        TextClause clause = TextClause.of(query.getName(), Format.json(query));
         boolean namesItsFields = !clause.fields().isEmpty() && clause.fields().stream().noneMatch(Narrowing::isEveryField);
         if (namesItsFields || EVERYTHING.contains(clause.text().strip())) {
             return query;
@@ -56,7 +56,7 @@ record Narrowing(SearchedIndices indices, Predicate<Searched> applies, Set<Strin
     }
 
     private QueryBuilder narrow(TextClause clause, List<String> named, List<Searched> group) {
-        Set<String> patterns = new TreeSet<>(MappedFields.patternsFor(otherFields));
+        Set<String> patterns = new TreeSet<>(Mappings.patternsFor(otherFields));
         group.forEach(each -> patterns.addAll(each.mapping().allButOurs));
         if (patterns.isEmpty()) {
             // An empty list would stand for every field. Our object itself matches nothing.
@@ -65,8 +65,8 @@ record Narrowing(SearchedIndices indices, Predicate<Searched> applies, Set<Strin
         List<String> fields = named.stream()
             .flatMap(field -> isEveryField(field) ? patterns.stream().map(pattern -> pattern + field.substring(1)) : Stream.of(field))
             .toList();
-        Object lenient = clause.options().getOrDefault("lenient", true);
-        return queries.parse(clause.with("default_field", null).with("fields", fields).with("lenient", lenient).json());
+        Object lenient = TextClause.hasDefaultFields(clause.kind()) ? clause.options().getOrDefault("lenient", true) : null;
+        return services.parse(clause.withoutStarAsField().with("default_field", null).with("fields", fields).with("lenient", lenient).json());
     }
 
     private static boolean isEveryField(String field) {

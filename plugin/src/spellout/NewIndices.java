@@ -1,11 +1,8 @@
 package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static spellout.Target.at;
-import static spellout.Target.mappingsOf;
-import static spellout.Target.recordOf;
+import static spellout.Format.at;
 
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,8 +19,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.elasticsearch.ExceptionsHelper;
 import org.elasticsearch.action.ActionListener;
 import org.elasticsearch.action.admin.indices.mapping.put.PutMappingRequest;
@@ -51,7 +46,6 @@ import spellout.StoredDocuments.Address;
  * notes who joins, and one ingest node acts, so that another goes on if it leaves.
  */
 final class NewIndices implements ClusterStateListener {
-    private static final Logger LOGGER = LogManager.getLogger("spellout");
     /** Before each round. A write that was under way when the pipeline came may land after the first. */
     private static final int[] PAUSE_SECONDS = {0, 2, 20};
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
@@ -92,11 +86,11 @@ final class NewIndices implements ClusterStateListener {
                 waiting.add(name);
             }
         }
-        if (StoredPipelines.in(now) != readFrom) {
-            readFrom = StoredPipelines.in(now);
+        if (Engine.pipelines(now) != readFrom) {
+            readFrom = Engine.pipelines(now);
             targets = readFrom == null ? List.of() : readFrom.getPipelines().values().stream()
                 .filter(pipeline -> pipeline.getId().startsWith(Target.PREFIX))
-                .map(pipeline -> Target.in(StoredPipelines.definition(pipeline).get("description")))
+                .map(pipeline -> Target.in(Engine.definition(pipeline).get("description")))
                 .filter(Objects::nonNull)
                 .sorted(Comparator.comparing((Target target) -> -target.name().length()).thenComparing(Target::name))
                 .toList();
@@ -106,7 +100,7 @@ final class NewIndices implements ClusterStateListener {
 
     private boolean isSeenTo(ClusterState state, String name) {
         IndexMetadata index = Engine.index(state, name);
-        if (targetOf(state, name) == null || host.coverage(index) != null && !recordOf(index).isEmpty()) {
+        if (targetOf(state, name) == null || host.coverage(index) != null && !Mappings.of(index).record().isEmpty()) {
             return true;
         }
         var ingestNodes = state.nodes().getIngestNodes().keySet();
@@ -139,7 +133,7 @@ final class NewIndices implements ClusterStateListener {
             if (Set.of(404, 429, 503).contains(ExceptionsHelper.status(cause).getStatus())) {
                 schedule(name, round, AFTER_FAILURE);
             } else {
-                LOGGER.warn("The new index {} may not be covered ({}); run `spellout status {}`.", name, cause.toString(), name);
+                FaultLog.LOGGER.warn("The new index {} may not be covered ({}); run `spellout status {}`.", name, cause.toString(), name);
             }
         }
     }
@@ -149,15 +143,15 @@ final class NewIndices implements ClusterStateListener {
         ClusterState state = host.state();
         IndexMetadata index = Engine.index(state, name);
         Target target = targetOf(state, name);
-        if (target == null || !isWritable(index) || Target.is(recordOf(index).get("plugin"), "false")) {
+        if (target == null || !isWritable(index) || Target.is(Mappings.of(index).record().get("plugin"), "false")) {
             return false;
         }
         Coverage attached = host.coverage(index);
-        if (attached != null && !recordOf(index).isEmpty()) {
+        if (attached != null && !Mappings.of(index).record().isEmpty()) {
             return true;
         }
-        if (target.refuses(index, mappingsOf(index)) || hasUnmappedField(index)) {
-            LOGGER.warn("The new index {} cannot be covered, and works as a plain one; `spellout status {}` says why.", name, name);
+        if (target.refuses(index) || hasUnmappedField(index)) {
+            FaultLog.LOGGER.warn("The new index {} cannot be covered, and works as a plain one; `spellout status {}` says why.", name, name);
             return false;
         }
         Map<String, Object> record = new HashMap<>(attached == null ? target.record() : attached.record());
@@ -166,7 +160,7 @@ final class NewIndices implements ClusterStateListener {
             return false;
         }
         // Read as late as can be, since all of _meta is replaced.
-        Map<String, Object> mappings = mappingsOf(Engine.index(host.state(), name));
+        Map<String, Object> mappings = Mappings.of(Engine.index(host.state(), name)).json;
         Map<String, Object> meta = new HashMap<>(at(mappings, "_meta"));
         meta.put(Protocol.FIELD, record);
         var indices = host.engine().client.admin().indices();
@@ -179,35 +173,35 @@ final class NewIndices implements ClusterStateListener {
         }
         if (pipeline != null && targetOf(host.state(), name) != null) {
             indices.updateSettings(new UpdateSettingsRequest(Settings.builder().put("index.final_pipeline", pipeline).build(), name)).get();
-            LOGGER.info("Covered {}, a new index of {}.", name, target.name());
+            FaultLog.LOGGER.info("Covered {}, a new index of {}.", name, target.name());
         }
         return true;
     }
 
     /** The target's, or one like it that first calls the user's own, which is then added to the record. As in pipelines.py. */
     private String pipelineFor(ClusterState state, IndexMetadata index, Target target, Map<String, Object> record) throws Exception {
-        var stored = StoredPipelines.in(state).getPipelines();
+        var stored = Engine.pipelines(state).getPipelines();
         String called = finalPipeline(index);
         if (called.startsWith("spellout@")) {
             // Restored, with a pipeline that has been emptied since or is missing.
-            var calls = stored.containsKey(called) ? (List<?>) StoredPipelines.definition(stored.get(called)).get("processors") : List.of();
-            Object first = calls.isEmpty() ? recordOf(index).get("previous_pipeline") : at(calls.get(0), "pipeline").get("name");
+            var calls = stored.containsKey(called) ? (List<?>) Engine.definition(stored.get(called)).get("processors") : List.of();
+            Object first = calls.isEmpty() ? Mappings.of(index).record().get("previous_pipeline") : at(calls.get(0), "pipeline").get("name");
             called = Objects.toString(first, "_none");
         }
-        if (coverageOf(target.pipeline()) == null) {
+        if (host.coverage(target.pipeline()) == null) {
             throw new IllegalStateException("the pipeline " + target.pipeline() + " is missing");
         }
         if (called.equals("_none")) {
             return target.pipeline();
         }
         record.put("previous_pipeline", called);
-        String name = target.pipeline() + "@" + HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(called.getBytes(UTF_8)), 0, 4);
-        if (coverageOf(name) == null) {
+        String name = target.pipeline() + "@" + HexFormat.of().formatHex(Document.sha256().digest(called.getBytes(UTF_8)), 0, 4);
+        if (host.coverage(name) == null) {
             List<Object> processors = new ArrayList<>(List.of(Map.of("pipeline", Map.of("name", called))));
-            processors.addAll((List<?>) StoredPipelines.definition(stored.get(target.pipeline())).get("processors"));
+            processors.addAll((List<?>) Engine.definition(stored.get(target.pipeline())).get("processors"));
             String description = Coverage.DESCRIPTION + new String(Format.JSON.write(record), UTF_8);
-            StoredPipelines.put(host, name, Format.JSON.write(Map.of("description", description, "processors", processors))).get();
-        } else if (!called.equals(coverageOf(name).record().get("previous_pipeline"))) {
+            Engine.putPipeline(host, name, Format.JSON.write(Map.of("description", description, "processors", processors))).get();
+        } else if (!called.equals(host.coverage(name).record().get("previous_pipeline"))) {
             throw new IllegalStateException("the pipeline " + name + " calls another");
         }
         return name;
@@ -215,7 +209,7 @@ final class NewIndices implements ClusterStateListener {
 
     /** Where new fields are not mapped, only the documents can show that `spellout` is the user's own. */
     private boolean hasUnmappedField(IndexMetadata index) throws Exception {
-        Map<String, Object> mappings = mappingsOf(index);
+        Map<String, Object> mappings = Mappings.of(index).json;
         return (Target.is(mappings.get("dynamic"), "false") || Target.is(mappings.get("dynamic"), "runtime"))
             && at(mappings, "properties", Protocol.FIELD).isEmpty()
             && !readUnannotated(index, page -> page.stream().noneMatch(hit -> OwnObject.isForeign(hit.ours())));
@@ -224,7 +218,7 @@ final class NewIndices implements ClusterStateListener {
     private boolean annotate(String name) throws Exception {
         IndexMetadata index = Engine.index(host.state(), name);
         Coverage coverage = host.coverage(index);
-        boolean mayWrite = coverage != null && !coverage.paused() && !new StoredDocuments(host, name).runsInference();
+        boolean mayWrite = coverage != null && !coverage.paused() && !Mappings.of(index).runsInference();
         return mayWrite && readUnannotated(index, page -> {
             if (isUnderByQuery(index)) {
                 schedule(name, 0, AFTER_FAILURE);
@@ -293,10 +287,6 @@ final class NewIndices implements ClusterStateListener {
         return named == null || named.getParentDataStream() == null ? null : named.getParentDataStream().getName();
     }
 
-    private Coverage coverageOf(String pipeline) {
-        return Coverage.of(host.engine().ingestService.getPipeline(pipeline));
-    }
-
     /** A restore over a closed index keeps its id, and begins a new history. */
     private static boolean isSame(IndexMetadata index, IndexMetadata other) {
         return index != null && other != null && index.getIndexUUID().equals(other.getIndexUUID())
@@ -310,7 +300,7 @@ final class NewIndices implements ClusterStateListener {
             && settings.getByPrefix("index.blocks.").keySet().stream().noneMatch(block -> Target.is(settings.get("index.blocks." + block), "true"))
             && !Target.is(settings.get("index.xpack.ccr.following_index"), "true")
             && settings.get("index.plugins.replication.follower.leader_index") == null
-            && !at(mappingsOf(index), "_meta").containsKey("spellout_copy");
+            && !at(Mappings.of(index).json, "_meta").containsKey("spellout_copy");
     }
 
     private static String finalPipeline(IndexMetadata index) {

@@ -61,11 +61,6 @@ final class OwnObject {
         return object;
     }
 
-    /** What is left to store when the annotator cannot be asked: the carried object if it is still true. Null for none. */
-    static Object unaided(Object carried, Document document) {
-        return document.isEmpty() ? null : describes(carried, document) ? carried : pending();
-    }
-
     /** The members of a source that has this object, or none for null. */
     static Map<String, Object> asMembers(Object object) {
         return object == null ? Map.of() : Map.of(Protocol.FIELD, object);

@@ -2,7 +2,6 @@ package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ final class ParsedSource extends Source {
     private final Format format;
     private final Map<String, Object> members;
 
-    ParsedSource(byte[] bytes, Format format) throws IOException {
+    ParsedSource(byte[] bytes, Format format) {
         super(bytes);
         this.format = format;
         members = format.read(bytes);
@@ -35,14 +34,14 @@ final class ParsedSource extends Source {
     }
 
     @Override
-    byte[] withOwn(Map<String, Object> own) throws IOException {
+    byte[] withOwn(Map<String, Object> own) {
         Map<String, Object> edited = members(name -> !OwnObject.isKey(name));
         edited.putAll(own);
         byte[] extended = !hasOwn() && format.equals(Format.YAML) ? withLines(own) : null;
         return extended != null && holds(extended, edited) ? extended : format.write(edited);
     }
 
-    private byte[] withLines(Map<String, Object> added) throws IOException {
+    private byte[] withLines(Map<String, Object> added) {
         String yaml = new String(bytes, UTF_8);
         String lines = new String(format.write(added), UTF_8).replaceFirst("^---\n", "");
         return (yaml + (yaml.endsWith("\n") ? "" : "\n") + lines).getBytes(UTF_8);
@@ -52,7 +51,7 @@ final class ParsedSource extends Source {
     private boolean holds(byte[] yaml, Map<String, Object> expected) {
         try {
             return format.read(yaml).equals(expected);
-        } catch (IOException | RuntimeException malformed) {
+        } catch (RuntimeException malformed) {
             return false;
         }
     }

@@ -1,160 +1,119 @@
 package spellout;
 
-import static spellout.Target.at;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.util.Collections;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
 import java.util.function.UnaryOperator;
-import org.elasticsearch.common.bytes.BytesReference;
 import org.elasticsearch.common.io.stream.BytesStreamOutput;
+import org.elasticsearch.common.io.stream.NamedWriteable;
 import org.elasticsearch.common.io.stream.NamedWriteableAwareStreamInput;
+import org.elasticsearch.common.io.stream.NamedWriteableRegistry;
+import org.elasticsearch.common.io.stream.StreamInput;
 import org.elasticsearch.common.io.stream.Writeable;
 import org.elasticsearch.index.query.BoolQueryBuilder;
 import org.elasticsearch.index.query.BoostingQueryBuilder;
-import org.elasticsearch.index.query.ConstantScoreQueryBuilder;
-import org.elasticsearch.index.query.DisMaxQueryBuilder;
 import org.elasticsearch.index.query.NestedQueryBuilder;
 import org.elasticsearch.index.query.QueryBuilder;
+import org.elasticsearch.index.query.TermsQueryBuilder;
 import org.elasticsearch.index.query.WrapperQueryBuilder;
 import org.elasticsearch.index.query.functionscore.FunctionScoreQueryBuilder;
-import org.elasticsearch.index.query.functionscore.FunctionScoreQueryBuilder.FilterFunctionBuilder;
-import org.elasticsearch.index.query.functionscore.ScriptScoreQueryBuilder;
-import org.elasticsearch.xcontent.ToXContent;
-import org.elasticsearch.xcontent.XContentBuilder;
+import org.elasticsearch.search.builder.SearchSourceBuilder;
 
 /**
- * Reads and rebuilds the engine's queries. None is changed in place, since its sender may use it again.
- * As little as possible goes by way of JSON, which is slow for a large filter and loses options of `knn`.
+ * Copies a search or a query with the queries inside it changed. None is changed in place, since its sender may use it again.
+ *
+ * <p>The copy is written and read as if for another node, with a mark in the place of each inner query. That keeps
+ * every option, and works for kinds whose class a plugin cannot see. JSON would be slow, and lose options of `knn`.
+ *
+ * @param finding changes the queries that find and highlight documents
+ * @param others changes the rest, which exclude, demote, rescore, aggregate, or are about other documents
  */
-record Queries(Services services) {
-    /** Kinds whose class a plugin cannot see, with the key of their inner query. */
-    private static final Map<String, String> INNER_KEYS = Map.of("has_child", "query", "has_parent", "query", "pinned", "organic", "rule", "organic");
+record Queries(Services services, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
+    /** Tells the engine how to read a mark. None leaves this class. */
+    static final NamedWriteableRegistry.Entry MARK =
+        new NamedWriteableRegistry.Entry(QueryBuilder.class, "spellout_mark", in -> ((MarkedInput) in).inner.remove());
 
-    static Map<String, Object> json(ToXContent query) {
-        try (XContentBuilder builder = XContentBuilder.builder(Format.JSON.content())) {
-            return Format.JSON.read(BytesReference.toBytes(BytesReference.bytes(query.toXContent(builder, ToXContent.EMPTY_PARAMS))));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private static final Set<String> FINDING_BY_ALL = Set.of("dis_max", "constant_score", "script_score", "hybrid");
+
+    /** The same object, if nothing in it changes. */
+    QueryBuilder changeIn(QueryBuilder query) {
+        if (query instanceof WrapperQueryBuilder wrapper) {
+            QueryBuilder inner = services.parse(Format.JSON.read(wrapper.source()));
+            QueryBuilder changed = finding.apply(inner);
+            return changed == inner ? query : changed;
         }
-    }
-
-    QueryBuilder parse(Map<String, Object> json) {
-        try {
-            return services.parse(Format.JSON.write(json));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /**
-     * A copy of a query with its inner queries changed, or the same object if none is.
-     *
-     * @param finding changes those by which it finds documents
-     * @param others changes the rest, which exclude, demote, or are about other documents
-     */
-    QueryBuilder withChildren(QueryBuilder query, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
-        Changes changes = new Changes();
-        try {
-            QueryBuilder copy = copy(query, changes.noting(finding), changes.noting(others), changes);
-            return changes.any ? copy : query;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private QueryBuilder copy(QueryBuilder query, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others, Changes changes)
-        throws IOException {
-        QueryBuilder copy;
-        if (query instanceof BoolQueryBuilder bool) {
-            BoolQueryBuilder same = new BoolQueryBuilder().minimumShouldMatch(bool.minimumShouldMatch());
-            bool.must().forEach(child -> same.must(finding.apply(child)));
-            bool.should().forEach(child -> same.should(finding.apply(child)));
-            bool.filter().forEach(child -> same.filter().add(finding.apply(child)));
-            bool.mustNot().forEach(child -> same.mustNot(others.apply(child)));
-            copy = same.adjustPureNegative(bool.adjustPureNegative());
-        } else if (query instanceof DisMaxQueryBuilder best) {
-            DisMaxQueryBuilder same = new DisMaxQueryBuilder().tieBreaker(best.tieBreaker());
-            best.innerQueries().forEach(child -> same.add(finding.apply(child)));
-            copy = same;
-        } else if (query instanceof ConstantScoreQueryBuilder constant) {
-            copy = new ConstantScoreQueryBuilder(finding.apply(constant.innerQuery()));
-        } else if (query instanceof BoostingQueryBuilder boosting) {
-            copy = new BoostingQueryBuilder(finding.apply(boosting.positiveQuery()), others.apply(boosting.negativeQuery()))
-                .negativeBoost(boosting.negativeBoost());
-        } else if (query instanceof NestedQueryBuilder nested) {
-            NestedQueryBuilder same = new NestedQueryBuilder(nested.path(), finding.apply(nested.query()), nested.scoreMode())
-                .ignoreUnmapped(nested.ignoreUnmapped());
-            copy = nested.innerHit() == null ? same : same.innerHit(nested.innerHit());
-        } else if (query instanceof FunctionScoreQueryBuilder scored) {
-            FilterFunctionBuilder[] functions = Arrays.stream(scored.filterFunctionBuilders())
-                .map(function -> new FilterFunctionBuilder(others.apply(function.getFilter()), function.getScoreFunction()))
-                .toArray(FilterFunctionBuilder[]::new);
-            FunctionScoreQueryBuilder same = new FunctionScoreQueryBuilder(finding.apply(scored.query()), functions)
-                .scoreMode(scored.scoreMode())
-                .maxBoost(scored.maxBoost());
-            Optional.ofNullable(scored.boostMode()).ifPresent(same::boostMode);
-            Optional.ofNullable(scored.getMinScore()).ifPresent(same::setMinScore);
-            copy = same;
-        } else if (query instanceof WrapperQueryBuilder wrapper) {
-            return finding.apply(parse(Format.JSON.read(wrapper.source())));
-        } else if (query.getName().equals("hybrid")) {
-            List<QueryBuilder> legs = legsOf(query).stream().map(finding).toList();
-            if (!changes.any) {
-                return query;
-            }
-            copy = cloned(out -> out.writeNamedWriteable(query), in -> in.readNamedWriteable(QueryBuilder.class));
-            Collections.copy(legsOf(copy), legs);
-        } else if (query instanceof ScriptScoreQueryBuilder scripted) {
-            QueryBuilder inner = finding.apply(scripted.query());
-            return changes.any ? with(query, "query", inner) : query;
-        } else if (INNER_KEYS.containsKey(query.getName())) {
-            String key = INNER_KEYS.get(query.getName());
-            QueryBuilder inner = others.apply(parse(at(json(query), query.getName(), key)));
-            return changes.any ? with(query, key, inner) : query;
-        } else {
+        if (query instanceof TermsQueryBuilder) {
+            // It may be long, and a lookup's query is for another index.
             return query;
         }
-        return copy.boost(query.boost()).queryName(query.queryName());
+        var reader = services.writeables().getReader(QueryBuilder.class, query.getWriteableName());
+        return copy(query, reader, inner -> (findsBy(query, inner) ? finding : others).apply(inner));
     }
 
-    private QueryBuilder with(QueryBuilder query, String key, QueryBuilder inner) {
-        Map<String, Object> json = json(query);
-        at(json, query.getName()).put(key, json(inner));
-        return parse(json);
+    /** The same object, if nothing in it changes. */
+    SearchSourceBuilder changeIn(SearchSourceBuilder source, List<QueryBuilder> main) {
+        List<QueryBuilder> finders = new ArrayList<>(main);
+        if (source.highlighter() != null) {
+            finders.add(source.highlighter().highlightQuery());
+            source.highlighter().fields().forEach(field -> finders.add(field.highlightQuery()));
+        }
+        return copy(source, SearchSourceBuilder::new, inner -> (isAmong(finders, inner) ? finding : others).apply(inner));
     }
 
-    /** The class belongs to OpenSearch's neural search plugin. */
-    @SuppressWarnings("unchecked")
-    private static List<QueryBuilder> legsOf(QueryBuilder hybrid) {
-        try {
-            return (List<QueryBuilder>) hybrid.getClass().getMethod("queries").invoke(hybrid);
-        } catch (ReflectiveOperationException e) {
-            return List.of();
+    private static boolean findsBy(QueryBuilder query, QueryBuilder inner) {
+        return query instanceof BoolQueryBuilder bool && !isAmong(bool.mustNot(), inner)
+            || query instanceof BoostingQueryBuilder boosting && inner == boosting.positiveQuery()
+            || query instanceof NestedQueryBuilder nested && inner == nested.query()
+            || query instanceof FunctionScoreQueryBuilder scored && inner == scored.query()
+            || FINDING_BY_ALL.contains(query.getName());
+    }
+
+    /** An equal query may stand in another place. */
+    private static boolean isAmong(List<QueryBuilder> queries, QueryBuilder query) {
+        return queries.stream().anyMatch(each -> each == query);
+    }
+
+    private <T extends Writeable> T copy(T original, Writeable.Reader<? extends T> reader, UnaryOperator<QueryBuilder> change) {
+        try (MarkedOutput out = new MarkedOutput(change)) {
+            original.writeTo(out);
+            return out.hasChanged ? reader.read(new MarkedInput(out.bytes().streamInput(), services.writeables(), out.inner)) : original;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
-    /** As the engine sends it to another node, so nothing is lost. */
-    <T> T cloned(Writeable original, Writeable.Reader<T> reader) throws IOException {
-        try (BytesStreamOutput bytes = new BytesStreamOutput()) {
-            original.writeTo(bytes);
-            return reader.read(new NamedWriteableAwareStreamInput(bytes.bytes().streamInput(), services.writeables()));
+    private static final class MarkedOutput extends BytesStreamOutput {
+        private final UnaryOperator<QueryBuilder> change;
+        final Queue<QueryBuilder> inner = new ArrayDeque<>();
+        boolean hasChanged;
+
+        MarkedOutput(UnaryOperator<QueryBuilder> change) {
+            this.change = change;
         }
-    }
 
-    static final class Changes {
-        boolean any;
-
-        UnaryOperator<QueryBuilder> noting(UnaryOperator<QueryBuilder> change) {
-            return query -> {
+        @Override
+        public void writeNamedWriteable(NamedWriteable part) throws IOException {
+            if (part instanceof QueryBuilder query) {
                 QueryBuilder changed = change.apply(query);
-                any |= changed != query;
-                return changed;
-            };
+                hasChanged |= changed != query;
+                inner.add(changed);
+                writeString(MARK.name);
+            } else {
+                super.writeNamedWriteable(part);
+            }
+        }
+    }
+
+    private static final class MarkedInput extends NamedWriteableAwareStreamInput {
+        final Queue<QueryBuilder> inner;
+
+        MarkedInput(StreamInput bytes, NamedWriteableRegistry writeables, Queue<QueryBuilder> inner) {
+            super(bytes, writeables);
+            this.inner = inner;
         }
     }
 }

@@ -2,7 +2,6 @@ package spellout;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -125,7 +124,7 @@ final class Repair {
                     if (succeeded(address, stored)) {
                         jobs.addAll(examine(address, stored, coverage.fields(), rewrites));
                     }
-                } catch (IOException | RuntimeException unreadable) {
+                } catch (RuntimeException unreadable) {
                     giveUp(unreadable);
                 }
             });
@@ -135,7 +134,7 @@ final class Repair {
         }
 
         /** No job if its object is true, or not ours. */
-        private List<Job> examine(Address address, Reply stored, TextFields fields, Queue<Rewrite> rewrites) throws IOException {
+        private List<Job> examine(Address address, Reply stored, TextFields fields, Queue<Rewrite> rewrites) {
             Source source = stored.source();
             Map<String, Object> part = source.part(fields);
             Object carried = part.get(Protocol.FIELD);
@@ -159,7 +158,7 @@ final class Repair {
         }
 
         private CompletableFuture<Void> send(List<Rewrite> rewrites) {
-            if (rewrites.isEmpty() || coverage() == null || documents.runsInference()) {
+            if (rewrites.isEmpty() || coverage() == null || Mappings.of(documents.metadata()).runsInference()) {
                 return completedFuture(null);
             }
             BulkRequest bulk = new BulkRequest().setRefreshPolicy(refreshes ? RefreshPolicy.IMMEDIATE : RefreshPolicy.NONE);

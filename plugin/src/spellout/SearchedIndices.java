@@ -36,8 +36,8 @@ final class SearchedIndices {
             return coverage != null && coverage.expands();
         }
 
-        MappedFields mapping() {
-            return MappedFields.of(index);
+        Mappings mapping() {
+            return Mappings.of(index);
         }
 
         List<String> defaultFields() {
@@ -103,7 +103,7 @@ final class SearchedIndices {
     /** A field that one index has set up may hold the readers' groups in another, and is then served in neither. */
     private Set<String> served() {
         // Rolled-over indices are many, and share a mapping.
-        record Layout(MappedFields mapping, List<String> paths) {}
+        record Layout(Mappings mapping, List<String> paths) {}
         Map<Layout, Set<String>> byLayout = new HashMap<>();
         for (Searched each : expanded()) {
             byLayout.computeIfAbsent(new Layout(each.mapping(), each.coverage.fields().textPaths()), key -> key.mapping.textsFedBy(key.paths));

@@ -1,6 +1,5 @@
 package spellout;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -75,8 +74,12 @@ final class ShardWrites {
             Source source = Source.of(write);
             Map<String, Object> part = source.part(fields);
             Object carried = part.get(Protocol.FIELD);
-            return OwnObject.isForeign(carried) ? null : new Job(fields.read(part), carried, object -> source.store(OwnObject.asMembers(object), write));
-        } catch (IOException | RuntimeException malformed) {
+            Document document = fields.read(part);
+            return OwnObject.isForeign(carried) ? null : new Job(document, carried, object -> {
+                source.store(OwnObject.asMembers(object), write);
+                StaleMeanings.checkAhead(write.source(), fields, object, document);
+            });
+        } catch (RuntimeException malformed) {
             return null;
         }
     }

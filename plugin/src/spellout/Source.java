@@ -1,6 +1,5 @@
 package spellout;
 
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -16,17 +15,17 @@ abstract class Source {
         this.bytes = bytes;
     }
 
-    static Source of(IndexRequest write) throws IOException {
+    static Source of(IndexRequest write) {
         return of(BytesReference.toBytes(write.source()), new Format(write.getContentType().xContent()));
     }
 
     /** A stored source has no type beside it, so the engine goes by its first bytes too. */
-    static Source of(byte[] bytes) throws IOException {
+    static Source of(byte[] bytes) {
         var type = Engine.typeOf(bytes);
         return of(bytes, type == null ? Format.JSON : new Format(type.xContent()));
     }
 
-    private static Source of(byte[] bytes, Format format) throws IOException {
+    private static Source of(byte[] bytes, Format format) {
         List<JsonMembers.Member> members = format.equals(Format.JSON) ? JsonMembers.of(bytes) : null;
         return members == null ? new ParsedSource(bytes, format) : new JsonSource(bytes, members);
     }
@@ -34,20 +33,20 @@ abstract class Source {
     abstract List<String> names();
 
     /** In a map of their own. */
-    abstract Map<String, Object> members(Predicate<String> isWanted) throws IOException;
+    abstract Map<String, Object> members(Predicate<String> isWanted);
 
     /** With these members at its end, in the place of all that are ours. */
-    abstract byte[] withOwn(Map<String, Object> own) throws IOException;
+    abstract byte[] withOwn(Map<String, Object> own);
 
     /** Gives the request this source with those members. */
-    void store(Map<String, Object> own, IndexRequest write) throws IOException {
+    void store(Map<String, Object> own, IndexRequest write) {
         if (!own.isEmpty() || hasOwn()) {
             write.source(withOwn(own), write.getContentType());
         }
     }
 
     /** The value under our name, which may be the user's. Null if there is none. */
-    Object carried() throws IOException {
+    Object carried() {
         return members(Protocol.FIELD::equals).get(Protocol.FIELD);
     }
 
@@ -56,17 +55,17 @@ abstract class Source {
     }
 
     /** The members that hold the text or our object. No other is parsed. */
-    Map<String, Object> part(TextFields fields) throws IOException {
+    Map<String, Object> part(TextFields fields) {
         return members(name -> name.equals(Protocol.FIELD) || fields.liesIn(name));
     }
 
     /** Whether both hold the same but for what is ours, however they are written. */
-    boolean hasSameContentAs(Source other) throws IOException {
+    boolean hasSameContentAs(Source other) {
         return Arrays.equals(withOwn(Map.of()), other.withOwn(Map.of())) || content().equals(other.content());
     }
 
     /** As a client reads it, in JSON, which has no bytes and one kind of fraction. */
-    private Map<String, Object> content() throws IOException {
+    private Map<String, Object> content() {
         return Format.JSON.read(Format.JSON.write(members(name -> !OwnObject.isKey(name))));
     }
 }

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.elasticsearch.action.support.ActionFilter;
+import org.elasticsearch.common.io.stream.NamedWriteableRegistry;
 import org.elasticsearch.common.settings.SecureSetting;
 import org.elasticsearch.common.settings.SecureString;
 import org.elasticsearch.common.settings.Setting;
@@ -80,14 +81,19 @@ public final class SpelloutPlugin extends Services.Receiver implements ActionPlu
     }
 
     @Override
+    public List<NamedWriteableRegistry.Entry> getNamedWriteables() {
+        return List.of(Queries.MARK);
+    }
+
+    @Override
     public Map<String, MetadataFieldMapper.TypeParser> getMetadataMappers() {
-        return MappingHook.parsers(() -> host);
+        return StaleMeanings.parsers(() -> host);
     }
 
     @Override
     public void reload(Settings reloaded) {
         try (SecureString token = TOKEN.get(reloaded)) {
-            dispatcher.useToken(token.toString());
+            dispatcher.client().useToken(token.toString());
         }
     }
 

@@ -2,6 +2,7 @@ package spellout;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * In the pipeline that `setup` makes, it only says which fields are annotated: the {@link WriteFilter} does
@@ -31,9 +32,16 @@ final class SpelloutProcessor extends WaitingProcessor {
     }
 
     @Override
-    void process(List<Map<String, Object>> sources, Runnable then) {
+    void process(List<Map<String, Object>> sources, Runnable then, Consumer<RuntimeException> ifThrown) {
         List<Job> jobs = sources.stream().filter(source -> !OwnObject.isForeign(source.get(Protocol.FIELD))).map(this::jobFor).toList();
-        dispatcher.annotate(jobs, false).thenRunAsync(then, host.asCaller());
+        dispatcher.annotate(jobs, false).thenRunAsync(() -> {
+            try {
+                then.run();
+            } catch (RuntimeException e) {
+                // The engine catches what its handlers throw only on its own thread.
+                ifThrown.accept(e);
+            }
+        }, host.asCaller());
     }
 
     private Job jobFor(Map<String, Object> source) {

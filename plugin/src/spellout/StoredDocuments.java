@@ -2,7 +2,6 @@ package spellout;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -52,7 +51,7 @@ record StoredDocuments(Host host, String index, Executor writer) {
             return (failure == null ? response.status() : ExceptionsHelper.status(failure)).getStatus();
         }
 
-        Source source() throws IOException {
+        Source source() {
             return Source.of(BytesReference.toBytes(bytes()));
         }
 
@@ -69,12 +68,6 @@ record StoredDocuments(Host host, String index, Executor writer) {
     /** Null once the index is deleted. */
     IndexMetadata metadata() {
         return Engine.index(host.state(), index);
-    }
-
-    /** Whether the engine calls a model for each write, which may be billed. Such an index gets no write of ours. */
-    boolean runsInference() {
-        IndexMetadata metadata = metadata();
-        return metadata != null && metadata.mapping() != null && metadata.mapping().source().string().contains("\"type\":\"semantic");
     }
 
     /** The writer's name for the index, unless that has come to mean another. */

@@ -1,8 +1,6 @@
 package spellout;
 
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.ProtocolException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -12,8 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.gateway.GatewayService;
 import org.elasticsearch.ingest.AbstractProcessor;
@@ -29,7 +25,6 @@ final class TableCopy implements AutoCloseable {
     /** The processor by which `setup` and `status` ask about the copy, in a simulated write. */
     static final String REPORTER = "spellout_table";
 
-    private static final Logger LOGGER = LogManager.getLogger("spellout");
     private static final long POLL_MILLIS = 2_000;
 
     private final Host host;
@@ -103,7 +98,7 @@ final class TableCopy implements AutoCloseable {
                 table = SearchTable.of(Format.JSON.read(Files.readAllBytes(file)));
             }
         } catch (IOException | RuntimeException e) {
-            LOGGER.warn("{} cannot be read, so searches find by meaning only once the annotator answers.", file);
+            FaultLog.LOGGER.warn("{} cannot be read, so searches find by meaning only once the annotator answers.", file);
         }
     }
 
@@ -116,7 +111,7 @@ final class TableCopy implements AutoCloseable {
                     keep(hasChanged || state != null && fault != null);
                     fault = null;
                 } catch (IOException | RuntimeException e) {
-                    complain(e);
+                    complain(FaultLog.causeOf(e));
                 }
             }
         } catch (InterruptedException closed) {
@@ -160,12 +155,9 @@ final class TableCopy implements AutoCloseable {
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private void complain(Exception failure) {
-        String cause = failure instanceof ConnectException ? "no connection can be made"
-            : failure instanceof ProtocolException ? failure.getMessage()
-            : failure.toString();
+    private void complain(String cause) {
         if (fault == null) {
-            LOGGER.warn("The search table cannot be brought up to date ({}); searches go on with {}.", cause, table == null ? "none" : "the last");
+            FaultLog.LOGGER.warn("The search table cannot be brought up to date ({}); searches go on with {}.", cause, table == null ? "none" : "the last");
         }
         fault = cause;
     }

@@ -1,8 +1,8 @@
 package spellout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static spellout.Format.at;
 
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ record Target(String name, List<String> names, List<String> checked, String pipe
             return !stored.get("format").equals(1) || stored.get("pipeline") == null ? null : new Target(
                 (String) Objects.requireNonNull(stored.get("name")), List.of(((List<String>) stored.get("names")).toArray(String[]::new)),
                 (List<String>) stored.get("checked"), (String) stored.get("pipeline"), at(stored, "record"), at(stored, "mapping"));
-        } catch (IOException | RuntimeException endedOrEdited) {
+        } catch (RuntimeException endedOrEdited) {
             return null;
         }
     }
@@ -52,7 +52,8 @@ record Target(String name, List<String> names, List<String> checked, String pipe
     }
 
     /** Whether `setup` would refuse the index by its settings and mapping. `spellout status` says why. */
-    boolean refuses(IndexMetadata index, Map<String, Object> mappings) {
+    boolean refuses(IndexMetadata index) {
+        Map<String, Object> mappings = Mappings.of(index).json;
         Settings settings = index.getSettings();
         Map<String, Object> source = at(mappings, "_source");
         return !MODES.contains(settings.get("index.mode", "standard"))
@@ -101,30 +102,12 @@ record Target(String name, List<String> names, List<String> checked, String pipe
                 : FORMER_FIELDS.contains(name) && fields.containsKey("digest"));
     }
 
-    /** The object at a path of keys; empty if there is none. */
-    @SuppressWarnings("unchecked")
-    static Map<String, Object> at(Object value, String... keys) {
-        for (String key : keys) {
-            value = value instanceof Map<?, ?> object ? object.get(key) : null;
-        }
-        return value instanceof Map<?, ?> object ? (Map<String, Object>) object : Map.of();
-    }
-
     static boolean is(Object value, String word) {
         return word.equalsIgnoreCase(String.valueOf(value));
     }
 
     private static Object typeOf(Map<String, Object> field) {
         return field.getOrDefault("type", "object");
-    }
-
-    static Map<String, Object> mappingsOf(IndexMetadata index) {
-        return index == null || index.mapping() == null ? Map.of() : index.mapping().sourceAsMap();
-    }
-
-    /** Setup's record in the mapping; empty if there is none. */
-    static Map<String, Object> recordOf(IndexMetadata index) {
-        return at(mappingsOf(index), "_meta", Protocol.FIELD);
     }
 
     static Stream<String> namesOf(IndexMetadata index) {

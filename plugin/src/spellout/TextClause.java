@@ -1,6 +1,6 @@
 package spellout;
 
-import static spellout.Target.at;
+import static spellout.Format.at;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,11 +26,17 @@ record TextClause(String kind, String field, Map<String, Object> options) {
     /** Ranges, escapes, and groups that are negated or name a field: what they apply to takes a parser to tell. */
     private static final Pattern UNSAFE = Pattern.compile("[\\\\\\[\\]{}]|(?:[-!:]|NOT)\\s*\\(");
     private static final Pattern LAST_STAR = Pattern.compile("[^\\s*?\"()](\\*)\\s*$");
+    /** As in *:word, but not in *:*, which matches every document. */
+    private static final Pattern STAR_AS_FIELD = Pattern.compile("(?<![^\\s(])([-+!]?)\\\\?\\*:\\s*+(?!\\*(?![^\\s)^]))");
     private static final Pattern SIMPLE_SYNTAX = syntax("*");
     private static final Pattern FULL_SYNTAX = syntax("*?");
 
     static boolean isKind(String kind) {
-        return OF_ONE_FIELD.contains(kind) || kind.equals("combined_fields") || hasDefaultFields(kind);
+        return OF_ONE_FIELD.contains(kind) || takesManyFields(kind);
+    }
+
+    static boolean takesManyFields(String kind) {
+        return kind.equals("combined_fields") || hasDefaultFields(kind);
     }
 
     /** Whether a clause of this kind may name no field. */
@@ -71,6 +77,13 @@ record TextClause(String kind, String field, Map<String, Object> options) {
         return options.get("default_field") instanceof String name ? List.of(name) : List.of();
     }
 
+    /** Operands that name every field then search those of the clause. */
+    TextClause withoutStarAsField() {
+        return kind.equals("query_string") && isOneOf("escape", "false")
+            ? with("query", STAR_AS_FIELD.matcher(text()).replaceAll(star -> isInQuotes(star.start()) ? "$0" : "$1"))
+            : this;
+    }
+
     static String withoutBoost(String field) {
         return field.contains("^") ? field.substring(0, field.indexOf('^')) : field;
     }
@@ -100,8 +113,17 @@ record TextClause(String kind, String field, Map<String, Object> options) {
             .matcher(star < 0 ? text : text.substring(0, star) + " " + text.substring(star + 1))
             .replaceAll(syntax -> SearchTable.BARRIER.repeat(syntax.group().length()));
         return table.find(masked, star > 0 && !masked.startsWith(SearchTable.BARRIER, star - 1)).stream()
-            .map(span -> span.end() == star ? new Span(span.start(), star + 1, span.swaps()) : span)
+            .map(span -> new Span(span.start(), span.end() == star ? star + 1 : pastHyphens(span.end()), span.swaps()))
             .toList();
+    }
+
+    /** After the quotation mark that ends a swapped form, the hyphen of "KPI-based" would exclude the next word. */
+    private int pastHyphens(int place) {
+        int end = place;
+        while (text().startsWith("-", end)) {
+            end++;
+        }
+        return isInQuotes(place) ? place : end;
     }
 
     /** What to write for another form at that place in the text. */

@@ -1,6 +1,5 @@
 package spellout;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -60,7 +59,7 @@ final class Updates {
             found.forEach((address, stored) -> {
                 try {
                     foresee(histories.get(address), stored, jobs);
-                } catch (IOException | RuntimeException malformed) {
+                } catch (RuntimeException malformed) {
                     // The engine refuses it in its own words.
                 }
             });
@@ -82,12 +81,12 @@ final class Updates {
             }
             source.store(Map.of(), fragment);
             return source.names().stream().anyMatch(coverage.fields()::liesIn);
-        } catch (IOException | RuntimeException malformed) {
+        } catch (RuntimeException malformed) {
             return false;
         }
     }
 
-    private void foresee(List<DocWriteRequest<?>> history, Reply stored, List<Job> jobs) throws IOException {
+    private void foresee(List<DocWriteRequest<?>> history, Reply stored, List<Job> jobs) {
         boolean exists = stored.failure() == null;
         if (!exists && stored.status() != StoredDocuments.NOT_FOUND) {
             return;
@@ -109,7 +108,7 @@ final class Updates {
         expected.replace(history.get(0), exists ? stored.response().getVersion() + 1 : 1);
     }
 
-    private void merge(IndexRequest fragment, Map<String, Object> state, List<Job> jobs) throws IOException {
+    private void merge(IndexRequest fragment, Map<String, Object> state, List<Job> jobs) {
         Document before = coverage.fields().read(state);
         Source source = Source.of(fragment);
         XContentHelper.update(state, source.part(coverage.fields()), false);

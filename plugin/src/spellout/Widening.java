@@ -29,7 +29,7 @@ final class Widening {
 
     private final SearchTable table;
     private final SearchedIndices indices;
-    private final Queries queries;
+    private final Services services;
     private final SortedSet<String> collectedPairs = new TreeSet<>();
     private int terms;
 
@@ -38,15 +38,15 @@ final class Widening {
 
     private record Choice(Span span, Swap swap) {}
 
-    private Widening(SearchTable table, SearchedIndices indices, Queries queries) {
+    private Widening(SearchTable table, SearchedIndices indices, Services services) {
         this.table = table;
         this.indices = indices;
-        this.queries = queries;
+        this.services = services;
     }
 
     /** The same object, if there is nothing to add or no room for it. */
-    static QueryBuilder of(QueryBuilder query, SearchTable table, SearchedIndices indices, Queries queries) {
-        Widening widening = new Widening(table, indices, queries);
+    static QueryBuilder of(QueryBuilder query, SearchTable table, SearchedIndices indices, Services services) {
+        Widening widening = new Widening(table, indices, services);
         QueryBuilder widened = widening.walk(query, Pairs.FILTER);
         return widening.terms > MAX_TERMS_IN_QUERY ? query : widened;
     }
@@ -56,8 +56,8 @@ final class Widening {
             return query;
         }
         if (TextClause.isKind(query.getName())) {
-            Map<String, Object> widened = widen(TextClause.of(query.getName(), Queries.json(query)), pairs);
-            return widened == null ? query : queries.parse(widened);
+            Map<String, Object> widened = widen(TextClause.of(query.getName(), Format.json(query)), pairs);
+            return widened == null ? query : services.parse(widened);
         }
         if (query instanceof NestedQueryBuilder nested && pairs == Pairs.FILTER) {
             return outermost(nested);
@@ -68,7 +68,7 @@ final class Widening {
                 .ignoreUnmapped(nested.ignoreUnmapped())
                 .boost(nested.boost());
         }
-        return queries.withChildren(query, child -> walk(child, pairs), child -> child);
+        return new Queries(services, inner -> walk(inner, pairs), inner -> inner).changeIn(query);
     }
 
     /** A document that matches only by a swap that needs a pair must have one, which is asked outside. */
@@ -78,7 +78,7 @@ final class Widening {
         if (collectedPairs.isEmpty()) {
             return widened;
         }
-        QueryBuilder guard = new BoolQueryBuilder().should(walk(nested, Pairs.WITHOUT)).should(queries.parse(has(collectedPairs)));
+        QueryBuilder guard = new BoolQueryBuilder().should(walk(nested, Pairs.WITHOUT)).should(services.parse(has(collectedPairs)));
         return new DisMaxQueryBuilder().add(new BoolQueryBuilder().must(widened).filter(guard)).add(new MatchNoneQueryBuilder());
     }
 

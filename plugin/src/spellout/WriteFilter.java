@@ -2,35 +2,26 @@ package spellout;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.elasticsearch.action.ActionListener;
 import org.elasticsearch.action.ActionRequest;
-import org.elasticsearch.action.ActionResponse;
 import org.elasticsearch.action.DocWriteRequest;
 import org.elasticsearch.action.bulk.BulkItemRequest;
 import org.elasticsearch.action.bulk.BulkRequest;
 import org.elasticsearch.action.bulk.BulkShardRequest;
 import org.elasticsearch.action.bulk.BulkShardResponse;
 import org.elasticsearch.action.index.IndexRequest;
-import org.elasticsearch.action.support.ActionFilter;
-import org.elasticsearch.action.support.ActionFilterChain;
-import org.elasticsearch.action.support.ContextPreservingActionListener;
 import org.elasticsearch.action.support.WriteRequest.RefreshPolicy;
 import org.elasticsearch.action.update.UpdateRequest;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
-import org.elasticsearch.common.util.concurrent.ThreadContext;
 import org.elasticsearch.tasks.Task;
-import org.elasticsearch.tasks.TaskId;
 
 /**
  * Sees every write twice, on the node that runs its pipelines; single writes come as bulks of one.
@@ -39,52 +30,27 @@ import org.elasticsearch.tasks.TaskId;
  *
  * <p>Whatever fails here, the write goes on.
  */
-final class WriteFilter implements ActionFilter {
-    private static final String BULK = "indices:data/write/bulk";
-    private static final String REINDEX = "indices:data/write/reindex";
-    /** A header that goes with a single `_update` to the primary, and on to the write that it ends in. */
-    private static final String UPDATING = "spellout.updating";
-    /** OpenSearch's security drops that header on the way, and adds this one. */
-    private static final String FIRST_REQUEST = "_opendistro_security_initial_action_class_header";
-
-    private final Host host;
-    private final ThreadContext context;
-    private final Dispatcher dispatcher;
-    private final Repair repair;
-    private final Set<TaskId> reindexing = ConcurrentHashMap.newKeySet();
+record WriteFilter(Host host, Dispatcher dispatcher, Repair repair) implements LastFilter {
+    private static final String WRITE = "indices:data/write/";
 
     /** @param coverage null unless the final pipeline is ours */
     private record Destination(String finalPipeline, Coverage coverage, boolean refusesOurObject) {}
 
-    WriteFilter(Host host, Dispatcher dispatcher, Repair repair) {
-        this.host = host;
-        this.dispatcher = dispatcher;
-        this.repair = repair;
-        context = host.engine().threadContext;
-    }
-
-    /** After the engine's own filters, which check rights and add embeddings. */
     @Override
-    public int order() {
-        return Integer.MAX_VALUE;
-    }
-
-    @Override
-    public <Request extends ActionRequest, Response extends ActionResponse> void apply(
-        Task task, String action, Request request, ActionListener<Response> listener, ActionFilterChain<Request, Response> chain
+    public <Response> void filter(
+        Task task, String action, ActionRequest request, ActionListener<Response> listener, Consumer<ActionListener<Response>> proceed
     ) {
-        Consumer<ActionListener<Response>> proceed = next -> chain.proceed(task, action, request, next);
         if (request instanceof BulkShardRequest part) {
             afterPipelines(part, listener, proceed);
         } else if (request instanceof UpdateRequest update) {
             beforeUpdate(update, listener, proceed);
-        } else if (request instanceof BulkRequest bulk && action.equals(BULK)) {
+        } else if (request instanceof BulkRequest bulk && action.equals(WRITE + "bulk")) {
             beforePipelines(bulk);
             WaitingProcessor.startBulk(host, listener, proceed);
-        } else if (action.equals(REINDEX)) {
-            TaskId id = new TaskId(host.state().nodes().getLocalNodeId(), task.getId());
-            reindexing.add(id);
-            proceed.accept(ActionListener.runBefore(listener, () -> reindexing.remove(id)));
+        } else if (action.startsWith(WRITE) && action.contains("reindex")) {
+            Purpose.REINDEX.serve(host, listener, proceed);
+        } else if (action.startsWith(WRITE) && action.contains("byquery")) {
+            Purpose.BY_QUERY.serve(host, listener, proceed);
         } else {
             proceed.accept(listener);
         }
@@ -93,8 +59,8 @@ final class WriteFilter implements ActionFilter {
     private void beforePipelines(BulkRequest bulk) {
         // Any other node forwards a bulk that has a pipeline to an ingest node, whose filter then sees it.
         boolean runsPipelines = host.engine().ingestService.getClusterService().localNode().isIngestNode();
-        boolean isCopy = reindexing.contains(bulk.getParentTask());
-        boolean isFromUpdate = isFromUpdate();
+        boolean isCopy = Purpose.REINDEX.isServed(host);
+        boolean isFromUpdate = Purpose.UPDATE.isServed(host);
         Map<String, Destination> destinations = new HashMap<>();
         for (DocWriteRequest<?> item : bulk.requests()) {
             IndexRequest write = piped(item);
@@ -130,13 +96,8 @@ final class WriteFilter implements ActionFilter {
             return;
         }
         StoredDocuments documents = new StoredDocuments(host, index.getIndex().getName());
-        prepare(documents.writer(), documents, () -> new Updates(documents, coverage, dispatcher).annotate(List.of(update)), () -> {
-            var unmarked = ContextPreservingActionListener.wrapPreservingContext(listener, context);
-            if (context.getHeader(UPDATING) == null) {
-                context.putHeader(UPDATING, "true");
-            }
-            proceed.accept(unmarked);
-        });
+        Updates updates = new Updates(documents, coverage, dispatcher);
+        prepare(documents.writer(), documents, () -> updates.annotate(List.of(update)), () -> Purpose.UPDATE.serve(host, listener, proceed));
     }
 
     private <Response> void afterPipelines(BulkShardRequest part, ActionListener<Response> listener, Consumer<ActionListener<Response>> proceed) {
@@ -156,7 +117,7 @@ final class WriteFilter implements ActionFilter {
         }
         StoredDocuments documents = new StoredDocuments(host, index);
         ShardWrites writes = new ShardWrites(items, documents, coverage, dispatcher);
-        boolean isFromUpdate = isFromUpdate();
+        boolean isFromUpdate = Purpose.UPDATE.isServed(host);
         boolean refreshes = part.getRefreshPolicy() == RefreshPolicy.IMMEDIATE;
         prepare(
             // Between an update's read and its write, even a change of thread invites a conflict.
@@ -187,10 +148,6 @@ final class WriteFilter implements ActionFilter {
         }, prepared.isDone() ? first : documents.writer());
     }
 
-    private boolean isFromUpdate() {
-        return context.getHeader(UPDATING) != null || UpdateRequest.class.getSimpleName().equals(context.getHeader(FIRST_REQUEST));
-    }
-
     /** The part of a request that the engine gives to pipelines, or null. */
     private static IndexRequest piped(DocWriteRequest<?> item) {
         if (item instanceof UpdateRequest update) {
@@ -209,7 +166,7 @@ final class WriteFilter implements ActionFilter {
         }
         Coverage coverage = host.coverage(probe.getFinalPipeline());
         // An index that is set up with `--no-plugin` has a record, and no pipeline of ours.
-        boolean refuses = isCopy && coverage == null && Target.recordOf(Engine.writeIndex(host.state(), name)).isEmpty();
+        boolean refuses = isCopy && coverage == null && Mappings.of(Engine.writeIndex(host.state(), name)).record().isEmpty();
         return new Destination(probe.getFinalPipeline(), coverage, refuses);
     }
 
@@ -219,7 +176,7 @@ final class WriteFilter implements ActionFilter {
             if (OwnObject.hasOwnStatus(source.carried())) {
                 source.store(Map.of(), copy);
             }
-        } catch (IOException | RuntimeException malformed) {
+        } catch (RuntimeException malformed) {
             // The engine refuses it in its own words.
         }
     }

@@ -2,21 +2,31 @@ package spellout;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.concurrent.Future;
 import org.elasticsearch.action.DocWriteRequest;
 import org.elasticsearch.action.bulk.BulkItemRequest;
 import org.elasticsearch.action.index.IndexRequest;
+import org.elasticsearch.action.ingest.PutPipelineRequest;
+import org.elasticsearch.action.ingest.PutPipelineTransportAction;
 import org.elasticsearch.cluster.ClusterState;
 import org.elasticsearch.cluster.metadata.IndexAbstraction;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 import org.elasticsearch.cluster.metadata.Metadata;
+import org.elasticsearch.common.bytes.BytesArray;
+import org.elasticsearch.core.TimeValue;
+import org.elasticsearch.ingest.IngestMetadata;
 import org.elasticsearch.ingest.IngestService;
+import org.elasticsearch.ingest.PipelineConfiguration;
 import org.elasticsearch.tasks.TaskInfo;
 import org.elasticsearch.xcontent.XContentFactory;
 import org.elasticsearch.xcontent.XContentType;
 
 /** What Elasticsearch spells differently from OpenSearch. */
 final class Engine {
+    private static final String UNFIT = "The spellout plugin does not fit this Elasticsearch; upgrade spellout.";
+    private static final TimeValue TIMEOUT = TimeValue.timeValueSeconds(30);
     /** From 9.1 on, indices belong to a project, which has the methods that Metadata had. */
     private static final Method PROJECT = Arrays.stream(Metadata.class.getMethods())
         .filter(method -> method.getName().equals("getProject") && method.getParameterCount() == 0)
@@ -42,8 +52,26 @@ final class Engine {
         return (IndexMetadata) call(INDEX, project(state), name);
     }
 
-    static Object custom(ClusterState state, String type) {
-        return call(CUSTOM, project(state), type);
+    /** As they were written. Null if there are none. */
+    static IngestMetadata pipelines(ClusterState state) {
+        return (IngestMetadata) call(CUSTOM, project(state), IngestMetadata.TYPE);
+    }
+
+    static Map<String, Object> definition(PipelineConfiguration pipeline) {
+        return pipeline.getConfig();
+    }
+
+    /** From 9.0 on, the request takes its timeouts first. */
+    static Future<?> putPipeline(Host host, String name, byte[] json) throws ReflectiveOperationException {
+        for (var constructor : PutPipelineRequest.class.getConstructors()) {
+            Object[] arguments = constructor.getParameterTypes()[0] == String.class
+                ? new Object[] {name, new BytesArray(json), XContentType.JSON}
+                : new Object[] {TIMEOUT, TIMEOUT, name, new BytesArray(json), XContentType.JSON};
+            if (constructor.getParameterCount() == arguments.length) {
+                return host.engine().client.execute(PutPipelineTransportAction.TYPE, (PutPipelineRequest) constructor.newInstance(arguments));
+            }
+        }
+        throw new NoSuchMethodException(UNFIT);
     }
 
     /** Where a write to an index, alias or data stream goes. Null if there is no such index. */
@@ -76,7 +104,7 @@ final class Engine {
         try {
             return owner.getMethod(name, parameters);
         } catch (NoSuchMethodException e) {
-            throw new IllegalStateException("The spellout plugin does not fit this Elasticsearch; upgrade spellout.", e);
+            throw new IllegalStateException(UNFIT, e);
         }
     }
 

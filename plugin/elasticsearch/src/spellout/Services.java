@@ -1,6 +1,6 @@
 package spellout;
 
-import static spellout.Target.at;
+import static spellout.Format.at;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,12 +15,12 @@ import org.elasticsearch.action.search.SearchContextId;
 import org.elasticsearch.action.search.SearchRequest;
 import org.elasticsearch.cluster.metadata.IndexNameExpressionResolver;
 import org.elasticsearch.common.io.stream.NamedWriteableRegistry;
+import org.elasticsearch.core.CheckedFunction;
 import org.elasticsearch.index.query.AbstractQueryBuilder;
 import org.elasticsearch.index.query.QueryBuilder;
 import org.elasticsearch.plugins.Plugin;
 import org.elasticsearch.search.builder.SearchSourceBuilder;
 import org.elasticsearch.search.builder.SubSearchSourceBuilder;
-import org.elasticsearch.search.fetch.subphase.highlight.HighlightBuilder;
 import org.elasticsearch.search.retriever.RetrieverBuilder;
 import org.elasticsearch.search.retriever.RetrieverParserContext;
 import org.elasticsearch.usage.SearchUsage;
@@ -42,10 +42,8 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
         }
     }
 
-    QueryBuilder parse(byte[] json) throws IOException {
-        try (XContentParser parser = parser(json)) {
-            return AbstractQueryBuilder.parseTopLevelQuery(parser);
-        }
+    QueryBuilder parse(Map<String, Object> query) {
+        return parse(query, AbstractQueryBuilder::parseTopLevelQuery);
     }
 
     /** A search of a point in time names none. */
@@ -58,60 +56,60 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
         return source.runtimeMappings().keySet();
     }
 
-    /** One that no widening of the source changes. A source with a retriever cannot be cloned whole. */
-    SearchSourceBuilder copy(SearchSourceBuilder source, Queries queries) throws IOException {
-        HighlightBuilder highlighter = source.highlighter() == null ? null : queries.cloned(source.highlighter(), HighlightBuilder::new);
-        return source.shallowCopy().retriever(source.retriever()).highlighter(highlighter).subSearches(new ArrayList<>(source.subSearches()));
-    }
-
-    /** The query is one of the sub-searches, or in a retriever, which shows it only as JSON. */
-    void editQuery(SearchSourceBuilder source, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others, List<Runnable> edits) {
-        for (SubSearchSourceBuilder old : source.subSearches()) {
-            SearchFilter.edit(old.getQueryBuilder(), finding, query -> source.subSearches(
-                new ArrayList<>(source.subSearches().stream().map(each -> each == old ? new SubSearchSourceBuilder(query) : each).toList())), edits);
+    /** The same object, if nothing changes. The query is one of the sub-searches, or in a retriever, which shows it only as JSON. */
+    SearchSourceBuilder change(SearchSourceBuilder source, Queries queries) {
+        List<QueryBuilder> main = source.subSearches().stream().map(SubSearchSourceBuilder::getQueryBuilder).toList();
+        if (source.retriever() == null) {
+            return queries.changeIn(source, main);
         }
-        SearchFilter.edit(source.retriever(), retriever -> {
-            Map<String, Object> json = Queries.json(retriever);
-            Queries.Changes changes = new Queries.Changes();
-            changeQueries(json, changes.noting(finding), changes.noting(others));
-            return changes.any ? parseRetriever(json) : retriever;
-        }, source::retriever, edits);
+        SearchSourceBuilder rest = source.shallowCopy().retriever(null);
+        SearchSourceBuilder changed = queries.changeIn(rest, main);
+        Map<String, Object> json = Format.json(source.retriever());
+        RetrieverBuilder retriever = changeRetriever(json, queries)
+            ? parse(json, parser -> RetrieverBuilder.parseTopLevelRetrieverBuilder(parser, new RetrieverParserContext(new SearchUsage(), feature -> true)))
+            : source.retriever();
+        boolean isSame = changed == rest && retriever == source.retriever();
+        // The engine adds the retriever's query to that list.
+        return isSame ? source : changed.retriever(retriever).subSearches(new ArrayList<>(changed.subSearches()));
     }
 
-    /** Only the keys that hold retrievers are entered. A weighted retriever is wrapped in an object of its own. */
-    private void changeQueries(Map<String, Object> retriever, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others) {
-        retriever.forEach((kind, body) -> {
-            Map<String, Object> options = kind.equals("retriever") ? retriever : at(body);
-            if (options.isEmpty()) {
-                return;
+    /** In place; false if nothing changes. A weighted retriever is wrapped in an object of its own. */
+    private boolean changeRetriever(Map<String, Object> retriever, Queries queries) {
+        boolean hasChanged = false;
+        for (String kind : retriever.keySet()) {
+            Map<String, Object> options = kind.equals("retriever") ? retriever : at(retriever, kind);
+            hasChanged |= kind.equals("standard") && changeQueries(options.get("query"), queries.finding());
+            hasChanged |= changeQueries(options.get("filter"), queries.others());
+            for (Object inner : listed(options.getOrDefault("retriever", options.get("retrievers")))) {
+                hasChanged |= changeRetriever(at(inner), queries);
             }
-            if (kind.equals("standard")) {
-                options.computeIfPresent("query", (key, query) -> changed(query, finding));
-            }
-            options.computeIfPresent("filter", (key, filter) -> listed(filter).stream().map(query -> changed(query, others)).toList());
-            List.of("retriever", "retrievers").forEach(key -> listed(options.get(key)).forEach(inner -> changeQueries(at(inner), finding, others)));
-        });
+        }
+        return hasChanged;
     }
 
-    private Object changed(Object json, UnaryOperator<QueryBuilder> change) {
-        QueryBuilder query = new Queries(this).parse(at(json));
-        QueryBuilder changed = change.apply(query);
-        return changed == query ? json : Queries.json(changed);
+    private boolean changeQueries(Object oneOrMore, UnaryOperator<QueryBuilder> change) {
+        boolean hasChanged = false;
+        for (Object json : listed(oneOrMore)) {
+            QueryBuilder query = parse(at(json));
+            QueryBuilder changed = change.apply(query);
+            if (changed != query) {
+                at(json).clear();
+                at(json).putAll(Format.json(changed));
+                hasChanged = true;
+            }
+        }
+        return hasChanged;
     }
 
     private static List<?> listed(Object value) {
         return value instanceof List<?> several ? several : value == null ? List.of() : List.of(value);
     }
 
-    private RetrieverBuilder parseRetriever(Map<String, Object> json) {
-        try (XContentParser parser = parser(Format.JSON.write(json))) {
-            return RetrieverBuilder.parseTopLevelRetrieverBuilder(parser, new RetrieverParserContext(new SearchUsage(), feature -> true));
+    private <T> T parse(Map<String, Object> json, CheckedFunction<XContentParser, T, IOException> reader) {
+        try (XContentParser parser = Format.JSON.content().createParser(XContentParserConfiguration.EMPTY.withRegistry(parsers), Format.JSON.write(json))) {
+            return reader.apply(parser);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private XContentParser parser(byte[] json) throws IOException {
-        return Format.JSON.content().createParser(XContentParserConfiguration.EMPTY.withRegistry(parsers), json);
     }
 }

@@ -20,7 +20,7 @@ abstract class WaitingProcessor extends AbstractProcessor {
         proceed.accept(listener);
     }
 
-    abstract void process(List<Map<String, Object>> sources, Runnable then);
+    abstract void process(List<Map<String, Object>> sources, Runnable then, Consumer<RuntimeException> ifThrown);
 
     @Override
     public boolean isAsync() {
@@ -33,13 +33,6 @@ abstract class WaitingProcessor extends AbstractProcessor {
             // A script has run. The engine checks only after the pipeline, and we would read such a value for ever.
             CollectionUtils.ensureNoSelfReferences(document.getSource(), null);
         }
-        process(List.of(document.getSource()), () -> {
-            try {
-                handler.accept(document, null);
-            } catch (RuntimeException e) {
-                // What the engine does when the same is thrown on its own thread.
-                handler.accept(null, e);
-            }
-        });
+        process(List.of(document.getSource()), () -> handler.accept(document, null), thrown -> handler.accept(null, thrown));
     }
 }

@@ -1,14 +1,16 @@
 package spellout;
 
-import static spellout.Target.at;
+import static spellout.Format.at;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.elasticsearch.client.Client;
 import org.opensearch.action.search.SearchRequest;
 import org.opensearch.cluster.metadata.IndexNameExpressionResolver;
@@ -43,9 +45,11 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
         }
     }
 
-    QueryBuilder parse(byte[] json) throws IOException {
-        try (var parser = Format.JSON.content().createParser(parsers, DeprecationHandler.IGNORE_DEPRECATIONS, json)) {
+    QueryBuilder parse(Map<String, Object> query) {
+        try (var parser = Format.JSON.content().createParser(parsers, DeprecationHandler.IGNORE_DEPRECATIONS, Format.JSON.write(query))) {
             return AbstractQueryBuilder.parseInnerQueryBuilder(parser);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -57,12 +61,7 @@ record Services(NamedXContentRegistry parsers, NamedWriteableRegistry writeables
         return at(source.getDerivedFieldsObject()).keySet();
     }
 
-    /** A shallow copy would lack the search pipeline, whose processors also change the source in place. */
-    SearchSourceBuilder copy(SearchSourceBuilder source, Queries queries) throws IOException {
-        return queries.cloned(source, SearchSourceBuilder::new);
-    }
-
-    void editQuery(SearchSourceBuilder source, UnaryOperator<QueryBuilder> finding, UnaryOperator<QueryBuilder> others, List<Runnable> edits) {
-        SearchFilter.edit(source.query(), finding, source::query, edits);
+    SearchSourceBuilder change(SearchSourceBuilder source, Queries queries) {
+        return queries.changeIn(source, Collections.singletonList(source.query()));
     }
 }

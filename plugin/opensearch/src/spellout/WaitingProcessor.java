@@ -34,7 +34,7 @@ abstract class WaitingProcessor extends AbstractProcessor {
         }
     }
 
-    abstract void process(List<Map<String, Object>> sources, Runnable then);
+    abstract void process(List<Map<String, Object>> sources, Runnable then, Consumer<RuntimeException> ifThrown);
 
     @Override
     public void batchExecute(List<IngestDocumentWrapper> batch, Consumer<List<IngestDocumentWrapper>> handler) {
@@ -48,14 +48,8 @@ abstract class WaitingProcessor extends AbstractProcessor {
             }
         }
         ActionListener<?> bulk = context.getTransient(BULK_LISTENER);
-        process(sources, () -> {
-            try {
-                handler.accept(batch);
-            } catch (RuntimeException e) {
-                // A later processor has spoilt a document, and a batch cannot be handed back twice.
-                bulk.onFailure(e);
-            }
-        });
+        // If a later processor spoils a document, the whole bulk fails: a batch cannot be handed back twice.
+        process(sources, () -> handler.accept(batch), thrown -> bulk.onFailure(thrown));
     }
 
     @Override
@@ -65,13 +59,7 @@ abstract class WaitingProcessor extends AbstractProcessor {
             handler.accept(null, fault);
             return;
         }
-        process(List.of(document.getSourceAndMetadata()), () -> {
-            try {
-                handler.accept(document, null);
-            } catch (RuntimeException e) {
-                handler.accept(null, e);
-            }
-        });
+        process(List.of(document.getSourceAndMetadata()), () -> handler.accept(document, null), thrown -> handler.accept(null, thrown));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package spellout;
 
-import static spellout.Target.at;
+import static spellout.Format.at;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,30 +14,44 @@ import java.util.WeakHashMap;
 import java.util.stream.Collectors;
 import org.elasticsearch.cluster.metadata.IndexMetadata;
 
-/** The fields of one mapping, by their full names. */
-final class MappedFields {
+/** An index's mapping, parsed once, with its fields by their full names. */
+final class Mappings {
     private static final String OURS = Protocol.FIELD + ".";
     private static final Set<String> TEXT_TYPES = Set.of("text", "match_only_text", "search_as_you_type");
-    private static final Map<Object, MappedFields> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
+    private static final Map<Object, Mappings> KNOWN = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Map<String, Map<String, Object>> fields = new HashMap<>();
+    /** Shared, so never to be changed. */
+    final Map<String, Object> json;
     final Set<String> allButOurs;
 
-    private MappedFields(Map<String, Object> mapping) {
+    private Mappings(Map<String, Object> mapping) {
+        json = mapping;
         add("", mapping.get("properties"));
         add("", mapping.get("runtime"));
         add("", mapping.get("derived"));
         allButOurs = patternsFor(fields.keySet());
     }
 
-    static MappedFields of(IndexMetadata index) {
-        var mapping = index.mapping();
-        return mapping == null ? new MappedFields(Map.of()) : KNOWN.computeIfAbsent(mapping.source(), key -> new MappedFields(mapping.sourceAsMap()));
+    /** Empty for null. */
+    static Mappings of(IndexMetadata index) {
+        var mapping = index == null ? null : index.mapping();
+        return mapping == null ? new Mappings(Map.of()) : KNOWN.computeIfAbsent(mapping.source(), key -> new Mappings(mapping.sourceAsMap()));
     }
 
     /** Patterns that match what * does among these names, which is none that begins with an underscore, and none of ours. */
     static Set<String> patternsFor(Collection<String> names) {
-        return names.stream().filter(name -> !name.startsWith("_") && !name.startsWith(OURS)).map(MappedFields::pattern).collect(Collectors.toSet());
+        return names.stream().filter(name -> !name.startsWith("_") && !name.startsWith(OURS)).map(Mappings::pattern).collect(Collectors.toSet());
+    }
+
+    /** Setup's; empty if there is none. */
+    Map<String, Object> record() {
+        return at(json, "_meta", Protocol.FIELD);
+    }
+
+    /** Whether the engine calls a model for each write, which may be billed. Such an index gets no write of ours. */
+    boolean runsInference() {
+        return fields.values().stream().anyMatch(options -> String.valueOf(options.get("type")).startsWith("semantic"));
     }
 
     boolean has(String name) {
