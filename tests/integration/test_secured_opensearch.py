@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import engines
 from tests.support.cluster import PATCH_NOTE, SITE_NOTE, Cluster
+from tests.support.documents import script
 from tests.support.expanding import check_document_rules, match
 from tests.support.keeping import keep_through_a_rollover, unannotated_alias
 from tests.support.opensearch_security import API, PASSWORD, add_user, secured_opensearch
@@ -123,6 +124,18 @@ def test_a_writer_needs_nothing_new_for_its_partial_updates_to_be_annotated(clus
     answer = secured.http.post("/wiki-edited/_bulk", content=lines, headers=headers, auth=("user", PASSWORD))
     assert not answer.json()["errors"]
     wait_until(lambda: secured.sources("wiki-edited", ["1"])["1"]["spellout"]["pairs"] == ["SP: SharePoint"])
+
+
+def test_a_single_scripted_update_does_not_wait_for_the_annotator(
+    cluster, secured, log_in, annotator_service
+):
+    """The header that tells of the update must get past security, to the write that it ends in."""
+    log_in(SETUP)
+    cluster.run("setup", "wiki-scripted")
+    secured.bulk("wiki-scripted", {"1": PATCH_NOTE})
+    with annotator_service.frozen():
+        assert secured.http.post("/wiki-scripted/_update/1", json=script(SITE_NOTE), timeout=30).is_success
+    wait_until(lambda: secured.sources("wiki-scripted", "1")["1"]["spellout"]["pairs"] == ["SP: SharePoint"])
 
 
 @pytest.mark.parametrize(
