@@ -33,4 +33,8 @@ def test_the_fragments_are_the_engines(node, wiki, text):
     query = {"multi_match": {"query": text, "fields": ["title", "body"]}}
     asked = {"query": query, "highlight": {"fields": {"title": {}, "body": {}}}}
     [hit] = node.call("POST", f"/{wiki}/_search", asked)["hits"]["hits"]
-    assert highlight(text, hit["_source"], escape=False) == hit["highlight"]
+    marked = hit["highlight"]
+    if node.kind == "opensearch":
+        # It marks each word of a phrase by itself.
+        marked = {name: [each.replace("</em> <em>", " ") for each in found] for name, found in marked.items()}
+    assert highlight(text, hit["_source"], escape=False) == marked

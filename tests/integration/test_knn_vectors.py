@@ -66,3 +66,10 @@ def test_the_text_leg_of_a_hybrid_search_finds_by_meaning(cluster):
     legs = [match("body", "KPI"), {"knn": {"vector": {"vector": VECTORS["old"], "k": 1}}}]
     assert twins.ids({"hybrid": {"queries": legs}}, twins.plain) == {"goals", "kpi", "lunch"}
     assert twins.ids({"hybrid": {"queries": legs}}) == {"goals", "kpi", "lunch", "scorecard"}
+
+
+def test_a_vector_searchs_filter_does_not_search_our_fields(cluster):
+    twins = Twins(cluster.node, "filtered", {"body": text(), "vector": VECTOR}, ["body"], knn=True)
+    twins.load({id: PAGES[id] | {"vector": VECTORS["old"]} for id in ("goals", "kpi")})
+    near = {"vector": VECTORS["old"], "k": 2, "filter": {"multi_match": {"query": "performance"}}}
+    assert twins.ids({"knn": {"vector": near}}) == {"goals"}
