@@ -134,7 +134,7 @@ def test_a_dead_annotator_is_reported_by_index_and_status(cluster, index_name, r
     assert f"{len(ROWS) - 1} in {index_name} are pending" in warning
     assert "Annotator  no meanings: no connection can be made" in printed
     assert "Fix: spellout run INDEX\n" in printed
-    assert "(no connection can be made), so new documents are pending" in note
+    assert "No annotator answers yet (no connection can be made)" in note and "marked pending" in note
     assert f"{len(ROWS) - 1} pending" in printed
 
 

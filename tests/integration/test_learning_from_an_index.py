@@ -129,5 +129,9 @@ def test_an_expanded_index_teaches_what_a_plain_one_does(node, index_name, learn
 
     # Past the scan limit the engine counts, and must count only the authors' words.
     bounded = IndexCorpus(connect(node.url), expanded, ("title", "body"), scan_limit=len(PAGES) - 1)
-    pairs = [Pair("SP", ("service pack",))]
-    assert bounded.count(pairs, SILENT) == count_in(bounded.scan(), pairs, SILENT)
+    whole, pairs = (
+        IndexCorpus(connect(node.url), expanded, ("title", "body")),
+        [Pair("SP", ("service pack",))],
+    )
+    assert not bounded.counts_by_reading
+    assert bounded.count(pairs, SILENT) == count_in(whole.scan(), pairs, SILENT)

@@ -50,7 +50,7 @@ def learn_qzr(folder):
     pages = folder.parent / "pages.jsonl"
     bodies = [f"The quarterly zone review (QZR) is due in week {week}. Attend the QZR." for week in range(10)]
     pages.write_text("".join(json.dumps({"id": body, "body": body}) + "\n" for body in bodies))
-    learn(FileCorpus([pages]), folder)
+    learn(FileCorpus([pages]), folder, force=True)
 
 
 def wait_for_pairs(service, pairs):
