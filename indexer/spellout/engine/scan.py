@@ -1,6 +1,6 @@
 """Reads that are whole or fail: a search that every shard answered, and a scroll that skipped nothing."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -60,7 +60,7 @@ def scan(
     *,
     options: Mapping[str, Any] | None = None,
     preference: str | None = None,
-) -> Iterator[Json]:
+) -> Generator[Json]:
     """Every hit, as the index stood when the scan began. `options` join the request body (_source)."""
     for page in scan_pages(engine, index, query, options=options, preference=preference):
         yield from page
@@ -79,6 +79,7 @@ def scan_pages(
     """As `scan`, a page at a time. The next page must be asked for within KEEP_ALIVE.
 
     It scrolls, because slices of a point in time are not the same on two machines.
+    Close one that may be cut short: left to the garbage collector, freeing its cursor can deadlock.
     """
     body = {"query": query or {"match_all": {}}, "size": page_size, "sort": ["_doc"], **(options or {})}
     if part != WHOLE:

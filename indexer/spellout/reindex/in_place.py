@@ -6,6 +6,7 @@ any moment, and the next one writes only what is left.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -71,7 +72,7 @@ class Pass:
         batches = job.batches(source, source.limit(query), shard, to_write=not self.dry_run, skip=skip)
         total = job.count(source, query, shard)
         # The engine cannot count a slice, but deals the documents out evenly.
-        with bar.step(f"Annotating {source.name}", -(-total // job.part.count)) as advance:
+        with closing(batches), bar.step(f"Annotating {source.name}", -(-total // job.part.count)) as advance:
             for done in overlapped(handle, batches):
                 tally.add(done)
                 advance(done.read)

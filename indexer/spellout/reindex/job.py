@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,7 +77,7 @@ class Job:
         *,
         to_write: bool = True,
         skip: Skip = refuse,
-    ) -> Iterator[list[Json]]:
+    ) -> Generator[list[Json]]:
         """This job's slice, no faster than its rate. To write, only while setup and model stay the same."""
         size = min(self.batch_size, math.ceil(self.rate or self.batch_size))
         due = checked = time.monotonic()
@@ -90,18 +91,19 @@ class Job:
             preference=where,
             page_size=size,
         )
-        for batch in in_batches(fetch(self.engine, chain.from_iterable(pages), skip), size):
-            if self.rate:
-                due = max(due + len(batch) / self.rate, time.monotonic())
-                time.sleep(max(0, due - time.monotonic()))
-            self.before_batch()
-            # Before every batch: an object written after `teardown` has cleaned up would stay for ever.
-            if to_write:
-                require_same_setup(self.engine, source.index)
-            if to_write and time.monotonic() - checked > SECONDS_BETWEEN_CHECKS:
-                self.check_model([source])
-                checked = time.monotonic()
-            yield batch
+        with closing(pages):
+            for batch in in_batches(fetch(self.engine, chain.from_iterable(pages), skip), size):
+                if self.rate:
+                    due = max(due + len(batch) / self.rate, time.monotonic())
+                    time.sleep(max(0, due - time.monotonic()))
+                self.before_batch()
+                # Before every batch: an object written after `teardown` has cleaned up would stay for ever.
+                if to_write:
+                    require_same_setup(self.engine, source.index)
+                if to_write and time.monotonic() - checked > SECONDS_BETWEEN_CHECKS:
+                    self.check_model([source])
+                    checked = time.monotonic()
+                yield batch
 
     def _refuse_to_forget(self, sources: Sequence[Source]) -> None:
         """Run from the wrong folder, a job would replace learned meanings with the starter glossary's."""

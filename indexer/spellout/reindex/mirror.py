@@ -4,6 +4,7 @@ A source that is not set up has a record without fields, and its documents are c
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from spellout.engine.bulk import Action
@@ -51,8 +52,9 @@ class Mirror:
             # A document just written with another routing must not be seen, and deleted, under its old one.
             require_refresh(self.job.engine, self.copy)
             held = scan(self.job.engine, self.copy, options=IDS_ONLY, preference=up_to_date(self.job.engine))
-            keys = map(Key.of, self.job.progress.track(held, "Looking for deletions"))
-            self.tally.deleted += self._delete(key for key in keys if key not in self.ledger)
+            with closing(held):
+                keys = map(Key.of, self.job.progress.track(held, "Looking for deletions"))
+                self.tally.deleted += self._delete(key for key in keys if key not in self.ledger)
 
     def catch_up(self) -> int:
         """Applies what changed in the source since it was read, and says how much that was."""
@@ -89,12 +91,12 @@ class Mirror:
         return [find_changes(engine, name, shard, self.ledger) for shard in range(self.source.shards)]
 
     def _copy(self, shard: int | None, query: Json | None, compare: bool, advance: Advance) -> None:
-        batches = self.job.batches(self.source, query, shard)
-        for hits, done in overlapped(lambda hits: (hits, self._write(hits, compare)), batches):
-            if shard is not None:
-                self.ledger.add(shard, hits)
-            self.tally.add(done)
-            advance(done.read)
+        with closing(self.job.batches(self.source, query, shard)) as batches:
+            for hits, done in overlapped(lambda hits: (hits, self._write(hits, compare)), batches):
+                if shard is not None:
+                    self.ledger.add(shard, hits)
+                self.tally.add(done)
+                advance(done.read)
 
     def _write(self, hits: Sequence[Json], compare: bool) -> Tally:
         job, record = self.job, self.source.record

@@ -5,6 +5,7 @@ for ever, and not by the record; so a run that was cut short at any point is fin
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 
 from spellout.engine.connection import Engine, Json
@@ -79,7 +80,7 @@ def _clean(engine: Engine, progress: Progress, index: Index) -> Tally:
         if tally.failed or not (total := _count(engine, index)):
             break
         ids = scan(engine, index.name, ANNOTATED, options=IDS_ONLY, preference=up_to_date(engine))
-        with progress.step(f"Cleaning {index.name}", total) as advance:
+        with closing(ids), progress.step(f"Cleaning {index.name}", total) as advance:
             for done in overlapped(
                 rewrite, in_batches(fetch(engine, ids, partial(tally.fail, progress=progress)))
             ):

@@ -253,6 +253,23 @@ def test_a_run_stops_when_the_index_is_torn_down(node, index_name, job):
     assert pairs(node, index_name) == dict.fromkeys(PAGES)
 
 
+@pytest.mark.parametrize("step", ["_mget", "_bulk"])
+def test_a_run_that_fails_frees_its_cursor_at_once(node, index_name, job, step):
+    unannotated_index(node, index_name, {str(n): GOALS for n in range(40)})
+    engine, methods = connect(node.url), []
+
+    def send(method, target, *rest):
+        if step in target:
+            raise EngineError("The line went dead.")
+        methods.append(method)
+        return engine.send(method, target, *rest)
+
+    # While the error is held, so are the frames that it came through.
+    with pytest.raises(EngineError) as held:
+        reindex(job(replace(engine, send=send), batch_size=1), index_name)
+    assert "DELETE" in methods, held
+
+
 def test_requests_for_large_documents_are_bounded_by_bytes(node, index_name, job, monkeypatch):
     monkeypatch.setattr(reading, "BATCH_BYTES", 20_000)
     large = {str(n): GOALS | {"blob": "x" * 5_000} for n in range(60)}
