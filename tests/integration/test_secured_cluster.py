@@ -181,6 +181,9 @@ def test_credentials_that_see_only_part_of_an_index_cannot_reindex_it(
         assert "field or document level security" in refusal
     assert secured.http.get("/wiki-pay-2").status_code == 404
     assert secured.sources("wiki-pay", sources) == sources
+    # Or the plugin would annotate the next index of this name, and leave nothing to refuse.
+    use_key(SETUP)
+    cluster.run("teardown", "wiki-pay-1", "--keep-fields")
 
 
 def test_teardown_keeps_a_pipeline_that_an_index_beyond_its_credentials_uses(cluster, secured, use_key):
