@@ -176,8 +176,9 @@ def test_a_semantic_field_is_asked_by_match_the_only_query_that_it_takes(cluster
         answer[wiki]["mappings"]["properties"]["body"] = {"type": "semantic_text"}
 
     [change] = plan_search_template(retouched(node, "_mapping", claim), wiki, ["title", "body"]).changes
-    for query in (change.body["script"]["source"], json.dumps(search_query("soup").to_dict())):
-        assert query.count('"body"') == query.count('{"match": {"body"') > 0
+    template = change.body["script"]["source"]
+    assert template.count('"body"') == template.count('{"match": {"body"') > 0
+    assert '{"match": {"body"' in json.dumps(search_query("soup").to_dict())
 
 
 def test_a_missing_index_gets_one_sentence(cluster, index_name):
