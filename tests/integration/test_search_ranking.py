@@ -82,6 +82,8 @@ def rendered(text):
         ("reset mfa", "reset", "reset-other"),
         ("single sign on okta", "sso", "okta"),
         ("go to market analytics", "gtm", "analytics"),
+        ("WHO guidance", "who-long", "who-word"),
+        ("R&D products", "rd-long", "rd-letters"),
     ],
 )
 def test_a_meaning_counts_among_other_words(ask, text, wanted, rival):
@@ -91,13 +93,12 @@ def test_a_meaning_counts_among_other_words(ask, text, wanted, rival):
 
 
 def test_capitals_tell_an_acronym_from_an_everyday_word(ask):
-    assert set(ask("WHO")) == {"who-short", "who-long", "who-word"}
-    assert next(iter(ask("WHO"))) == "who-short"
+    assert list(ask("WHO")) == ["who-short", "who-long", "who-word"]
     assert set(ask("who")) == {"who-word", "who-short"}
 
 
 def test_an_acronym_with_an_ampersand_works_both_ways(ask):
-    assert set(ask("R&D")) == {"rd-short", "rd-long", "rd-letters"}
+    assert set(list(ask("R&D"))[:2]) == {"rd-short", "rd-long"}
     assert list(ask("research and development"))[:2] == ["rd-long", "rd-short"]
 
 

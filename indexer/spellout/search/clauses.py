@@ -18,12 +18,11 @@ ACRONYMS_IN_ANY_CASE = "spellout.acronyms.any_case"
 # Engines refuse a query of over 1,024 terms, counted field by field. This leaves room for synonyms.
 MAX_CLAUSES = 800
 OTHER_FIELDS_WEIGHT = 0.3
-# Our fields have no length norm. These weights keep a match there below the very words, except in a
-# document that is several times as long as the average.
+# Our fields have no length norm. This keeps a match there below the very words, except in a document
+# that is several times as long as the average.
 MEANING_WEIGHT = 0.4
-ACRONYM_WEIGHT = 0.5
-# Where a document lacks the typed acronym, our field must stand in for the score of that word too.
-OTHER_FORM_WEIGHT = 1.5
+# Both forms of an acronym gain this, so the typed one still leads. It is about a word in a boosted title.
+ACRONYM_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, slots=True)

@@ -66,27 +66,19 @@ def _own_words(text: str, fields: Fields) -> Json:
 
 def _words_and_meanings(text: str, fields: Fields) -> Json:
     room = MAX_CLAUSES - len(fields.names) * len(TERM.findall(text))
-    words = {word.acronyms: word for word in read_query(text) if word.acronyms}
-    likeliest = sorted(words.values(), key=lambda word: not word.is_acronym)
-    of_a_word = _CLAUSES_OF_A_RUN + 2 * len(fields.names)
-    acronyms = [_as_acronym(word, fields) for word in likeliest[: min(MAX_ACRONYMS, room // 2 // of_a_word)]]
-    room -= len(acronyms) * of_a_word
     meanings = islice(map(_as_meaning, _runs(text)), room // _CLAUSES_OF_A_RUN)
-    return {"bool": {"should": [fields.match(text), *acronyms, *meanings]}}
+    return {"bool": {"should": [fields.match(text), *_as_acronyms(read_query(text)), *meanings]}}
 
 
-def _as_acronym(word: QueryWord, fields: Fields) -> Json:
+def _as_acronyms(words: Sequence[QueryWord]) -> Iterator[Json]:
     """An index of format 1 has only the field that keeps case."""
-    joined = " ".join(word.acronyms)
-    forms = {clauses.ACRONYMS: joined, clauses.ACRONYMS_IN_ANY_CASE: joined.lower()}
-    matches = [{"match": {name: {"query": form, "analyzer": "whitespace"}}} for name, form in forms.items()]
-    return {
-        "boosting": {
-            "positive": {"dis_max": {"queries": matches, "boost": clauses.OTHER_FORM_WEIGHT}},
-            "negative": fields.together(word.text, operator="and"),
-            "negative_boost": clauses.ACRONYM_WEIGHT / clauses.OTHER_FORM_WEIGHT,
-        }
-    }
+    possible = (each for word in sorted(words, key=lambda w: not w.is_acronym) for each in word.acronyms)
+    if joined := " ".join(islice(dict.fromkeys(possible), MAX_ACRONYMS)):
+        forms = {clauses.ACRONYMS: joined, clauses.ACRONYMS_IN_ANY_CASE: joined.lower()}
+        matches = [
+            {"match": {name: {"query": form, "analyzer": "whitespace"}}} for name, form in forms.items()
+        ]
+        yield {"dis_max": {"queries": matches, "boost": clauses.ACRONYM_WEIGHT}}
 
 
 def _runs(text: str) -> Iterator[str]:
