@@ -1,7 +1,9 @@
 """When the keeper learns, and what it keeps in the model folder. No engine is asked."""
 
 import errno
+import os
 import shutil
+import signal
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +23,7 @@ from spellout.keeper.state import State, read_state, state_path
 from spellout.model.folder import Readable, load, save
 from spellout.model.refreshes import Refresh, read_refreshes, record
 from spellout.reindex.watch import MOST_APART, Ledger, Position
+from spellout.service.live_model import LiveModel
 
 STORED = Path(__file__).parents[1] / "stored/format-3/kept"
 ALL, OPEN, NARROW = (
@@ -137,6 +140,33 @@ def test_a_full_disk_does_not_end_the_keeper(tmp_path, learners, monkeypatch, ca
     monkeypatch.setattr(State, "save", save)
     keeper(tmp_path, readable=ALL).do_round()
     assert str(tmp_path) in caplog.text and "No space left" in caplog.text
+
+
+def test_a_keeper_that_is_told_to_stop_finishes_its_round(folder, monkeypatch):
+    steps = []
+
+    def do_round(_):
+        os.kill(os.getpid(), signal.SIGTERM)
+        steps.append("put back")
+        return True
+
+    monkeypatch.setattr(Keeper, "do_round", do_round)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        rounds.keep(keeper(folder).orders)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert steps == ["put back"]
+
+
+def test_it_starts_on_what_a_killed_first_learn_left(folder):
+    pointer = (folder / "model.json").rename(folder.parent / "unwritten")
+    (folder / "glossary.csv").write_text("acronym,meaning,state,description,url,format\n")
+    live = LiveModel(folder, required=False)
+    assert live.problem
+    pointer.rename(folder / "model.json")
+    live.refresh()
+    assert (live.problem, live.annotator.model_id.partition("+")[0]) == (None, load(folder)[0])
 
 
 def test_until_the_first_model_a_meaning_can_be_approved(tmp_path, learners):

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from multiprocessing.process import BaseProcess
 
 RESTART_SECONDS = 5
+STOP_SECONDS = 15
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,8 @@ def kept_running(work: Callable[[], None]) -> Iterator[None]:
     finally:
         done.set()
         supervisor.join()
+        running[0].terminate()
+        running[0].join(STOP_SECONDS)
         running[0].kill()
         running[0].join()
 
@@ -58,3 +61,5 @@ def _run(work: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent(signal.SIGKILL)
     work()
+    for child in multiprocessing.active_children():
+        child.kill()

@@ -2,13 +2,13 @@
 
 import logging
 import os
+import signal
 import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import NoReturn
 
 from filelock import FileLock, Timeout
 
@@ -56,8 +56,8 @@ class Orders:
         self.found = model_folder.read_readable(self.folder)
 
 
-def keep(orders: Orders) -> NoReturn:
-    """Of the keepers that share a folder, one works and the others wait for it to end."""
+def keep(orders: Orders) -> None:
+    """Until SIGTERM. Of the keepers that share a folder, one works and the others wait for it to end."""
     model_folder.create_closed(orders.folder)
     lock = FileLock(state_path(orders.folder, orders.target).with_suffix(".lock"))
     try:
@@ -66,8 +66,10 @@ def keep(orders: Orders) -> NoReturn:
         log.info("Another keeper has %s; this one takes over if that one ends.", orders.target)
         lock.acquire(poll_interval=1)
     log.info("Keeping %s.", orders.target)
-    keeper = Keeper(orders)
-    while True:
+    # The round is finished first: without the plugin, it may be about to put a writer's edit back.
+    keeper, stops = Keeper(orders), list[int]()
+    signal.signal(signal.SIGTERM, lambda number, _: stops.append(number))
+    while not stops:
         if not keeper.do_round():
             time.sleep(watch.POLL_SECONDS)
 

@@ -10,7 +10,7 @@ from typing import Any
 from spellout.errors import ModelError, SpelloutError
 from spellout.inference.annotator import Annotator
 from spellout.model.decisions import read_decisions
-from spellout.model.folder import STARTER_ID, fingerprint
+from spellout.model.folder import STARTER_ID, fingerprint, has_model
 
 POLL_SECONDS = 0.5
 # A copy still in progress mends itself without a change of fingerprint.
@@ -37,7 +37,12 @@ class LiveModel:
         self._lock = threading.Lock()
         self._retry_at = 0.0
         self._seen = fingerprint(folder)
-        self.annotator = self._load()
+        if required or has_model(folder):
+            self.annotator = self._load()
+        else:
+            # What a killed first `learn` has left must not keep the next one from starting.
+            self._seen, self.annotator = (None, None), Annotator.load(min_confidence=min_confidence)
+            self.refresh()
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker process loads the folder for itself.
@@ -57,10 +62,10 @@ class LiveModel:
                 if found == self._seen and (self.problem is None or time.monotonic() < self._retry_at):
                     return
                 # Only the glossary is new, and a curator is waiting.
-                has_model = self.problem is None and found[0] is not None and found[0] == self._seen[0]
+                is_same = self.problem is None and found[0] is not None and found[0] == self._seen[0]
                 self._seen = found
                 self._switch_to(
-                    self.annotator.with_decisions(read_decisions(self.folder)) if has_model else self._load()
+                    self.annotator.with_decisions(read_decisions(self.folder)) if is_same else self._load()
                 )
             except Exception as error:
                 self._keep_the_old(str(error) if isinstance(error, SpelloutError | OSError) else repr(error))

@@ -13,6 +13,8 @@ from spellout.text.words import BREAK, fold, split_words
 
 # The function words that join the words of a name, in every language. "Without" changes what it means.
 LINK_WORDS = cues.words("small") - {"without"}
+# Link words of Portuguese and Dutch that carry an English name: a virtual DOS machine, a delivery van.
+_ALSO_NOUNS = {"dos", "van"}
 
 # Distances: a word with another ending, clipped, misspelt or as initials; a word more, or exchanged for a
 # related one; a word exchanged for any other.
@@ -87,7 +89,7 @@ def both_numbers(spelling: str) -> tuple[str, ...]:
 def name_words(phrase: str) -> tuple[str, ...]:
     """The words that carry a name, each in the singular."""
     words = [word for word in split_words(phrase.lower()) if word != BREAK]
-    return tuple(singular(word) for word in words if not is_link_word(word)) or tuple(words)
+    return tuple(singular(w) for w in words if w in _ALSO_NOUNS or not is_link_word(w)) or tuple(words)
 
 
 def meaning_key(phrase: str) -> str:
