@@ -102,9 +102,12 @@ def _load(work: Workload, index: str, documents: Documents, clients: int = 1) ->
     node.create_index(index)
     if index != PLAIN:
         set_up(node.engine, index, expand=index == EXPANDED)
-    actions = [orjson.dumps({"index": {"_id": d.id}}) + b"\n" + orjson.dumps(d.fields) for d in documents]
+    actions = [
+        orjson.dumps({"index": {"_index": index, "_id": d.id}}) + b"\n" + orjson.dumps(d.fields)
+        for d in documents
+    ]
     bulks = [actions[at : at + BULK_DOCUMENTS] for at in range(0, len(actions), BULK_DOCUMENTS)]
-    send = partial(node.engine.bulk, path=f"/{index}/_bulk", params={"filter_path": "errors"})
+    send = partial(node.engine.bulk, params={"filter_path": "errors"})
 
     def send_all() -> None:
         with ThreadPoolExecutor(clients) as pool:

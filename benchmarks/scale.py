@@ -103,7 +103,8 @@ def _keep(node: servers.Node, model: Path, corpus: Documents) -> list[_Keeping]:
 
     def has_caught_up() -> bool:
         state = read_state(model, INDEX)
-        return bool(state and state.checked and not (state.problem or state.pending or state.stale))
+        is_at_rest = bool(state and state.checked and not (state.problem or state.pending or state.stale))
+        return is_at_rest and so_far()[-1] >= corpus.count
 
     def decide() -> None:
         record_decisions(model, [Decision(RARE_ACRONYM, "", "rejected")])
@@ -126,8 +127,8 @@ def _keep(node: servers.Node, model: Path, corpus: Documents) -> list[_Keeping]:
     node.require_annotated(INDEX)
     with servers.annotator(model, "run", INDEX, "--url", node.url, "--rate=100000") as running:
         _wait_until(has_caught_up)
-        if not (so_far()[-1] >= corpus.count and count(node.engine, INDEX, rare)):
-            raise BenchmarkError("The keeper's first pass was not counted, or there is nothing to decide.")
+        if not count(node.engine, INDEX, rare):
+            raise BenchmarkError("There is nothing to decide.")
         return [measure(lambda: time.sleep(IDLE_SECONDS)), measure(decide)]
 
 
