@@ -16,7 +16,7 @@ from benchmarks.workload import Documents, Workload, progress
 from spellout.setup.commands import set_up
 
 BULK_DOCUMENTS = 500
-PLAIN, ANNOTATED, EXPANDED = "plain", "annotated", "expanded"
+PLAIN, ANNOTATED, EXPANDED, COPIED = "plain", "annotated", "expanded", "copied"
 
 
 class Spent(NamedTuple):
@@ -48,19 +48,22 @@ def reindex(work: Workload) -> Iterator[Row]:
     node = work.node
 
     def copy() -> float:
-        node.create_index(ANNOTATED)
-        body = {"source": {"index": PLAIN}, "dest": {"index": ANNOTATED}}
+        node.create_index(COPIED)
+        body = {"source": {"index": PLAIN}, "dest": {"index": COPIED}}
         request = partial(node.engine.request, "POST", "/_reindex", params={"refresh": True}, body=body)
         return _spent(work, request).seconds
 
     def annotate_the_copy() -> float:
-        set_up(node.engine, ANNOTATED)
-        seconds = node.spellout("reindex", ANNOTATED, "--model", work.model).seconds
-        node.require_annotated(ANNOTATED)
+        set_up(node.engine, COPIED)
+        seconds = node.spellout("reindex", COPIED, "--model", work.model).seconds
+        node.require_annotated(COPIED)
         return seconds
 
     def find_nothing_to_do() -> float:
-        return node.spellout("reindex", ANNOTATED, "--model", work.model).seconds
+        seconds = node.spellout("reindex", COPIED, "--model", work.model).seconds
+        # Or the plugin would cover the next copy, and annotate it on its way in.
+        node.spellout("teardown", COPIED, "--keep-fields")
+        return seconds
 
     for documents in (work.sample, work.passages):
         _load(work, PLAIN, documents)
