@@ -13,8 +13,8 @@ import orjson
 import pytest
 from typer.testing import CliRunner
 
-from spellout.cli.learn import learn_again
-from spellout.cli.main import app
+from spellout.cli.learn import _remembered_options, learn_again
+from spellout.cli.main import app, command_tree
 from spellout.cli.serve import _readable
 from spellout.errors import EngineError, ModelError
 from spellout.keeper import processes, rounds
@@ -219,6 +219,12 @@ def test_a_stored_state_and_account_open_whole():
     assert orjson.loads(written) == orjson.loads(state_path(STORED, "wiki").read_bytes())
     assert ledger.decisions and ledger.positions["wiki"].stretches
     assert [each.outcome for each in read_refreshes(STORED)] == ["refused", "applied"]
+
+
+def test_stored_options_still_mean_what_they_did():
+    options = _remembered_options(STORED / "learn-options.json")
+    given = command_tree().commands["learn"].make_context("learn", options).params
+    assert (given["no_public"], given["language"]) == (True, "en")
 
 
 @pytest.mark.parametrize("ledger", [None, [], {"positions": {"wiki": {"setup": "", "checkpoints": 1}}}])
