@@ -152,6 +152,9 @@ def test_a_user_who_sees_only_part_of_an_index_cannot_reindex_it(cluster, secure
     for options in ([], ["--to", "wiki-pay-2", "--pause-writes"]):
         assert "FLS or DLS" in cluster.attempt("reindex", "wiki-pay", "--model", wiki_model, *options).error
     assert secured.sources("wiki-pay", sources) == sources
+    # Or the plugin would annotate the next index of this name, and leave nothing to refuse.
+    log_in(SETUP)
+    cluster.run("teardown", "wiki-pay-1", "--keep-fields")
 
 
 @pytest.mark.parametrize(

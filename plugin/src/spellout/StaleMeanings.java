@@ -82,7 +82,7 @@ abstract class StaleMeanings extends MetadataFieldMapper {
     }
 
     private static boolean isTrue(Object object, Document document) {
-        return OwnObject.isPending(object) || OwnObject.describes(object, document);
+        return OwnObject.isPending(object) ? !document.isEmpty() : OwnObject.describes(object, document);
     }
 
     /** An application may replace `_meta`, and a node that is starting may not have its pipelines yet. */
@@ -103,16 +103,16 @@ abstract class StaleMeanings extends MetadataFieldMapper {
             String name = field.name().equals(FIELD_NAMES) && field.stringValue() != null ? field.stringValue() : field.name();
             return OwnObject.isKey(name) && !(marks && name.startsWith(STATUS));
         });
+        // Older engines let no indexed field change its bytes.
+        indexed.replaceAll(field -> field.name().equals(STATUS) ? new Field(STATUS, new BytesRef(OwnObject.PENDING), field.fieldType()) : field);
         for (IndexableField field : indexed) {
-            if (field.name().equals(STATUS)) {
-                ((Field) field).setBytesValue(new BytesRef(OwnObject.PENDING));
-            } else if (SOURCES.contains(field.name()) && field instanceof Field stored && stored.binaryValue() != null) {
+            if (SOURCES.contains(field.name()) && field instanceof Field stored && stored.binaryValue() != null) {
                 stored.setBytesValue(Source.of(BytesRef.deepCopyOf(stored.binaryValue()).bytes).withOwn(OwnObject.asMembers(pending)));
             }
         }
     }
 
     private static boolean holdsStatus(IndexableField field) {
-        return field instanceof Field && field.binaryValue() != null && OwnObject.isStatus(field.binaryValue().utf8ToString());
+        return field.binaryValue() != null && OwnObject.isStatus(field.binaryValue().utf8ToString());
     }
 }
