@@ -12,6 +12,7 @@ from spellout.model.decisions import Decision, read_decisions
 from spellout.model.decisions.history import read_history
 from spellout.model.folder import Readable, load, read_evidence, read_readable
 from spellout.model.public import read_public
+from spellout.setup.mapping import completed
 from spellout.setup.pipelines import recorded_targets, with_target
 from spellout.setup.record import Record
 from spellout.setup.targets import Index
@@ -108,6 +109,9 @@ def test_an_index_that_was_set_up_keeps_its_record_and_its_fields(folder, record
     assert Record.in_mappings(mappings) == record
     # An engine refuses to change a field that it has mapped, though it takes new sub-fields.
     today = json.loads((ROOT / "es_templates/mapping.json").read_text())["properties"]
+    # Those of the former expansion stay where they are mapped, and no new index gets them.
+    kept = completed(mappings, record.fields)["properties"]
+    today |= {name: kept[name] for name in kept.keys() & {"implied", "expansions"}}
     for name, field in mappings["properties"]["spellout"]["properties"].items():
         assert field | {"fields": None} == today[name] | {"fields": None}
         assert field.get("fields", {}).items() <= today[name].get("fields", {}).items()
