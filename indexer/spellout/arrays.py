@@ -26,6 +26,11 @@ def rows_where(mask: Mask) -> Ints:
     return mask.nonzero()[0]
 
 
+def paired(first: Ints, second: Ints) -> Ints:
+    """One number for each pair, which sorts as the pairs do. Both must fit 32 bits."""
+    return np.asarray((first.astype(np.int64) << 32) + second)
+
+
 def run_starts(groups: Ints) -> Ints:
     """Where each run of equal values begins."""
     return rows_where(_starts_run(groups))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spellout.arrays import Floats, Ints, Mask, cells, ranges, rank_in_run, run_starts
+from spellout.arrays import Floats, Ints, Mask, cells, paired, ranges, rank_in_run, run_starts
 from spellout.learning.mining.tokens import Tokens
 from spellout.text.acronyms import MAX_LETTERS
 from spellout.text.spellings import is_link_word
@@ -59,7 +59,7 @@ class Finder:
         is_name, in_prose = (np.bincount(phrase, mask, size) > 0 for mask in (is_name, in_prose))
         pages = tokens.by_page(phrase, page, size)
         # Who defines a phrase gives a training example, and so must not be what made it a guess.
-        held = (phrase.astype(np.int64) << 32) + tokens.threads[page]
+        held = paired(phrase, tokens.threads[page])
         is_bare = ~np.isin(held, held[tokens.in_definition[end - 1]])
         threads = tokens.count_threads(phrase[is_bare], page[is_bare], size)
         kept = np.flatnonzero((np.diff(pages.indptr) >= MIN_THREADS) | is_name)

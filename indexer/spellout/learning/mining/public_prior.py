@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spellout.arrays import Floats, Ints, group_sums
+from spellout.arrays import Floats, Ints, group_sums, paired
 from spellout.learning.mining.similarity import TOPIC, count_terms, lifts, spread, terms_around
 from spellout.learning.mining.tokens import Occurrences, Tokens
 from spellout.model.public import PublicMeaning
@@ -76,7 +76,7 @@ def weigh_public(meanings: Sequence[PublicMeaning], tokens: Tokens) -> list[Publ
 def _undefined_uses(tokens: Tokens) -> Occurrences:
     """A mention from each page that does not define its acronym: those that do become training examples."""
     mentions = tokens.mentions
-    use = (mentions.phrase.astype(np.int64) << 32) + mentions.page
+    use = paired(mentions.phrase, mentions.page)
     first, limit = use.searchsorted(use), use.searchsorted(use, "right")
     is_middle = np.arange(len(use)) == (first + limit) // 2
     return spread(mentions.at(is_middle & ~np.isin(use, use[tokens.in_definition[mentions.start]])))

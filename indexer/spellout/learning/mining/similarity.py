@@ -21,9 +21,9 @@ _SMOOTHING = 0.5
 _PHRASES_AT_ONCE = 2000
 
 
-def spread(found: Occurrences, per_page: int = MOST_PLACES_PER_PAGE) -> Occurrences:
+def spread(found: Occurrences) -> Occurrences:
     """Enough places of each phrase to know its context by. Pages are in order of hash, so these are fair."""
-    found = found.at(found.rank_on_page() < per_page)
+    found = found.at(found.rank_on_page() < MOST_PLACES_PER_PAGE)
     return found.at(rank_in_run(found.phrase) < MOST_PLACES)
 
 

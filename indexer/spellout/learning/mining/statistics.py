@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from spellout.arrays import Floats, Ints, Mask, cells, ranges
+from spellout.arrays import Floats, Ints, Mask, cells, paired, ranges
 from spellout.corpus.base import PairCount
 from spellout.learning.mining.clustering import Group
 from spellout.learning.mining.sample import Sample
@@ -137,7 +137,7 @@ def _find(groups: Sequence[Group], tokens: Tokens) -> Occurrences:
     found = tokens.find(list(numbers))
     low, high = (found.phrase.searchsorted(spelling, side) for side in ("left", "right"))
     found = found.at(ranges(low, high))._replace(phrase=np.repeat(group, high - low))
-    found = found.at(np.lexsort((-found.end, (found.phrase.astype(np.int64) << 32) + found.start)))
+    found = found.at(np.lexsort((-found.end, paired(found.phrase, found.start))))
     is_first = np.ones(len(found.phrase), np.bool_)
     is_first[1:] = (found.phrase[1:] != found.phrase[:-1]) | (found.start[1:] >= found.end[:-1])
     return found.at(is_first)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from spellout.arrays import Ints, Mask, rank_in_run
+from spellout.arrays import Ints, Mask, paired, rank_in_run
 from spellout.learning.mining.sample import Defined, Page
 from spellout.model.vocabulary import Vocabulary
 from spellout.progress import Progress
@@ -34,7 +34,7 @@ class Occurrences(NamedTuple):
         return Occurrences(*(column[rows] for column in self))
 
     def rank_on_page(self) -> Ints:
-        return rank_in_run((self.phrase.astype(np.int64) << 32) + self.page)
+        return rank_in_run(paired(self.phrase, self.page))
 
 
 class Tokens:
@@ -114,7 +114,7 @@ class Tokens:
         return self.occurrences(*np.hstack(found))
 
     def occurrences(self, phrase: Ints, start: Ints, end: Ints) -> Occurrences:
-        order = np.argsort((phrase.astype(np.int64) << 32) + start, kind="stable")
+        order = np.argsort(paired(phrase, start), kind="stable")
         return Occurrences(phrase, self.pages_at(start), start, end).at(order)
 
     def pages_at(self, places: Ints) -> Ints:
